@@ -1,0 +1,24 @@
+"""Springworks' physics: rigid bodies, links and forces in float64 and SI units, without Blender."""
+
+from .backends import backend
+from .description import WORLD, Anchor, Body, Link, Load, Thrust
+from .errors import SceneError, SimulationError
+from .motion import Motion, simulate
+from .scene import Scene
+from .track import Track
+
+__all__ = [
+    "WORLD",
+    "Anchor",
+    "Body",
+    "Link",
+    "Load",
+    "Motion",
+    "Scene",
+    "SceneError",
+    "SimulationError",
+    "Thrust",
+    "Track",
+    "backend",
+    "simulate",
+]

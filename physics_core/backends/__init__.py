@@ -1,0 +1,74 @@
+"""How the kernels are run: as they stand on NumPy, or compiled by Numba."""
+
+import logging
+import os
+from collections.abc import Callable
+from functools import cache
+from importlib.util import find_spec
+from typing import NamedTuple
+
+import numpy as np
+
+from ..steppers import drive
+from ..tables import Model, State, Work
+
+_log = logging.getLogger("springworks")
+
+
+class Backend(NamedTuple):
+    name: str
+    advance: Callable[[Model, State, Work, float, int], bool]
+    observe: Callable[[Model, State, Work, int, int, float], None]
+
+
+def _quietly(function: Callable) -> Callable:
+    """A refused step may overflow. The steppers test for that, so NumPy need not warn."""
+
+    def call(*arguments: object) -> object:
+        with np.errstate(all="ignore"):
+            return function(*arguments)
+
+    return call
+
+
+PLAIN = Backend("numpy", _quietly(drive.advance), _quietly(drive.observe))
+
+
+def forced_backend() -> str | None:
+    """The backend that `SPRINGWORKS_BACKEND` names, if it is set."""
+    name = os.environ.get("SPRINGWORKS_BACKEND", "").strip().lower()
+    if name not in ("", "numpy", "numba"):
+        raise ValueError(f'SPRINGWORKS_BACKEND is "{name}". Set it to numpy or numba, or unset it.')
+    return name or None
+
+
+@cache
+def _compiled() -> Backend:
+    try:
+        from .compiled import entry_points
+    except ImportError as error:
+        raise ImportError(
+            f"The numba backend cannot start: {error}. Install Numba, or use the numpy backend."
+        ) from error
+    return Backend("numba", *entry_points())
+
+
+@cache
+def _numba_works() -> bool:
+    if find_spec("numba") is None:
+        return False
+    try:
+        _compiled()
+    except Exception as error:  # a broken install can raise anything while it is imported
+        _log.warning("Numba is installed but does not work, so NumPy is used: %s", error)
+        return False
+    return True
+
+
+def backend() -> str:
+    """`"numba"` if it can be imported, else `"numpy"`; `SPRINGWORKS_BACKEND` forces one."""
+    return forced_backend() or ("numba" if _numba_works() else "numpy")
+
+
+def load(name: str) -> Backend:
+    return _compiled() if name == "numba" else PLAIN

@@ -1,0 +1,115 @@
+"""The Numba backend: scalar twins of `lanes`, and the compiled entry points."""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numba
+from numba.extending import overload, register_jitable
+
+from .. import lanes
+from ..lanes import Array, Quaternion, Vector
+from ..steppers import drive
+from .cache import claim_folder
+
+# Kernels allocate nothing, so reference counting (`_nrt`) would be pure cost.
+_OPTIONS: dict[str, Any] = {"error_model": "numpy", "_nrt": False}
+_INNER: dict[str, Any] = {**_OPTIONS, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+
+
+def _twin(function: Callable) -> Callable:
+    """Use this function in compiled code for the one of the same name in `lanes`."""
+    plain = getattr(lanes, function.__name__)
+    options = {**_INNER, "forceinline": True}
+    overload(plain, jit_options=options, strict=False)(lambda *_: function)
+    return function
+
+
+@_twin
+def each(first: int, stop: int) -> range:
+    return range(first, stop)
+
+
+@_twin
+def span(first: int, stop: int) -> range:
+    return range(first, stop)
+
+
+@_twin
+def batch_size(islands: int) -> int:
+    return 1
+
+
+@_twin
+def where(condition: bool, if_true: float, if_false: float) -> float:
+    return if_true if condition else if_false
+
+
+@_twin
+def any_of(condition: bool) -> bool:
+    return condition
+
+
+@_twin
+def total(value: float) -> float:
+    return value
+
+
+@_twin
+def sqrt(value: float) -> float:
+    return math.sqrt(value)
+
+
+@_twin
+def number(table: Array, row: int, item: int) -> float:
+    return table[row, numba.uintp(item)]
+
+
+@_twin
+def vector(table: Array, row: int, item: int) -> Vector:
+    i = numba.uintp(item)
+    return (table[row, i], table[row + 1, i], table[row + 2, i])
+
+
+@_twin
+def quaternion(table: Array, row: int, item: int) -> Quaternion:
+    i = numba.uintp(item)
+    return (table[row, i], table[row + 1, i], table[row + 2, i], table[row + 3, i])
+
+
+@_twin
+def vector_at(flat: Array, start: int) -> Vector:
+    return (flat[start], flat[start + 1], flat[start + 2])
+
+
+@_twin
+def quaternion_at(flat: Array, start: int) -> Quaternion:
+    return (flat[start], flat[start + 1], flat[start + 2], flat[start + 3])
+
+
+@_twin
+def add_at(table: Array, row: int, item: int, value: Vector) -> None:
+    i = numba.uintp(item)
+    table[row, i] += value[0]
+    table[row + 1, i] += value[1]
+    table[row + 2, i] += value[2]
+
+
+@_twin
+def raise_at(table: Array, row: int, item: int, value: float) -> None:
+    if value > table[row, item]:
+        table[row, item] = value
+
+
+def entry_points() -> tuple[Callable, Callable]:
+    """`advance` and `observe`, which compile or load from the cache at their first call."""
+    for function, options in lanes.KERNELS.items():
+        register_jitable(**_INNER, **options)(function)
+    config: Any = numba.config
+    folder, usual = claim_folder(), config.CACHE_DIR
+    config.CACHE_DIR = str(folder or usual)  # read once, as each function is wrapped
+    try:
+        wrap = numba.njit(cache=folder is not None, **_OPTIONS)
+        return wrap(drive.advance), wrap(drive.observe)
+    finally:
+        config.CACHE_DIR = usual

@@ -1,0 +1,228 @@
+"""The things that a scene is made of. All units are SI, and quaternions are (w, x, y, z).
+
+Each is checked when it is made and again when it is simulated, so fields may be changed between
+runs. A field typed `Varying` takes a constant or a `Track`.
+"""
+
+import math
+from dataclasses import KW_ONLY, dataclass
+from typing import Any
+
+from . import checks
+from .errors import SceneError
+from .track import Track, varying
+
+Varying = Any
+ZERO = (0.0, 0.0, 0.0)
+UNTURNED = (1.0, 0.0, 0.0, 0.0)
+
+
+@dataclass(eq=False)
+class Item:
+    def __post_init__(self) -> None:
+        self.check()
+
+    def check(self) -> None:
+        raise NotImplementedError
+
+    def _vary(self, *fields: str, width: int = 1, least: float = -math.inf) -> None:
+        for field in fields:
+            setattr(self, field, varying(str(self), field, getattr(self, field), width, least))
+
+    def _fix(self, check: Any, *fields: str, optional: bool = False) -> None:
+        for field in fields:
+            value = getattr(self, field)
+            if value is not None or not optional:
+                setattr(self, field, check(str(self), field, value))
+
+    def _expect(self, kind: Any, wanted: str, *fields: str) -> None:
+        for field in fields:
+            if not isinstance(getattr(self, field), kind):
+                checks.refuse(type(self).__name__, field, wanted, getattr(self, field))
+
+
+@dataclass(eq=False)
+class Anchor(Item):
+    """A body that the simulation does not move."""
+
+    name: str = "anchor"
+    _: KW_ONLY
+    position: Varying = ZERO
+    orientation: Varying = UNTURNED
+
+    def __str__(self) -> str:
+        return f'Anchor "{self.name}"'
+
+    def check(self) -> None:
+        self._vary("position", width=3)
+        self._vary("orientation", width=4)
+
+
+WORLD = Anchor("world")
+
+
+@dataclass(eq=False)
+class Body(Item):
+    """A rigid body. `position` is its centre of mass; `inertia` is about it, in its own axes.
+
+    Until `release_time` it stays on `position` and `orientation`, which may then be tracks. It
+    leaves them with their velocity plus its own.
+    """
+
+    name: str = "body"
+    _: KW_ONLY
+    mass: float = 1.0
+    inertia: Any = None
+    position: Varying = ZERO
+    orientation: Varying = UNTURNED
+    velocity: Any = ZERO
+    angular_velocity: Any = ZERO
+    angular_momentum: Any = None
+    linear_damping: Varying = 0.0
+    angular_damping: Varying = 0.0
+    drag: Varying = 0.0
+    attracts: bool = True
+    release_time: float | None = None
+
+    def __str__(self) -> str:
+        return f'Body "{self.name}"'
+
+    def check(self) -> None:
+        self._fix(checks.positive, "mass")
+        if self.inertia is not None:
+            self.inertia = checks.inertia(str(self), self.inertia)
+        self._vary("position", width=3)
+        self._vary("orientation", width=4)
+        self._fix(checks.components, "velocity", "angular_velocity")
+        self._fix(checks.components, "angular_momentum", optional=True)
+        self._vary("linear_damping", "angular_damping", "drag", least=0.0)
+        if self.angular_momentum is not None and any(self.angular_velocity):
+            raise SceneError(f"{self}: give angular_velocity or angular_momentum, not both.")
+        if self.release_time is None:
+            for field in ("position", "orientation"):
+                if isinstance(getattr(self, field), Track):
+                    raise SceneError(f"{self}: {field} can be a track only with a release_time.")
+        elif self.release_time != math.inf:
+            self.release_time = checks.scalar(str(self), "release_time", self.release_time, 0.0)
+
+
+@dataclass(eq=False)
+class Link(Item):
+    """A spring, a damper or any mix of them between two bodies or anchors.
+
+    With `twist`, it acts on B's turn about `axis`, which is fixed in A: lengths are then angles
+    in radians that count whole turns, and tensions are torques.
+    """
+
+    a: Body | Anchor
+    b: Body | Anchor
+    _: KW_ONLY
+    name: str = ""
+    point_a: Any = ZERO
+    point_b: Any = ZERO
+    axis: Any = None
+    twist: bool = False
+    rest_length: Varying = None
+    stiffness: Varying = 0.0
+    quadratic_stiffness: Varying = 0.0
+    cubic_stiffness: Varying = 0.0
+    curve: Any = None
+    preload: Varying = 0.0
+    damping: Varying = 0.0
+    rebound_damping: Varying = None
+    series_stiffness: Varying = 0.0
+    series_damping: Varying = 0.0
+    pull_only: bool = False
+    min_length: Varying = None
+    max_length: Varying = None
+    stop_stiffness: Varying = 1e4
+    stop_damping: Varying = 0.0
+    break_force: Varying = None
+    break_stretch: Varying = None
+    enabled: Varying = 1.0
+
+    def __str__(self) -> str:
+        return (
+            f'Link "{self.name}"' if self.name else f'Link from "{self.a.name}" to "{self.b.name}"'
+        )
+
+    def check(self) -> None:
+        self._expect(Body | Anchor, "a Body or an Anchor", "a", "b")
+        if self.a is self.b:
+            raise SceneError(f"{self}: a and b are the same. Give it two different ends.")
+        self._fix(checks.components, "point_a", "point_b")
+        self._fix(checks.unit, "axis", optional=not self.twist)
+        self._check_spring()
+        self._vary("damping", "series_stiffness", "series_damping", "enabled", least=0.0)
+        self._vary("stop_stiffness", "stop_damping", least=0.0)
+        shortest = 0.0 if self.axis is None else -math.inf
+        for field, least in (
+            ("rest_length", shortest),
+            ("min_length", shortest),
+            ("max_length", shortest),
+            ("rebound_damping", 0.0),
+            ("break_force", 1 / checks.LARGEST),
+            ("break_stretch", 1 / checks.LARGEST),
+        ):
+            if getattr(self, field) is not None:
+                self._vary(field, least=least)
+        if self.series_stiffness != 0.0 and self.series_damping == 0.0:
+            checks.refuse(str(self), "series_damping", "above zero beside series_stiffness", 0.0)
+        least, greatest = self.min_length, self.max_length
+        if isinstance(least, float) and isinstance(greatest, float) and least > greatest:
+            checks.refuse(str(self), "min_length", f"at most max_length ({greatest:g})", least)
+
+    def _check_spring(self) -> None:
+        terms = ("stiffness", "quadratic_stiffness", "cubic_stiffness")
+        self._vary(*terms, "preload")
+        # One term may soften another, as in Duffing's spring. Alone, a negative one only runs away.
+        values = [getattr(self, term) for term in terms]
+        if self.curve is None and not any(
+            (value.values.min() if isinstance(value, Track) else value) > 0 for value in values
+        ):
+            self._vary(*terms, least=0.0)
+        if self.curve is not None:
+            wanted = "two or more (stretch, tension) points"
+            self.curve = checks.array(str(self), "curve", self.curve, wanted)
+            if self.curve.shape[1:] != (2,) or len(self.curve) < 2:
+                checks.refuse(str(self), "curve", wanted, self.curve.tolist())
+            checks.rising(str(self), "the curve's stretches", self.curve[:, 0])
+
+
+@dataclass(eq=False)
+class Load(Item):
+    """A force at a body's centre of mass and a torque, in world axes or, if asked, the body's."""
+
+    body: Body
+    _: KW_ONLY
+    force: Varying = ZERO
+    torque: Varying = ZERO
+    body_axes: bool = False
+
+    def __str__(self) -> str:
+        return f'Load on "{self.body.name}"'
+
+    def check(self) -> None:
+        self._expect(Body, "a Body", "body")
+        self._vary("force", "torque", width=3)
+
+
+@dataclass(eq=False)
+class Thrust(Item):
+    """A force of `size` newtons along `direction`, which may have any length."""
+
+    body: Body
+    _: KW_ONLY
+    size: Varying = 1.0
+    direction: Varying = (1.0, 0.0, 0.0)
+    body_axes: bool = False
+
+    def __str__(self) -> str:
+        return f'Thrust on "{self.body.name}"'
+
+    def check(self) -> None:
+        self._expect(Body, "a Body", "body")
+        self._vary("size")
+        self._vary("direction", width=3)
+        if not isinstance(self.direction, Track):
+            checks.unit(str(self), "direction", self.direction)

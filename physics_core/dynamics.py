@@ -1,0 +1,208 @@
+"""The equations of motion: from a state vector to its rate of change."""
+
+from .inputs import play_channels
+from .lanes import (
+    Array,
+    Index,
+    add_at,
+    any_of,
+    each,
+    kernel,
+    law,
+    number,
+    quaternion,
+    quaternion_at,
+    span,
+    summing_kernel,
+    total,
+    vector,
+    vector_at,
+    where,
+)
+from .laws import forces, rotation
+from .laws.vectors import (
+    add,
+    choose,
+    normalise,
+    put_quaternion,
+    put_quaternion_at,
+    put_vector,
+    put_vector_at,
+    rotate,
+    scale,
+)
+from .link_forces import pull_links, strain
+from .tables import (
+    BODY,
+    BODY_INDEX,
+    BOUNDS,
+    GUIDE,
+    ISLAND,
+    LINK_INDEX,
+    LOAD,
+    MOTION,
+    READING,
+    TRIAL,
+    WRENCH,
+    Model,
+    State,
+    Work,
+)
+
+BREAKING_BAND = 1e-9  # a link breaks within this fraction of its limit
+
+
+@law
+def inertia_of(body: Array, b: Index) -> rotation.Inertia:
+    return rotation.Inertia(
+        number(body, BODY.inertia_mean, b),
+        vector(body, BODY.slim_axis, b),
+        number(body, BODY.slim_gain, b),
+        vector(body, BODY.wide_axis, b),
+        number(body, BODY.wide_gain, b),
+    )
+
+
+@kernel
+def _place_nodes(model: Model, work: Work, first: int, stop: int, now: Array) -> None:
+    """Put bodies where the state has them, then guided nodes where their tracks have them."""
+    node, guide, bounds = work.node, model.guide, model.bounds
+    for b in each(bounds[BOUNDS.body, first], bounds[BOUNDS.body, stop]):
+        at = model.body_index[BODY_INDEX.state, b]
+        orientation = normalise(quaternion_at(now, at + MOTION.orientation))
+        momentum = vector_at(now, at + MOTION.spin)
+        if model.uses.lopsided:
+            spin = rotation.spin_of(orientation, momentum, inertia_of(model.body, b))
+        else:
+            spin = scale(momentum, number(model.body, BODY.inertia_mean, b))
+        put_vector(node, MOTION.position, b, vector_at(now, at + MOTION.position))
+        put_quaternion(node, MOTION.orientation, b, orientation)
+        put_vector(node, MOTION.velocity, b, vector_at(now, at + MOTION.velocity))
+        put_vector(node, MOTION.spin, b, spin)
+        put_vector(work.wrench, WRENCH.force, b, (0.0, 0.0, 0.0))
+        put_vector(work.wrench, WRENCH.torque, b, (0.0, 0.0, 0.0))
+
+    for g in each(bounds[BOUNDS.guide, first], bounds[BOUNDS.guide, stop]):
+        n, free = model.guide_node[g], number(guide, GUIDE.free, g) > 0.0
+        turn = quaternion(guide, GUIDE.orientation, g)
+        spin = rotation.spin_from_rate(turn, quaternion(guide, GUIDE.orientation_rate, g))
+        turn = normalise(turn)
+        for k in range(4):
+            row = MOTION.orientation + k
+            node[row, n] = where(free, number(node, row, n), turn[k])
+        for row, held in (
+            (MOTION.position, vector(guide, GUIDE.position, g)),
+            (MOTION.velocity, vector(guide, GUIDE.velocity, g)),
+            (MOTION.spin, spin),
+        ):
+            put_vector(node, row, n, choose(free, vector(node, row, n), held))
+
+
+@kernel
+def _apply_loads(model: Model, work: Work, first: int, stop: int) -> None:
+    load = model.load
+    for i in each(model.bounds[BOUNDS.load, first], model.bounds[BOUNDS.load, stop]):
+        b = model.load_body[i]
+        push = forces.thrust(number(load, LOAD.thrust, i), vector(load, LOAD.direction, i))
+        force, torque = add(vector(load, LOAD.force, i), push), vector(load, LOAD.torque, i)
+        turns, turn = (
+            number(load, LOAD.body_axes, i) > 0.0,
+            quaternion(work.node, MOTION.orientation, b),
+        )
+        add_at(work.wrench, WRENCH.force, b, choose(turns, rotate(turn, force), force))
+        add_at(work.wrench, WRENCH.torque, b, choose(turns, rotate(turn, torque), torque))
+
+
+@summing_kernel
+def _attract(
+    mass: Array, position: Array, force: Array, first: int, stop: int, g: float, softening: float
+) -> None:
+    """Add G·m₁·m₂·r/|r|³ for every pair of the bodies from `first` up to `stop`."""
+    for i in range(first, stop - 1):
+        # Views that start at 0 let the compiler drop its check for negative indices.
+        x, y, z = position[0, i + 1 : stop], position[1, i + 1 : stop], position[2, i + 1 : stop]
+        fx, fy, fz = force[0, i + 1 : stop], force[1, i + 1 : stop], force[2, i + 1 : stop]
+        others, strength = mass[i + 1 : stop], g * mass[i]
+        here_x, here_y, here_z = position[0, i], position[1, i], position[2, i]
+        sum_x = sum_y = sum_z = 0.0
+        for j in each(0, stop - i - 1):
+            dx, dy, dz = x[j] - here_x, y[j] - here_y, z[j] - here_z
+            nearness = forces.inverse_distance(dx * dx + dy * dy + dz * dz, softening)
+            pull = strength * others[j] * nearness * nearness * nearness
+            fx[j] -= pull * dx
+            fy[j] -= pull * dy
+            fz[j] -= pull * dz
+            sum_x += total(pull * dx)
+            sum_y += total(pull * dy)
+            sum_z += total(pull * dz)
+        force[0, i] += sum_x
+        force[1, i] += sum_y
+        force[2, i] += sum_z
+
+
+@kernel
+def _accelerate(model: Model, work: Work, first: int, stop: int, now: Array, slope: Array) -> None:
+    """Newton's and Euler's laws: dv/dt = F/m + g, and dL/dt = τ."""
+    body, world = model.body, model.island
+    for b in each(model.bounds[BOUNDS.body, first], model.bounds[BOUNDS.body, stop]):
+        at, g = model.body_index[BODY_INDEX.state, b], model.body_index[BODY_INDEX.island, b]
+        mass, free = number(body, BODY.mass, b), number(body, BODY.free, b)
+        velocity = vector(work.node, MOTION.velocity, b)
+        force, torque = vector(work.wrench, WRENCH.force, b), vector(work.wrench, WRENCH.torque, b)
+        if model.uses.resistance:
+            air = number(world, ISLAND.air_density, g) * number(body, BODY.drag, b)
+            linear = number(body, BODY.linear_damping, b)
+            angular = number(body, BODY.angular_damping, b)
+            force = add(force, forces.drag(velocity, vector(world, ISLAND.wind, g), air))
+            force = add(force, forces.damping(scale(velocity, mass), linear))
+            torque = add(torque, forces.damping(vector_at(now, at + MOTION.spin), angular))
+        acceleration = add(scale(force, 1.0 / mass), vector(world, ISLAND.gravity, g))
+        turning = rotation.orientation_rate(
+            quaternion_at(now, at + MOTION.orientation),
+            scale(vector(work.node, MOTION.spin, b), free),
+        )
+        put_vector_at(slope, at + MOTION.position, scale(velocity, free))
+        put_quaternion_at(slope, at + MOTION.orientation, turning)
+        put_vector_at(slope, at + MOTION.velocity, scale(acceleration, free))
+        put_vector_at(slope, at + MOTION.spin, scale(torque, free))
+
+
+@kernel
+def evaluate(model: Model, work: Work, first: int, stop: int, now: Array, slope: Array) -> None:
+    """Fill `slope` with the rate of change of `now` for a run of islands, at `TRIAL.time`."""
+    play_channels(model, work, first, stop)
+    _place_nodes(model, work, first, stop, now)
+    pull_links(model, work, first, stop, now, slope)
+    _apply_loads(model, work, first, stop)
+    g = model.attracting_island
+    if first <= g < stop:
+        start = model.bounds[BOUNDS.body, g]
+        _attract(
+            model.body[BODY.mass],
+            work.node,
+            work.wrench,
+            start,
+            start + model.attracting_count,
+            model.island[ISLAND.attraction, g],
+            model.island[ISLAND.softening, g],
+        )
+    _accelerate(model, work, first, stop, now, slope)
+
+
+@kernel
+def find_slope(model: Model, state: State, work: Work, first: int, stop: int) -> None:
+    """Evaluate the state itself, breaking each link that is at its limit."""
+    snapped = True
+    while snapped:
+        evaluate(model, work, first, stop, state.vector, state.slope)
+        snapped = False
+        if not model.uses.breaking:
+            break
+        for i in span(model.bounds[BOUNDS.link, first], model.bounds[BOUNDS.link, stop]):
+            load = strain(model.link, work.reading, i)
+            snaps = load >= 1.0 - BREAKING_BAND
+            time = number(work.trial, TRIAL.time, model.link_index[LINK_INDEX.island, i])
+            state.broken_at[i] = where(snaps, time, state.broken_at[i])
+            work.reading[READING.intact, i] *= where(snaps, 0.0, 1.0)
+            work.reading[READING.start_strain, i] = load
+            snapped = snapped or any_of(snaps)

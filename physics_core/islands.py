@@ -1,0 +1,70 @@
+"""Splits a scene into islands: groups of bodies that affect one another and nothing else."""
+
+from dataclasses import dataclass, field
+
+from .description import Anchor, Body, Item, Link, Load, Thrust
+from .scene import Scene, items_of, parts_of
+
+
+@dataclass(eq=False)
+class Island:
+    bodies: list[Body] = field(default_factory=list)
+    links: list[Link] = field(default_factory=list)
+    loads: list[Load | Thrust] = field(default_factory=list)
+    anchors: dict[Anchor, None] = field(default_factory=dict)
+    attracting: int = 0  # how many of the first bodies attract one another
+
+
+def _pace(island: Island) -> float:
+    """A rough square of the quickest rate. It only sets the order of the islands."""
+    quickest = 0.0
+    for link in island.links:
+        stiffness = link.stiffness if isinstance(link.stiffness, float) else 0.0
+        damping = link.damping if isinstance(link.damping, float) else 0.0
+        for end in (link.a, link.b):
+            if isinstance(end, Body):
+                quickest = max(quickest, stiffness / end.mass + (damping / end.mass) ** 2)
+    return quickest
+
+
+def split(scene: Scene) -> list[Island]:
+    """Slowest first, so that those still stepping at the end of a frame stand side by side."""
+    items = items_of(scene)
+    leader: dict[Item, Item] = {item: item for item in items}
+
+    def find(item: Item) -> Item:
+        while leader[item] is not item:
+            leader[item] = leader[leader[item]]
+            item = leader[item]
+        return item
+
+    attracting = [item for item in items if isinstance(item, Body) and item.attracts]
+    if scene.attraction == 0.0 or len(attracting) < 2:
+        attracting = []
+    for body in attracting:
+        leader[body] = attracting[0]
+    linked = set()
+    for item in items:
+        for part in parts_of(item).values():
+            linked.add(part)
+            if isinstance(part, Body):
+                leader[find(item)] = find(part)
+
+    islands: dict[Item, Island] = {}
+    if attracting:
+        islands[find(attracting[0])] = Island(list(attracting), attracting=len(attracting))
+    placed = set(attracting)
+    for item in items:
+        if item in placed or (isinstance(item, Anchor) and item in linked):
+            continue
+        island = islands.setdefault(find(item), Island())
+        if isinstance(item, Body):
+            island.bodies.append(item)
+        elif isinstance(item, Link):
+            island.links.append(item)
+        elif isinstance(item, Load | Thrust):
+            island.loads.append(item)
+        for part in (item, *parts_of(item).values()):
+            if isinstance(part, Anchor):
+                island.anchors[part] = None
+    return sorted(islands.values(), key=_pace)

@@ -1,0 +1,132 @@
+"""The few operations that differ between the backends, in their NumPy form.
+
+A kernel is written once, as `for i in each(first, stop): ...`. Under Numba `i` is one index and
+every value is a scalar. Here `i` is a slice and every value is an array, unless there are so few
+items that scalars are quicker. Kernels therefore branch only on what holds for the whole model,
+and choose per item with `where`. `backends/compiled.py` has the scalar twin of each function.
+"""
+
+import math
+from collections.abc import Callable, Iterable
+from typing import Any, TypeVar
+
+import numpy as np
+
+Array = Any
+Real = Any  # a float, or an array of one float per item
+Index = Any  # an int, a slice or an array of ints
+Vector = tuple[Real, Real, Real]
+Quaternion = tuple[Real, Real, Real, Real]
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+KERNELS: dict[Callable[..., Any], dict[str, Any]] = {}
+"""Every function that the compiled backend may call, with its compiler options."""
+
+_FEW = 8  # up to here a Python loop beats the overhead of NumPy's calls
+
+
+def law(function: Function) -> Function:
+    """Mark a small function of values, which the compiler inlines."""
+    KERNELS[function] = {"forceinline": True}
+    return function
+
+
+def kernel(function: Function) -> Function:
+    """Mark a function that loops over tables."""
+    KERNELS[function] = {}
+    return function
+
+
+def summing_kernel(function: Function) -> Function:
+    """Mark a kernel whose sums the compiler may reorder, so that it can use vector registers."""
+    KERNELS[function] = {"fastmath": {"reassoc"}}
+    return function
+
+
+def each(first: int, stop: int) -> Iterable[Index]:
+    """The items from `first` up to `stop`, one by one or all at once."""
+    return range(first, stop) if stop - first <= _FEW else (slice(first, stop),)
+
+
+def span(first: int, stop: int) -> Iterable[Index]:
+    """Like `each`, for loops so light that arrays always win."""
+    return (slice(first, stop),)
+
+
+def batch_size(islands: int) -> int:
+    """How many islands are stepped side by side, each with its own step size."""
+    return max(islands, 1)
+
+
+def where(condition: Any, if_true: Real, if_false: Real) -> Real:
+    if type(condition) is np.ndarray:
+        return np.where(condition, if_true, if_false)
+    return if_true if condition else if_false
+
+
+def any_of(condition: Any) -> bool:
+    return bool(condition.any() if type(condition) is np.ndarray else condition)
+
+
+def total(value: Real) -> float:
+    return value.sum() if type(value) is np.ndarray else value
+
+
+def sqrt(value: Real) -> Real:
+    return np.sqrt(value) if type(value) is np.ndarray else math.sqrt(value)
+
+
+def number(table: Array, row: int, item: Index) -> Real:
+    value = table[row][item] if type(item) is np.ndarray else table[row, item]
+    return value if type(value) is np.ndarray else float(value)
+
+
+def _rows(table: Array, row: int, count: int, item: Index) -> Any:
+    if type(item) is np.ndarray:
+        return tuple(table[row : row + count].take(item, axis=1))
+    block = table[row : row + count, item]
+    return tuple(block) if type(item) is slice else block.tolist()
+
+
+def vector(table: Array, row: int, item: Index) -> Vector:
+    return _rows(table, row, 3, item)
+
+
+def quaternion(table: Array, row: int, item: Index) -> Quaternion:
+    return _rows(table, row, 4, item)
+
+
+def _run(flat: Array, start: Index, count: int) -> Any:
+    if type(start) is np.ndarray:
+        return tuple(flat[offset:].take(start) for offset in range(count))
+    return flat[start : start + count].tolist()
+
+
+def vector_at(flat: Array, start: Index) -> Vector:
+    return _run(flat, start, 3)
+
+
+def quaternion_at(flat: Array, start: Index) -> Quaternion:
+    return _run(flat, start, 4)
+
+
+def add_at(table: Array, row: int, item: Index, value: Vector) -> None:
+    """Add a vector to three rows; `item` may name a column many times."""
+    if type(item) is np.ndarray:
+        for offset, component in enumerate(value):
+            table[row + offset] += np.bincount(item, component, table.shape[1])
+    else:
+        table[row, item] += value[0]
+        table[row + 1, item] += value[1]
+        table[row + 2, item] += value[2]
+
+
+def raise_at(table: Array, row: int, item: Index, value: Real) -> None:
+    """Raise entries to at least `value`; `item` is sorted and may name a column many times."""
+    if type(item) is not np.ndarray:
+        if value > table[row, item]:
+            table[row, item] = value
+        return
+    firsts = np.concatenate(([0], np.flatnonzero(item[1:] != item[:-1]) + 1))
+    columns = item[firsts]
+    table[row, columns] = np.fmax(table[row, columns], np.fmax.reduceat(value, firsts))

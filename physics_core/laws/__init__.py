@@ -1,0 +1,1 @@
+"""The physics, each law written once over tuples of components."""

@@ -1,0 +1,79 @@
+"""How a rigid body turns."""
+
+from typing import NamedTuple
+
+from ..lanes import Quaternion, Real, Vector, law
+from .vectors import (
+    TINY,
+    add,
+    conjugate,
+    dot,
+    magnitude,
+    multiply,
+    rescale,
+    rotate,
+    scale,
+    turn_by,
+    vector_part,
+)
+
+
+class Inertia(NamedTuple):
+    """The inverse tensor in body axes: J⁻¹ = mean·1 + slim_gain·s·sᵀ + wide_gain·w·wᵀ.
+
+    `mean` is the inverse of the middle principal moment; s and w are the axes of the least and
+    the greatest. Each term alone is a steady turn about one axis, which `coast` relies on.
+    """
+
+    mean: Real
+    slim_axis: Vector
+    slim_gain: Real
+    wide_axis: Vector
+    wide_gain: Real
+
+
+@law
+def _axis_spin(orientation: Quaternion, momentum: Vector, axis: Vector, gain: Real) -> Vector:
+    world_axis = rotate(orientation, axis)
+    return scale(world_axis, gain * dot(world_axis, momentum))
+
+
+@law
+def spin_of(orientation: Quaternion, momentum: Vector, inertia: Inertia) -> Vector:
+    """ω = J⁻¹·L, both in world axes."""
+    slim = _axis_spin(orientation, momentum, inertia.slim_axis, inertia.slim_gain)
+    wide = _axis_spin(orientation, momentum, inertia.wide_axis, inertia.wide_gain)
+    return add(scale(momentum, inertia.mean), add(slim, wide))
+
+
+@law
+def orientation_rate(orientation: Quaternion, spin: Vector) -> Quaternion:
+    """dq/dt = ½·ω·q."""
+    return multiply((0.0, 0.5 * spin[0], 0.5 * spin[1], 0.5 * spin[2]), orientation)
+
+
+@law
+def spin_from_rate(orientation: Quaternion, rate: Quaternion) -> Vector:
+    """ω = 2·(dq/dt)·q* / |q|², which holds for a quaternion of any length."""
+    size = magnitude(orientation)
+    doubled = rescale(multiply(rate, conjugate(orientation)), 2.0 / (size * size + TINY))
+    return vector_part(doubled)
+
+
+@law
+def _turn_about(orientation: Quaternion, momentum: Vector, axis: Vector, gain: Real) -> Quaternion:
+    return multiply(turn_by(_axis_spin(orientation, momentum, axis, gain)), orientation)
+
+
+@law
+def coast(orientation: Quaternion, momentum: Vector, inertia: Inertia, step: Real) -> Quaternion:
+    """The orientation after `step` seconds without torque.
+
+    Taking the three terms of J⁻¹ in turn is symplectic, so a tumbling body's energy does not
+    drift. It is exact for a body with two equal moments, and for spin about a principal axis.
+    """
+    half = 0.5 * step * inertia.wide_gain
+    turned = _turn_about(orientation, momentum, inertia.wide_axis, half)
+    turned = _turn_about(turned, momentum, inertia.slim_axis, step * inertia.slim_gain)
+    turned = _turn_about(turned, momentum, inertia.wide_axis, half)
+    return multiply(turn_by(scale(momentum, step * inertia.mean)), turned)

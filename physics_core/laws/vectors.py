@@ -1,0 +1,139 @@
+"""Vector and quaternion maths. Quaternions are (w, x, y, z) and turn body axes into world axes."""
+
+import numpy as np
+
+from ..lanes import Array, Index, Quaternion, Real, Vector, law, sqrt, where
+
+TINY = 1e-150  # added to a divisor that may be zero; its square is still a normal float
+
+
+@law
+def larger(a: Real, b: Real) -> Real:
+    return where(a > b, a, b)
+
+
+@law
+def smaller(a: Real, b: Real) -> Real:
+    return where(a < b, a, b)
+
+
+@law
+def add(a: Vector, b: Vector) -> Vector:
+    return (a[0] + b[0], a[1] + b[1], a[2] + b[2])
+
+
+@law
+def subtract(a: Vector, b: Vector) -> Vector:
+    return (a[0] - b[0], a[1] - b[1], a[2] - b[2])
+
+
+@law
+def scale(a: Vector, factor: Real) -> Vector:
+    return (a[0] * factor, a[1] * factor, a[2] * factor)
+
+
+@law
+def dot(a: Vector, b: Vector) -> Real:
+    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
+
+
+@law
+def cross(a: Vector, b: Vector) -> Vector:
+    return (a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0])
+
+
+@law
+def norm(a: Vector) -> Real:
+    return sqrt(dot(a, a))
+
+
+@law
+def direction_of(a: Vector) -> Vector:
+    """The unit vector along `a`; zero when `a` is zero."""
+    return scale(a, 1.0 / (norm(a) + TINY))
+
+
+@law
+def choose(condition: Real, a: Vector, b: Vector) -> Vector:
+    return (
+        where(condition, a[0], b[0]),
+        where(condition, a[1], b[1]),
+        where(condition, a[2], b[2]),
+    )
+
+
+@law
+def vector_part(q: Quaternion) -> Vector:
+    return (q[1], q[2], q[3])
+
+
+@law
+def conjugate(q: Quaternion) -> Quaternion:
+    return (q[0], -q[1], -q[2], -q[3])
+
+
+@law
+def magnitude(q: Quaternion) -> Real:
+    return sqrt(q[0] * q[0] + q[1] * q[1] + q[2] * q[2] + q[3] * q[3])
+
+
+@law
+def rescale(q: Quaternion, factor: Real) -> Quaternion:
+    return (q[0] * factor, q[1] * factor, q[2] * factor, q[3] * factor)
+
+
+@law
+def normalise(q: Quaternion) -> Quaternion:
+    return rescale(q, 1.0 / (magnitude(q) + TINY))
+
+
+@law
+def multiply(p: Quaternion, q: Quaternion) -> Quaternion:
+    """The rotation `q` followed by `p`."""
+    return (
+        p[0] * q[0] - p[1] * q[1] - p[2] * q[2] - p[3] * q[3],
+        p[0] * q[1] + p[1] * q[0] + p[2] * q[3] - p[3] * q[2],
+        p[0] * q[2] - p[1] * q[3] + p[2] * q[0] + p[3] * q[1],
+        p[0] * q[3] + p[1] * q[2] - p[2] * q[1] + p[3] * q[0],
+    )
+
+
+@law
+def rotate(q: Quaternion, a: Vector) -> Vector:
+    axis = vector_part(q)
+    twice = scale(cross(axis, a), 2.0)
+    return add(add(a, scale(twice, q[0])), cross(axis, twice))
+
+
+@law
+def turn_by(rotation: Vector) -> Quaternion:
+    """The quaternion of a rotation vector: the axis times the angle."""
+    angle = norm(rotation) + TINY
+    along = np.sin(0.5 * angle) / angle
+    return (np.cos(0.5 * angle), rotation[0] * along, rotation[1] * along, rotation[2] * along)
+
+
+@law
+def put_vector(table: Array, row: int, item: Index, value: Vector) -> None:
+    table[row, item] = value[0]
+    table[row + 1, item] = value[1]
+    table[row + 2, item] = value[2]
+
+
+@law
+def put_quaternion(table: Array, row: int, item: Index, value: Quaternion) -> None:
+    table[row, item] = value[0]
+    put_vector(table, row + 1, item, vector_part(value))
+
+
+@law
+def put_vector_at(flat: Array, start: Index, value: Vector) -> None:
+    flat[start] = value[0]
+    flat[start + 1] = value[1]
+    flat[start + 2] = value[2]
+
+
+@law
+def put_quaternion_at(flat: Array, start: Index, value: Quaternion) -> None:
+    flat[start] = value[0]
+    put_vector_at(flat, start + 1, vector_part(value))

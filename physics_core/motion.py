@@ -1,0 +1,100 @@
+"""Running a scene from start to finish."""
+
+from typing import Any
+
+import numpy as np
+
+from . import checks
+from .description import WORLD, Anchor, Body, Link
+from .errors import SimulationError
+from .lanes import Array
+from .scene import Scene
+from .simulation import Simulation, Snapshot, copy_state
+
+_STEPS_PER_CALL = 500  # compiled code cannot be interrupted, so it returns now and then
+
+
+class Motion:
+    """The result of `simulate`. Every method gives one row per time, in world axes and SI units."""
+
+    def __init__(self, simulation: Simulation, times: Array) -> None:
+        self.times = times
+        self._simulation = simulation
+        state = simulation.first_state()
+        self._first_state = copy_state(state)
+        self._energies: Array = None
+        first = simulation.observe(state, 0.0)
+        self._record = Snapshot(*(np.empty((len(times), *a.shape), a.dtype) for a in first))
+        for i, time in enumerate(times.tolist()):
+            for table, row in zip(self._record, self._reach(state, time), strict=True):
+                table[i] = row
+
+    def _reach(self, state: Any, time: float) -> Snapshot:
+        while not self._simulation.advance(state, time, _STEPS_PER_CALL):
+            pass
+        for failure in self._simulation.failures(state, time):
+            raise SimulationError(str(failure))
+        return self._simulation.observe(state, time)
+
+    def _of_node(self, field: str, body: Body | Anchor) -> Array:
+        if not isinstance(body, Body | Anchor):
+            checks.refuse("Motion", f"the argument of {field}", "a Body or an Anchor", body)
+        if body is WORLD:
+            return np.tile(getattr(WORLD, field, (0.0, 0.0, 0.0)), (len(self.times), 1))
+        return getattr(self._record, field)[:, self._simulation.row(body)].copy()
+
+    def _of_link(self, field: str, link: Link) -> Array:
+        if not isinstance(link, Link):
+            checks.refuse("Motion", f"the argument of {field}", "a Link", link)
+        return getattr(self._record, field)[:, self._simulation.row(link)].copy()
+
+    def position(self, body: Body | Anchor) -> Array:
+        """Of the centre of mass, (times, 3)."""
+        return self._of_node("position", body)
+
+    def orientation(self, body: Body | Anchor) -> Array:
+        """Unit quaternions, (times, 4)."""
+        return self._of_node("orientation", body)
+
+    def velocity(self, body: Body | Anchor) -> Array:
+        return self._of_node("velocity", body)
+
+    def angular_velocity(self, body: Body | Anchor) -> Array:
+        return self._of_node("angular_velocity", body)
+
+    def length(self, link: Link) -> Array:
+        return self._of_link("length", link)
+
+    def tension(self, link: Link) -> Array:
+        """Positive when the link pulls its ends together."""
+        return self._of_link("tension", link)
+
+    def broken(self, link: Link) -> Array:
+        return self._of_link("broken", link)
+
+    def energy(self) -> Array:
+        """Kinetic energy plus the potential of gravity, attraction and links."""
+        if self._energies is None:  # few callers want it, so it is found by running again
+            state = copy_state(self._first_state)
+            self._energies = np.empty(len(self.times))
+            for i, time in enumerate(self.times.tolist()):
+                self._reach(state, time)
+                self._energies[i] = sum(self._simulation.energy())
+        return self._energies.copy()
+
+
+def simulate(
+    scene: Scene,
+    times: Any,
+    *,
+    tolerance: float | None = None,
+    steps_per_second: float | None = None,
+) -> Motion:
+    """Run a scene from t = 0 and record it at `times`, which do not affect the motion.
+
+    `tolerance` is the error allowed in one step. `steps_per_second` chooses fixed steps instead.
+    """
+    times = checks.rising("simulate", "times", times, strictly=False)
+    if len(times) and times[0] < 0:
+        checks.refuse("simulate", "times", "zero or later", float(times[0]))
+    return Motion(Simulation(scene, tolerance, steps_per_second), times)

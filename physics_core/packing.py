@@ -1,0 +1,261 @@
+"""Packs a scene into the arrays of a model."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from . import tables
+from .channels import Numbers
+from .description import ZERO, Anchor, Body, Link, Load, Thrust
+from .islands import Island, split
+from .lanes import Array
+from .scene import Scene
+from .steppers.precise import STAGE_ROWS
+from .tables import (
+    BODY,
+    BOUNDS,
+    CHANNEL,
+    CURVE,
+    GUIDE,
+    ISLAND,
+    LINK,
+    LOAD,
+    MOTION,
+    READING,
+    Model,
+    Uses,
+    Work,
+)
+from .track import Track
+
+_NEVER = 1e200  # a limit that is not set
+# When a free body with three unequal moments flips hangs on the sixth digit of its energy.
+_TUMBLE_CARE = 1e-3
+
+
+@dataclass
+class Layout:
+    """Which item each column of a model stands for."""
+
+    islands: list[Island]
+    bodies: list[Body]
+    links: list[Link]
+    anchors: list[Anchor]  # the nodes after the bodies
+    node_island: Array
+    numbers: Numbers
+
+
+def _indices(*rows: Any) -> Array:
+    return np.array(rows, dtype=np.int64)
+
+
+def _islands_of(counts: list[int]) -> Array:
+    return np.repeat(np.arange(len(counts)), counts)
+
+
+def _is_guided(node: Body | Anchor) -> bool:
+    if isinstance(node, Body):
+        return bool(node.release_time)
+    return isinstance(node.position, Track) or isinstance(node.orientation, Track)
+
+
+def _freedom(node: Body | Anchor) -> Track | float:
+    """1 from the moment that the simulation moves this node."""
+    if isinstance(node, Anchor) or node.release_time == np.inf:
+        return 0.0
+    return Track([0.0, node.release_time], [0, 1], "step") if node.release_time else 1.0
+
+
+def inertia_tensors(bodies: list[Body]) -> Array:
+    tensors = np.zeros((len(bodies), 3, 3))
+    for tensor, body in zip(tensors, bodies, strict=True):
+        if isinstance(body.inertia, np.ndarray):
+            tensor[:] = body.inertia
+        else:
+            tensor.flat[::4] = body.inertia or body.mass / 6  # a 1 m cube
+    return tensors
+
+
+def _fill_bodies(numbers: Numbers, bodies: list[Body]) -> None:
+    for field in ("mass", "linear_damping", "angular_damping", "drag"):
+        numbers.fill("body", getattr(BODY, field), [getattr(body, field) for body in bodies])
+    numbers.fill("body", BODY.free, [_freedom(body) for body in bodies])
+    moments, axes = np.linalg.eigh(inertia_tensors(bodies))
+    table, inverse = numbers.tables["body"], 1.0 / moments.T
+    table[BODY.inertia_mean] = inverse[1]
+    table[BODY.slim_axis : BODY.slim_axis + 3] = axes[:, :, 0].T
+    table[BODY.wide_axis : BODY.wide_axis + 3] = axes[:, :, 2].T
+    table[BODY.slim_gain], table[BODY.wide_gain] = inverse[0] - inverse[1], inverse[2] - inverse[1]
+    table[BODY.radius] = np.sqrt(moments[:, 1] / table[BODY.mass])
+
+
+def _fill_links(numbers: Numbers, links: list[Link]) -> None:
+    def fill(field: str, otherwise: Any = None, rate_row: int | None = None) -> None:
+        values = [getattr(link, field) for link in links]
+        values = [otherwise if value is None else value for value in values]
+        numbers.fill("link", getattr(LINK, field), values, rate_row)
+
+    for field in (
+        "point_a", "point_b", "stiffness", "quadratic_stiffness", "cubic_stiffness", "preload",
+        "damping", "series_stiffness", "series_damping", "stop_stiffness", "stop_damping",
+        "enabled",
+    ):  # fmt: skip
+        fill(field)
+    for field in ("max_length", "break_force", "break_stretch"):
+        fill(field, _NEVER)
+    fill("min_length", -_NEVER)
+    fill("axis", ZERO)
+    fill("rest_length", 0.0, LINK.rest_rate)
+    rebound = [k.damping if k.rebound_damping is None else k.rebound_damping for k in links]
+    numbers.fill("link", LINK.rebound_damping, rebound)
+    numbers.fill("link", LINK.pull_only, [bool(k.pull_only) for k in links])
+    numbers.fill("link", LINK.twist, [bool(k.twist) for k in links])
+    numbers.fill("link", LINK.along_axis, [k.axis is not None and not k.twist for k in links])
+
+
+def _fill_loads(numbers: Numbers, loads: list[Load | Thrust]) -> None:
+    for row, field, otherwise in (
+        (LOAD.force, "force", ZERO),
+        (LOAD.torque, "torque", ZERO),
+        (LOAD.thrust, "size", 0.0),
+        (LOAD.direction, "direction", ZERO),
+    ):
+        numbers.fill("load", row, [getattr(load, field, otherwise) for load in loads])
+    numbers.fill("load", LOAD.body_axes, [bool(load.body_axes) for load in loads])
+
+
+def _curves(links: list[Link]) -> tuple[Array, Array, Array]:
+    """The segments of all drawn curves, after a flat one for links without, and each link's run."""
+    blocks = [np.zeros((tables.CURVE_ROWS, 1))]
+    first, stop = np.zeros(len(links), dtype=np.int64), np.ones(len(links), dtype=np.int64)
+    count = 1
+    for i, link in enumerate(links):
+        if link.curve is not None:
+            stretch, tension = link.curve.T
+            block = np.zeros((tables.CURVE_ROWS, len(stretch) - 1))
+            areas = 0.5 * (tension[1:] + tension[:-1]) * np.diff(stretch)
+            block[CURVE.stretch], block[CURVE.tension] = stretch[:-1], tension[:-1]
+            block[CURVE.slope] = np.diff(tension) / np.diff(stretch)
+            block[CURVE.energy] = np.cumsum(areas) - areas
+            blocks.append(block)
+            first[i], count = count, count + block.shape[1]
+            stop[i] = count
+    return np.concatenate(blocks, axis=1), first, stop
+
+
+def _uses(layout: Layout) -> Uses:
+    links, body = layout.links, layout.numbers.tables["body"]
+    return Uses(
+        arms=any(any(k.point_a) or any(k.point_b) for k in links),
+        axes=any(k.axis is not None and not k.twist for k in links),
+        twists=any(k.twist for k in links),
+        cords=any(k.pull_only for k in links),
+        stops=any(k.min_length is not None or k.max_length is not None for k in links),
+        curves=any(k.curve is not None for k in links),
+        memory=any(k.twist or k.series_stiffness != 0.0 for k in links),
+        breaking=any(k.break_force is not None or k.break_stretch is not None for k in links),
+        resistance=any(b.drag or b.linear_damping or b.angular_damping for b in layout.bodies),
+        lopsided=bool(body[[BODY.slim_gain, BODY.wide_gain]].any()),
+    )
+
+
+def pack(scene: Scene, tolerance: float, steps_per_second: float) -> tuple[Model, Layout]:
+    """The model, still without the entries that depend on the start pose."""
+    islands = split(scene)
+    bodies = [body for island in islands for body in island.bodies]
+    links = [link for island in islands for link in island.links]
+    loads = [load for island in islands for load in island.loads]
+    anchors = [anchor for island in islands for anchor in island.anchors]
+    body_island = _islands_of([len(island.bodies) for island in islands])
+    link_island = _islands_of([len(island.links) for island in islands])
+    load_island = _islands_of([len(island.loads) for island in islands])
+    node_island = np.append(body_island, _islands_of([len(island.anchors) for island in islands]))
+    nodes = [*bodies, *anchors]
+    node_of = {key: n for n, key in enumerate(zip(nodes, node_island.tolist(), strict=True))}
+    guided = [n for n, node in enumerate(nodes) if _is_guided(node)]
+    guided.sort(key=node_island.__getitem__)
+
+    numbers = Numbers(
+        body=(tables.BODY_ROWS, body_island),
+        link=(tables.LINK_ROWS, link_island),
+        load=(tables.LOAD_ROWS, load_island),
+        guide=(tables.GUIDE_ROWS, node_island[guided]),
+        island=(tables.ISLAND_ROWS, np.arange(len(islands))),
+    )
+    _fill_bodies(numbers, bodies)
+    unlinked = np.array([not island.links for island in islands], dtype=bool)[body_island]
+    gains = np.abs(numbers.tables["body"][[BODY.slim_gain, BODY.wide_gain]]).min(axis=0)
+    tumbling = unlinked & (gains > 1e-6 * numbers.tables["body"][BODY.inertia_mean])
+    numbers.tables["body"][BODY.turn_care] = np.where(tumbling, _TUMBLE_CARE, 1.0)
+    _fill_links(numbers, links)
+    _fill_loads(numbers, loads)
+    numbers.fill("guide", GUIDE.position, [nodes[n].position for n in guided], GUIDE.velocity)
+    turns = [nodes[n].orientation for n in guided]
+    numbers.fill("guide", GUIDE.orientation, turns, GUIDE.orientation_rate)
+    numbers.fill("guide", GUIDE.free, [_freedom(nodes[n]) for n in guided])
+    for field in ("gravity", "wind", "air_density", "attraction", "softening"):
+        numbers.fill("island", getattr(ISLAND, field), [getattr(scene, field)] * len(islands))
+
+    layout = Layout(islands, bodies, links, anchors, node_island, numbers)
+    uses, channel = _uses(layout), numbers.channel_table()
+    bounds = np.zeros((tables.BOUNDS_ROWS, len(islands) + 1), dtype=np.int64)
+    for row, owners in (
+        (BOUNDS.body, body_island),
+        (BOUNDS.link, link_island),
+        (BOUNDS.load, load_island),
+        (BOUNDS.guide, node_island[guided]),
+        (BOUNDS.channel, channel[CHANNEL.island]),
+    ):
+        bounds[row] = np.searchsorted(owners, np.arange(len(islands) + 1))
+
+    # In the state vector each island has its bodies, then the memory of its links.
+    per_body, per_link = tables.MOTION_ROWS, tables.MEMORY_ROWS * uses.memory
+    bounds[BOUNDS.state] = per_body * bounds[BOUNDS.body] + per_link * bounds[BOUNDS.link]
+    body_state = per_body * np.arange(len(bodies)) + per_link * bounds[BOUNDS.link, body_island]
+    memory = per_link * np.arange(len(links)) + per_body * bounds[BOUNDS.body, link_island + 1]
+
+    curve, curve_first, curve_stop = _curves(links)
+    placed = list(zip(links, link_island.tolist(), strict=True))
+    ends_a, ends_b = [node_of[k.a, g] for k, g in placed], [node_of[k.b, g] for k, g in placed]
+    attracting = next((g for g, island in enumerate(islands) if island.attracting), -1)
+    model = Model(
+        numbers=numbers.flat,
+        **numbers.tables,
+        body_index=_indices(body_island, body_state),
+        link_index=_indices(link_island, ends_a, ends_b, memory, curve_first, curve_stop),
+        load_body=_indices(
+            *(node_of[k.body, g] for k, g in zip(loads, load_island.tolist(), strict=True))
+        ),
+        guide_node=_indices(*guided),
+        state_island=_islands_of(np.diff(bounds[BOUNDS.state])).astype(np.int64),
+        bounds=bounds,
+        channel=channel,
+        piece=numbers.piece_table(),
+        curve=curve,
+        attracting_island=attracting,
+        attracting_count=islands[attracting].attracting if attracting >= 0 else 0,
+        tolerance=tolerance,
+        steps_per_second=steps_per_second,
+        uses=uses,
+    )
+    return model, layout
+
+
+def make_work(model: Model, layout: Layout) -> Work:
+    """Scratch space, with every node at its start pose."""
+    nodes, size = [*layout.bodies, *layout.anchors], len(model.state_island)
+    work = Work(
+        node=np.zeros((tables.MOTION_ROWS, len(nodes))),
+        wrench=np.zeros((tables.WRENCH_ROWS, len(nodes))),
+        reading=np.zeros((tables.READING_ROWS, len(layout.links))),
+        trial=np.zeros((tables.TRIAL_ROWS, len(layout.islands))),
+        piece=np.zeros(model.channel.shape[1], dtype=np.int64),
+        vector=np.zeros(size),
+        stages=np.zeros((STAGE_ROWS, size)),
+    )
+    at_start = layout.numbers.at_start
+    poses = [(*at_start(node.position), *at_start(node.orientation)) for node in nodes]
+    work.node[: MOTION.velocity] = np.reshape(poses, (len(nodes), MOTION.velocity)).T
+    work.reading[READING.intact] = 1.0
+    return work

@@ -1,0 +1,315 @@
+"""The Dormand–Prince 5(4) pair with error control, and a step size for each island.
+
+Steps end only where an input has a corner or a link breaks, never at the times asked for. Those
+are read from the step's own polynomial, so the motion does not depend on how it is sampled.
+"""
+
+import numpy as np
+
+from ..dynamics import BREAKING_BAND, evaluate, find_slope
+from ..inputs import open_interval
+from ..lanes import (
+    Array,
+    Index,
+    Real,
+    any_of,
+    each,
+    kernel,
+    law,
+    number,
+    quaternion,
+    quaternion_at,
+    raise_at,
+    span,
+    vector,
+    vector_at,
+    where,
+)
+from ..laws.vectors import (
+    TINY,
+    conjugate,
+    larger,
+    magnitude,
+    multiply,
+    norm,
+    put_quaternion_at,
+    rescale,
+    smaller,
+    subtract,
+    vector_part,
+)
+from ..link_forces import strain
+from ..tables import (
+    BODY,
+    BODY_INDEX,
+    BOUNDS,
+    CLOCK,
+    CREEP,
+    DIVERGED,
+    ISLAND,
+    LINK_INDEX,
+    MOTION,
+    READING,
+    TOO_STIFF,
+    TRIAL,
+    TURNS,
+    Model,
+    State,
+    Work,
+)
+from .progress import FARTHEST, begin_step
+
+DEFAULT_TOLERANCE = 1e-8
+FIRST_STEP = 1e-3
+
+# An island may take this many steps per simulated second, and this many more in one burst.
+STEADY_STEPS = 60_000.0
+BURST_STEPS = 4_000.0
+
+_NODES = np.array([0, 1 / 5, 3 / 10, 4 / 5, 8 / 9, 1, 1])
+_WEIGHTS = np.array(
+    [
+        [0, 0, 0, 0, 0, 0, 0],
+        [1 / 5, 0, 0, 0, 0, 0, 0],
+        [3 / 40, 9 / 40, 0, 0, 0, 0, 0],
+        [44 / 45, -56 / 15, 32 / 9, 0, 0, 0, 0],
+        [19372 / 6561, -25360 / 2187, 64448 / 6561, -212 / 729, 0, 0, 0],
+        [9017 / 3168, -355 / 33, 46732 / 5247, 49 / 176, -5103 / 18656, 0, 0],
+        [35 / 384, 0, 500 / 1113, 125 / 192, -2187 / 6784, 11 / 84, 0],
+        [71 / 57600, 0, -71 / 16695, 71 / 1920, -17253 / 339200, 22 / 525, -1 / 40],
+        [
+            -12715105075 / 11282082432,
+            0,
+            87487479700 / 32700410799,
+            -10690763975 / 1880347072,
+            701980252875 / 199316789632,
+            -1453857185 / 822651844,
+            69997945 / 29380423,
+        ],
+    ]
+)
+_LAST, _ERROR, _BULGE = 6, 7, 8  # rows of the weights, and of `Work.stages`
+STAGE_ROWS = 9
+
+_ROUNDING = 1e-15
+_SMALLEST_MOTION = 1e-6  # m, and m/s
+_HOPELESS = 1e30  # stands for an error that is not finite
+_INSTANT = 1e-12  # a break is not placed more finely than this share of the time so far
+
+
+@kernel
+def _combine(model: Model, work: Work, first: int, stop: int, row: int, out: Array) -> None:
+    """out = h·Σ weight·stage, for one row of the weights."""
+    start, end = model.bounds[BOUNDS.state, first], model.bounds[BOUNDS.state, stop]
+    mixed = out[start:end]
+    for j in range(min(row, _LAST + 1)):
+        weight, stage = _WEIGHTS[row, j], work.stages[j, start:end]
+        if j == 0:
+            for k in span(0, end - start):
+                mixed[k] = weight * stage[k]
+        elif weight != 0.0:
+            for k in span(0, end - start):
+                mixed[k] += weight * stage[k]
+    if stop - first == 1:
+        step = work.trial[TRIAL.step, first]
+        for k in span(0, end - start):
+            mixed[k] *= step
+    else:
+        for k in span(start, end):
+            out[k] *= number(work.trial, TRIAL.step, model.state_island[k])
+
+
+@kernel
+def _watch_breaks(model: Model, work: Work, first: int, stop: int, fraction: float) -> None:
+    """Estimate, by a straight line, how far the step overshoots the moment when a link breaks."""
+    for i in each(model.bounds[BOUNDS.link, first], model.bounds[BOUNDS.link, stop]):
+        before = number(work.reading, READING.start_strain, i)
+        load = strain(model.link, work.reading, i)
+        overshoot = (load - before) / (fraction * (1.0 - before) + TINY)
+        island = model.link_index[LINK_INDEX.island, i]
+        broken = load > 1.0 + BREAKING_BAND
+        raise_at(work.trial, TRIAL.overshoot, island, where(broken, overshoot, 0.0))
+
+
+@law
+def _allowed(trial: Array, row: int, g: Index, tolerance: Real, unit: Real, grain: Real) -> Real:
+    """The tolerance is in SI units, and tightens in proportion for motion smaller than one unit."""
+    motion = smaller(larger(number(trial, row, g), _SMALLEST_MOTION), unit)
+    return larger(tolerance * motion, grain) / unit
+
+
+@law
+def _bounded(error: Real) -> Real:
+    return where(error < _HOPELESS, error, _HOPELESS)
+
+
+@kernel
+def _measure_motion(model: Model, work: Work, first: int, stop: int) -> None:
+    """Raise each island's greatest travel and speed to those at the end of the step."""
+    body, node, bounds = model.body, work.node, model.bounds
+    for b in each(bounds[BOUNDS.body, first], bounds[BOUNDS.body, stop]):
+        g, radius = model.body_index[BODY_INDEX.island, b], number(body, BODY.radius, b)
+        shift = subtract(vector(node, MOTION.position, b), vector(body, BODY.start, b))
+        start = conjugate(quaternion(body, BODY.start_orientation, b))
+        turn = 2.0 * norm(vector_part(multiply(quaternion(node, MOTION.orientation, b), start)))
+        speed, spin = norm(vector(node, MOTION.velocity, b)), norm(vector(node, MOTION.spin, b))
+        raise_at(work.trial, TRIAL.travel, g, larger(norm(shift), radius * turn))
+        raise_at(work.trial, TRIAL.speed, g, larger(speed, radius * spin))
+    if model.uses.memory:
+        for i in each(bounds[BOUNDS.link, first], bounds[BOUNDS.link, stop]):
+            creep = work.vector[model.link_index[LINK_INDEX.memory, i] + CREEP]
+            raise_at(work.trial, TRIAL.travel, model.link_index[LINK_INDEX.island, i], abs(creep))
+
+
+@kernel
+def _measure_error(model: Model, state: State, work: Work, first: int, stop: int) -> None:
+    """Set each island's error to its worst body's, as a multiple of what is allowed.
+
+    Lengths of vectors are compared, so the steps do not depend on the choice of axes. No more is
+    asked than rounding permits.
+    """
+    trial, error, tolerance, bounds = work.trial, work.stages[_ERROR], model.tolerance, model.bounds
+    for b in each(bounds[BOUNDS.body, first], bounds[BOUNDS.body, stop]):
+        at, g = model.body_index[BODY_INDEX.state, b], model.body_index[BODY_INDEX.island, b]
+        radius, step = number(model.body, BODY.radius, b), number(trial, TRIAL.step, g) + TINY
+        size = number(model.island, ISLAND.extent, g) + number(trial, TRIAL.travel, g) + radius
+        grain = _ROUNDING * size
+        speed_grain = grain / step + _ROUNDING * number(trial, TRIAL.speed, g)
+        moment = number(model.body, BODY.mass, b) * radius * radius
+
+        shift = norm(vector_at(error, at + MOTION.position))
+        turn = 2.0 * magnitude(quaternion_at(error, at + MOTION.orientation))
+        speed = norm(vector_at(error, at + MOTION.velocity))
+        spin = norm(vector_at(error, at + MOTION.spin)) / moment
+        care = tolerance * number(model.body, BODY.turn_care, b)
+        shift = shift / _allowed(trial, TRIAL.travel, g, tolerance, 1.0, grain)
+        turn = turn / _allowed(trial, TRIAL.travel, g, care, radius, grain)
+        speed = speed / _allowed(trial, TRIAL.speed, g, tolerance, 1.0, speed_grain)
+        spin = spin / _allowed(trial, TRIAL.speed, g, tolerance, radius, speed_grain)
+        worst = _bounded(larger(larger(shift, turn), larger(speed, spin)))
+        worst = where(shift + turn + speed + spin < _HOPELESS, worst, _HOPELESS)
+        raise_at(trial, TRIAL.error, g, worst)
+        state.blame[b] = where(number(trial, TRIAL.active, g) > 0.0, worst, state.blame[b])
+    if model.uses.memory:
+        for i in each(bounds[BOUNDS.link, first], bounds[BOUNDS.link, stop]):
+            at, g = model.link_index[LINK_INDEX.memory, i], model.link_index[LINK_INDEX.island, i]
+            grain = _ROUNDING * number(model.island, ISLAND.extent, g)
+            allowed = _allowed(trial, TRIAL.travel, g, tolerance, 1.0, grain)
+            worst = abs(error[at + CREEP]) / allowed + abs(error[at + TURNS])
+            raise_at(trial, TRIAL.error, g, _bounded(worst))
+
+
+@kernel
+def _judge(model: Model, state: State, work: Work, first: int, stop: int) -> None:
+    """Accept or refuse each island's step, size its next one, and stop those that cannot go on."""
+    clock, trial = state.clock, work.trial
+    leniency = max(1.0, (DEFAULT_TOLERANCE / max(model.tolerance, _ROUNDING)) ** 0.2)
+    for g in each(first, stop):
+        time, step = number(clock, CLOCK.end, g), number(trial, TRIAL.step, g)
+        end, error = number(trial, TRIAL.end, g), number(trial, TRIAL.error, g)
+        planned, active = number(clock, CLOCK.next_step, g), number(trial, TRIAL.active, g) > 0.0
+        overshoot = where(step > _INSTANT * (1.0 + time), number(trial, TRIAL.overshoot, g), 0.0)
+        sound = (error <= 1.0) & (overshoot == 0.0)
+        in_range = number(trial, TRIAL.travel, g) + number(trial, TRIAL.speed, g) < FARTHEST
+        accepted = active & sound & in_range
+        at_corner = end >= -number(trial, TRIAL.negated_stop, g)
+
+        factor = smaller(larger(0.9 * (error + TINY) ** -0.2, 0.1), 5.0)
+        to_break = smaller(larger(1.0 / (overshoot + TINY), 0.01), 1.0 - 1e-12)
+        following = step * where(overshoot > 0.0, smaller(factor, to_break), factor)
+        following = where(accepted & at_corner, larger(following, planned), following)
+
+        # Steps that corners and breaks force are bounded by the input, so they are free.
+        charged = where((accepted & at_corner) | ((error <= 1.0) & (overshoot > 0.0)), 0.0, 1.0)
+        earned = where(accepted, STEADY_STEPS * step, 0.0)
+        steps = larger(number(clock, CLOCK.steps, g) + charged / leniency - earned, 0.0)
+        stuck = (steps > BURST_STEPS) | (time + following <= time) | (following < TINY)
+        failure = where(stuck, where(error < _HOPELESS, TOO_STIFF, DIVERGED), 0)
+        failure = where(in_range, failure, where(sound, DIVERGED, failure))
+
+        trial[TRIAL.accepted, g] = where(accepted, 1.0, 0.0)
+        for row, value in ((CLOCK.next_step, following), (CLOCK.steps, steps)):
+            clock[row, g] = where(active, value, number(clock, row, g))
+        clock[CLOCK.failure, g] += where(active, failure, 0)
+        for row, value in (
+            (CLOCK.start, time),
+            (CLOCK.travel, number(trial, TRIAL.travel, g)),
+            (CLOCK.speed, number(trial, TRIAL.speed, g)),
+            (CLOCK.slope_known, where(at_corner, 0.0, 1.0)),
+            (CLOCK.end, end),
+        ):
+            clock[row, g] = where(accepted, value, number(clock, row, g))
+
+
+@kernel
+def _commit(model: Model, state: State, work: Work, first: int, stop: int) -> None:
+    """Move accepted islands to the end of their step, and keep the polynomial through it."""
+    bounds, stages, dense = model.bounds, work.stages, state.dense
+    _combine(model, work, first, stop, _BULGE, stages[_BULGE])
+    # Scaling a quaternion scales its rate alike, so the last stage stays valid.
+    for b in each(bounds[BOUNDS.body, first], bounds[BOUNDS.body, stop]):
+        at = model.body_index[BODY_INDEX.state, b] + MOTION.orientation
+        turn, rate = quaternion_at(work.vector, at), quaternion_at(stages[_LAST], at)
+        factor = 1.0 / (magnitude(turn) + TINY)
+        put_quaternion_at(work.vector, at, rescale(turn, factor))
+        put_quaternion_at(stages[_LAST], at, rescale(rate, factor))
+    for k in span(bounds[BOUNDS.state, first], bounds[BOUNDS.state, stop]):
+        g = model.state_island[k]
+        accepted, step = (
+            number(work.trial, TRIAL.accepted, g) > 0.0,
+            number(work.trial, TRIAL.step, g),
+        )
+        change = work.vector[k] - state.vector[k]
+        lead = step * stages[0, k] - change
+        lag = change - step * stages[_LAST, k] - lead
+        dense[0, k] = where(accepted, state.vector[k], dense[0, k])
+        dense[1, k] = where(accepted, change, dense[1, k])
+        dense[2, k] = where(accepted, lead, dense[2, k])
+        dense[3, k] = where(accepted, lag, dense[3, k])
+        dense[4, k] = where(accepted, stages[_BULGE, k], dense[4, k])
+        state.vector[k] = where(accepted, work.vector[k], state.vector[k])
+        state.slope[k] = where(accepted, stages[_LAST, k], state.slope[k])
+
+
+@kernel
+def try_step(model: Model, state: State, work: Work, first: int, stop: int, until: float) -> None:
+    """Try one step on each island of a run that has not yet passed `until`."""
+    clock, trial = state.clock, work.trial
+    start, end = model.bounds[BOUNDS.state, first], model.bounds[BOUNDS.state, stop]
+    begin_step(state, work, first, stop, until)
+    open_interval(model, state, work, first, stop)
+    slope_missing = model.uses.breaking
+    for g in each(first, stop):
+        time = number(clock, CLOCK.end, g)
+        corner = -number(trial, TRIAL.negated_stop, g)
+        reach = time + number(clock, CLOCK.next_step, g)
+        reach = where(number(trial, TRIAL.active, g) > 0.0, smaller(reach, corner), time)
+        trial[TRIAL.end, g] = reach
+        trial[TRIAL.step, g] = reach - time
+        trial[TRIAL.error, g] = trial[TRIAL.overshoot, g] = 0.0
+        trial[TRIAL.travel, g] = clock[CLOCK.travel, g]
+        trial[TRIAL.speed, g] = clock[CLOCK.speed, g]
+        slope_missing = slope_missing or any_of(number(clock, CLOCK.slope_known, g) == 0.0)
+        clock[CLOCK.slope_known, g] = 1.0
+    if slope_missing:
+        find_slope(model, state, work, first, stop)
+
+    base, slope, first_stage = state.vector[start:end], state.slope[start:end], work.stages[0]
+    guess, first_stage = work.vector[start:end], first_stage[start:end]
+    for k in span(0, end - start):
+        first_stage[k] = slope[k]
+    for stage in range(1, _LAST + 1):
+        _combine(model, work, first, stop, stage, work.vector)
+        for k in span(0, end - start):
+            guess[k] += base[k]
+        for g in each(first, stop):
+            trial[TRIAL.time, g] = clock[CLOCK.end, g] + _NODES[stage] * trial[TRIAL.step, g]
+        evaluate(model, work, first, stop, work.vector, work.stages[stage])
+        if model.uses.breaking and stage > 1:  # the first guess is too rough to go by
+            _watch_breaks(model, work, first, stop, _NODES[stage])
+
+    _combine(model, work, first, stop, _ERROR, work.stages[_ERROR])
+    _measure_motion(model, work, first, stop)
+    _measure_error(model, state, work, first, stop)
+    _judge(model, state, work, first, stop)
+    _commit(model, state, work, first, stop)

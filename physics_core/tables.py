@@ -1,0 +1,273 @@
+"""The arrays that kernels work on: a model, a state, and scratch space.
+
+A table has one column per item and named rows, as in `model.link[LINK.stiffness, i]`. Items are
+sorted by island, so that any run of islands is a run of columns in every table. A node is
+anything that a link can hold: all bodies, then each island's own copies of its anchors.
+"""
+
+from itertools import accumulate
+from typing import NamedTuple, TypeVar
+
+from .lanes import Array
+
+Rows = TypeVar("Rows", bound=tuple)
+
+
+def _lay_out(heights: Rows) -> tuple[Rows, int]:
+    """Turn the height of each field into its first row, and count the rows."""
+    *firsts, count = accumulate(heights, initial=0)
+    return type(heights)(*firsts), count  # pyright: ignore[reportArgumentType]
+
+
+class _Motion(NamedTuple):
+    """A node's rows. A body's part of the state vector is the same, with momentum for spin."""
+
+    position: int = 3
+    orientation: int = 4
+    velocity: int = 3
+    spin: int = 3
+
+
+class _Body(NamedTuple):
+    mass: int = 1
+    inertia_mean: int = 1
+    slim_axis: int = 3
+    slim_gain: int = 1
+    wide_axis: int = 3
+    wide_gain: int = 1
+    radius: int = 1  # of gyration
+    turn_care: int = 1  # scales the tolerance on its orientation
+    start: int = 3
+    start_orientation: int = 4
+    free: int = 1  # 0 until released
+    linear_damping: int = 1
+    angular_damping: int = 1
+    drag: int = 1
+
+
+class _BodyIndex(NamedTuple):
+    island: int = 1
+    state: int = 1
+
+
+class _Link(NamedTuple):
+    point_a: int = 3
+    point_b: int = 3
+    axis: int = 3  # in the world; for a twist, in A's axes
+    along_axis: int = 1
+    twist: int = 1
+    untwisted: int = 4  # A's orientation in B's axes at the start
+    rest_length: int = 1
+    rest_rate: int = 1
+    stiffness: int = 1
+    quadratic_stiffness: int = 1
+    cubic_stiffness: int = 1
+    preload: int = 1
+    damping: int = 1
+    rebound_damping: int = 1
+    series_stiffness: int = 1
+    series_damping: int = 1
+    min_length: int = 1
+    max_length: int = 1
+    stop_stiffness: int = 1
+    stop_damping: int = 1
+    break_force: int = 1
+    break_stretch: int = 1
+    pull_only: int = 1
+    enabled: int = 1
+
+
+class _LinkIndex(NamedTuple):
+    island: int = 1
+    a: int = 1
+    b: int = 1
+    memory: int = 1  # where its creep and its whole-turn angle stand in the state vector
+    curve_first: int = 1
+    curve_stop: int = 1
+
+
+class _Load(NamedTuple):
+    force: int = 3
+    torque: int = 3
+    thrust: int = 1
+    direction: int = 3
+    body_axes: int = 1
+
+
+class _Guide(NamedTuple):
+    """The pose of a node that follows tracks."""
+
+    position: int = 3
+    orientation: int = 4
+    velocity: int = 3
+    orientation_rate: int = 4
+    free: int = 1
+
+
+class _Island(NamedTuple):
+    gravity: int = 3
+    wind: int = 3
+    air_density: int = 1
+    attraction: int = 1
+    softening: int = 1
+    extent: int = 1  # the size of the coordinates, which sets the size of rounding errors
+
+
+class _Bounds(NamedTuple):
+    """Each island's first column in each table, and one more column to end the last island."""
+
+    body: int = 1
+    link: int = 1
+    load: int = 1
+    guide: int = 1
+    channel: int = 1
+    state: int = 1
+
+
+class _Channel(NamedTuple):
+    """One component of a track, and the entries of `Model.numbers` that it drives."""
+
+    island: int = 1
+    slot: int = 1
+    rate_slot: int = 1
+    first_piece: int = 1
+    stop_piece: int = 1
+
+
+class _Piece(NamedTuple):
+    start: int = 1
+    end: int = 1
+    per_second: int = 1
+    polynomial: int = 5
+
+
+class _Curve(NamedTuple):
+    stretch: int = 1
+    tension: int = 1
+    slope: int = 1
+    energy: int = 1
+
+
+class _Clock(NamedTuple):
+    """An island's progress. Its last step ran from `start` to `end`."""
+
+    start: int = 1
+    end: int = 1
+    next_step: int = 1
+    steps: int = 1  # fixed: taken so far; precise: taken beyond the steady allowance
+    travel: int = 1  # the largest so far, as is the speed
+    speed: int = 1
+    slope_known: int = 1
+    failure: int = 1
+
+
+class _Trial(NamedTuple):
+    """An island's step under trial."""
+
+    time: int = 1
+    step: int = 1
+    end: int = 1
+    negated_stop: int = 1  # negated so that `raise_at` finds the earliest
+    active: int = 1
+    accepted: int = 1
+    error: int = 1
+    overshoot: int = 1  # how many times too long the step is to end where a link breaks
+    travel: int = 1
+    speed: int = 1
+
+
+class _Reading(NamedTuple):
+    length: int = 1
+    stretch: int = 1
+    tension: int = 1
+    intact: int = 1
+    start_strain: int = 1
+
+
+class _Wrench(NamedTuple):
+    force: int = 3
+    torque: int = 3
+
+
+MOTION, MOTION_ROWS = _lay_out(_Motion())
+BODY, BODY_ROWS = _lay_out(_Body())
+BODY_INDEX, BODY_INDEX_ROWS = _lay_out(_BodyIndex())
+LINK, LINK_ROWS = _lay_out(_Link())
+LINK_INDEX, LINK_INDEX_ROWS = _lay_out(_LinkIndex())
+LOAD, LOAD_ROWS = _lay_out(_Load())
+GUIDE, GUIDE_ROWS = _lay_out(_Guide())
+ISLAND, ISLAND_ROWS = _lay_out(_Island())
+BOUNDS, BOUNDS_ROWS = _lay_out(_Bounds())
+CHANNEL, CHANNEL_ROWS = _lay_out(_Channel())
+PIECE, PIECE_ROWS = _lay_out(_Piece())
+CURVE, CURVE_ROWS = _lay_out(_Curve())
+CLOCK, CLOCK_ROWS = _lay_out(_Clock())
+TRIAL, TRIAL_ROWS = _lay_out(_Trial())
+READING, READING_ROWS = _lay_out(_Reading())
+WRENCH, WRENCH_ROWS = _lay_out(_Wrench())
+
+CREEP, TURNS, MEMORY_ROWS = 0, 1, 2
+TOO_STIFF, DIVERGED, UNSTABLE, RESTLESS = 1, 2, 3, 4  # values of `CLOCK.failure`
+
+
+class Uses(NamedTuple):
+    """Which laws any item needs, so that kernels skip the rest."""
+
+    arms: bool
+    axes: bool
+    twists: bool
+    cords: bool
+    stops: bool
+    curves: bool
+    memory: bool
+    breaking: bool
+    resistance: bool
+    lopsided: bool
+
+
+class Model(NamedTuple):
+    """What a scene packs into. Only entries that a channel drives ever change."""
+
+    numbers: Array  # the five float tables below are views of this
+    body: Array
+    link: Array
+    load: Array
+    guide: Array
+    island: Array
+    body_index: Array
+    link_index: Array
+    load_body: Array
+    guide_node: Array
+    state_island: Array
+    bounds: Array
+    channel: Array
+    piece: Array
+    curve: Array
+    attracting_island: int  # −1 if there is none; its first bodies are those that attract
+    attracting_count: int
+    tolerance: float
+    steps_per_second: float  # 0 for the precise stepper
+    uses: Uses
+
+
+class State(NamedTuple):
+    """Everything needed to resume a run."""
+
+    vector: Array  # at each island's `CLOCK.end`
+    slope: Array
+    dense: Array  # (5, size): the polynomial through the last step
+    clock: Array
+    broken_at: Array
+    blame: Array  # each body's share in its island's last error
+
+
+class Work(NamedTuple):
+    """Scratch space. Only the nodes of fixed anchors carry over from call to call."""
+
+    node: Array
+    wrench: Array
+    reading: Array
+    trial: Array
+    piece: Array  # per channel
+    vector: Array
+    stages: Array
