@@ -1,0 +1,110 @@
+"""Build, test and try Springworks. Each command installs what it needs under .dev/."""
+
+import argparse
+import os
+import subprocess
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+if sys.version_info < (3, 11):  # noqa: UP036
+    sys.exit("Run this with Python 3.11 or later.")
+
+import zips
+from environments import BLENDERS, ROOT, blender, environment, program, run
+
+DIST = ROOT / "dist"
+_USUAL = "4.5"
+
+
+def build(arguments: argparse.Namespace) -> None:
+    made = [zips.plain(DIST)]
+    if arguments.accelerated:
+        made += [
+            zips.accelerated(DIST, p, python) for p in zips.PLATFORMS for python in zips.PYTHONS
+        ]
+    print(*made, sep="\n")
+
+
+def demo(arguments: argparse.Namespace) -> None:
+    if arguments.accelerated:
+        archive = zips.accelerated(DIST, zips.this_platform(), BLENDERS[arguments.blender])
+    else:
+        archive = zips.plain(DIST)
+    run(blender(arguments.blender), "tools/demo.py", archive, arguments.output.resolve())
+
+
+def _run_suite(title: str, python: Path, options: list[str]) -> int:
+    began = time.monotonic()
+    command = [python, "-m", "pytest", "-q", "-p", "no:cacheprovider", *options]
+    result = subprocess.run(
+        command, cwd=ROOT, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, check=False
+    )
+    verdict = f"exit {result.returncode}, {time.monotonic() - began:.0f} s"
+    print(f"\n== {title}: {verdict}\n{result.stdout.decode(errors='replace')}", flush=True)
+    return result.returncode
+
+
+def test(arguments: argparse.Namespace) -> None:
+    core = environment("core", "numba", "test")
+    suites = [("core", core, "tests/core")]
+    for version in BLENDERS if arguments.all else [arguments.blender]:
+        suites.append((f"Blender {version}", blender(version, "numba", "test"), "tests/blender"))
+    if arguments.all:
+        suites += [("packaging", core, "tests/packaging"), ("window", core, "tests/window")]
+    with ThreadPoolExecutor(min(os.cpu_count() or 1, 4)) as pool:
+        runs = [pool.submit(_run_suite, title, python, [tests]) for title, python, tests in suites]
+    failed = [title for (title, *_), done in zip(suites, runs, strict=True) if done.result() != 0]
+    if failed:
+        sys.exit(f"Failed: {', '.join(failed)}")
+
+
+def lint(_: argparse.Namespace) -> None:
+    python = environment("core", "numba", "lint")
+    ruff, pyright = (program(python.parent.parent, name) for name in ("ruff", "pyright"))
+    run(ruff, "check", ".")
+    run(ruff, "format", "--check", ".")
+    run(pyright, "--pythonpath", python)
+
+
+def samples(arguments: argparse.Namespace) -> None:
+    """The oldest Blender saves them, so that every version opens them."""
+    run(blender("4.2", "numba", "test"), "sample_blends/generate.py", *arguments.names)
+
+
+def bench(arguments: argparse.Namespace) -> None:
+    run(blender(arguments.blender, "numba", "peers"), "benchmarks/run.py", *arguments.names)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    commands = parser.add_subparsers(required=True)
+    made = {}
+    for function, text in (
+        (build, "make the extension's zip in dist/"),
+        (demo, "install the zip in a clean profile, then build, bake and render a scene"),
+        (test, "run the tests of the core, and of the add-on in the real bpy"),
+        (lint, "run ruff and pyright"),
+        (samples, "make the files in sample_blends/ again"),
+        (bench, "time Springworks beside its peers"),
+    ):
+        made[function] = commands.add_parser(function.__name__, help=text, description=text)
+        made[function].set_defaults(command=function)
+    for function in (build, demo):
+        made[function].add_argument("--accelerated", action="store_true", help="bundle Numba")
+    for function in (demo, test, bench):
+        made[function].add_argument("--blender", choices=BLENDERS, default=_USUAL)
+    for function in (samples, bench):
+        made[function].add_argument("names", nargs="*", help="only these")
+    made[demo].add_argument("--output", type=Path, default=DIST / "demo", help="a folder")
+    made[test].add_argument("--all", action="store_true", help="every Blender, zips and window")
+    arguments = parser.parse_args()
+    try:
+        arguments.command(arguments)
+    except subprocess.CalledProcessError as error:
+        sys.exit(f"Failed with exit code {error.returncode}: {' '.join(map(str, error.cmd))}")
+
+
+if __name__ == "__main__":
+    main()
