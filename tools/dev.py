@@ -16,6 +16,7 @@ from environments import BLENDERS, ROOT, blender, environment, program, run
 
 DIST = ROOT / "dist"
 _USUAL = "4.5"
+_TOOLS = str(ROOT / "tools")
 
 
 def build(arguments: argparse.Namespace) -> None:
@@ -32,7 +33,8 @@ def demo(arguments: argparse.Namespace) -> None:
         archive = zips.accelerated(DIST, zips.this_platform(), BLENDERS[arguments.blender])
     else:
         archive = zips.plain(DIST)
-    run(blender(arguments.blender), "tools/demo.py", archive, arguments.output.resolve())
+    command = [blender(arguments.blender), "tools/demo.py", archive, arguments.output.resolve()]
+    run(*command, PYTHONPATH=str(ROOT / "sample_blends"))
 
 
 def _run_suite(title: str, python: Path, options: list[str]) -> int:
@@ -70,11 +72,21 @@ def lint(_: argparse.Namespace) -> None:
 
 def samples(arguments: argparse.Namespace) -> None:
     """The oldest Blender saves them, so that every version opens them."""
-    run(blender("4.2", "numba", "test"), "sample_blends/generate.py", *arguments.names)
+    run(
+        blender("4.2", "numba", "test"),
+        "sample_blends/generate.py",
+        *arguments.names,
+        PYTHONPATH=_TOOLS,
+    )
 
 
 def bench(arguments: argparse.Namespace) -> None:
-    run(blender(arguments.blender, "numba", "peers"), "benchmarks/run.py", *arguments.names)
+    run(
+        blender(arguments.blender, "numba", "peers"),
+        "benchmarks/run.py",
+        *arguments.names,
+        PYTHONPATH=os.pathsep.join([_TOOLS, str(ROOT)]),
+    )
 
 
 def main() -> None:

@@ -7,12 +7,14 @@ name. So each combination of sources, name and versions has a folder of its own.
 import hashlib
 import os
 import shutil
+import subprocess
 import sys
 import time
 from functools import cache
 from pathlib import Path
 
 _PREFIX = "kernels-"
+_READY = "ready"
 _UNUSED_SECONDS = 14 * 24 * 3600
 _chosen: list[Path] = []
 
@@ -45,6 +47,24 @@ def _fingerprint() -> str:
 
 def folder() -> Path:
     return _root() / f"{_PREFIX}{_fingerprint()}"
+
+
+def is_filled() -> bool:
+    return (folder() / _READY).exists()
+
+
+def compile_in_background() -> subprocess.Popen:
+    """Fill the cache from another process, which imports the core under the same name."""
+    core = str(__package__).rpartition(".")[0]
+    arguments = [core, str(Path(__file__).parent.parent), str(_root()), *sys.path]
+    script = Path(__file__).with_name("precompile.py")
+    return subprocess.Popen(
+        [sys.executable, "-B", "-P", script, *arguments], stdin=subprocess.DEVNULL
+    )
+
+
+def mark_filled() -> None:
+    (folder() / _READY).touch()
 
 
 def claim_folder() -> Path | None:

@@ -1,0 +1,127 @@
+"""Dynamic objects as bodies of the core."""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ... import physics_core as pc
+from ..problems import Refusal
+from ..properties.access import has_settings
+from .dependencies import Node, Part
+from .rotations import rotation_part, unit_columns
+from .solids import Solid
+from .values import Array, Place, Values
+
+_UNEVEN = 1e-4
+
+
+class Figure(NamedTuple):
+    """A dynamic object, and how it sits on its body."""
+
+    obj: Any
+    body: pc.Body
+    place: Place
+    centre: Array  # of mass, in the object's space
+    stretch: Array  # from the object's space to the body's axes: its scale and mirroring
+    carrier: Any
+
+
+def centre_of(values: Values, obj: Any, solid: Solid) -> Array:
+    if has_settings(obj) and obj.springworks.body.use_center_of_mass:
+        return np.array(values.constant(obj.springworks.body, "center_of_mass"))
+    return solid.centre
+
+
+def is_uneven(frames: Array) -> bool:
+    """Whether any of these matrices scales one direction more than another."""
+    squares = np.swapaxes(frames[..., :3, :3], -1, -2) @ frames[..., :3, :3]
+    size = squares[..., :1, :1]
+    return bool((np.abs(squares - size * np.eye(3)) > _UNEVEN * size).any())
+
+
+def _check_place(values: Values, obj: Any, place: Place) -> None:
+    name = f'Body "{obj.name}"'
+    if not np.isfinite(place.world).all():
+        raise Refusal(f"{name} has a transform that is not a number. Type a new one.", obj)
+    if np.linalg.norm(place.world[:3, :3], axis=0).min() < 1e-12:
+        raise Refusal(f"{name} has a scale of zero. Give it a size along every axis.", obj)
+    if obj.parent is None:
+        return
+    frames = place.parent
+    if place.key:
+        rows = values.samples.pieces(place.key)[1][:, 0, :12].reshape(-1, 3, 4)
+        frames = rows[np.abs(np.linalg.det(rows[:, :, :3])) > 1e-30]
+    if is_uneven(frames):
+        raise Refusal(
+            f'{name} has a non-uniformly scaled parent, "{obj.parent.name}", which would shear it '
+            "as it turns. Apply the parent's scale, or clear the parent.",
+            obj,
+        )
+
+
+def _spin(values: Values, settings: Any) -> dict[str, Any]:
+    field = "angular_momentum" if settings.spin_mode == "MOMENTUM" else "angular_velocity"
+    return {field: values.constant(settings, field)}
+
+
+def read_body(values: Values, obj: Any, solid: Solid, carrier: Any) -> Figure:
+    settings, timeline = obj.springworks.body, values.timeline
+    place, unit = values.place(Node(obj, Part.BASIS)), timeline.metres_per_unit
+    _check_place(values, obj, place)
+    stretch = rotation_part(place.world[:3, :3]).T @ place.world[:3, :3]
+    centre, mass = centre_of(values, obj, solid), values.constant(settings, "mass")
+    released = settings.use_release and settings.release_frame >= timeline.origin
+    if released and carrier is not None:
+        raise Refusal(
+            f'Body "{obj.name}" waits for its release under the simulated "{carrier.name}", which '
+            "makes a loop. Clear its parent, or hold it with a link that is keyed off.",
+            obj,
+        )
+    body = pc.Body(
+        obj.name,
+        mass=mass,
+        inertia=values.constant(settings, "inertia")
+        if settings.use_inertia
+        else solid.inertia(mass, stretch * unit),
+        velocity=values.constant(settings, "velocity", unit),
+        linear_damping=values.varying(settings, "linear_damping"),
+        angular_damping=values.varying(settings, "angular_damping"),
+        drag=values.varying(settings, "drag"),
+        attracts=settings.attracts,
+        release_time=timeline.seconds(settings.release_frame) if released else None,
+        **values.pose(place, centre, moving=released),
+        **_spin(values, settings),
+    )
+    return Figure(obj, body, place, centre, stretch, carrier)
+
+
+def read_loads(values: Values, figure: Figure) -> list[pc.Load | pc.Thrust]:
+    settings, loads = figure.obj.springworks.body, []
+
+    def acts(name: str) -> bool:
+        value = getattr(settings, name)
+        return values.is_animated(settings, name) or (
+            bool(value) if name == "thrust" else any(value)
+        )
+
+    def directed(name: str, own_axes: bool) -> Any:
+        return values.varying(settings, name, unit_columns(figure.stretch) if own_axes else 1.0)
+
+    if acts("force") or acts("torque"):
+        own = settings.load_axes == "BODY"
+        force, torque = directed("force", own), directed("torque", own)
+        loads.append(pc.Load(figure.body, force=force, torque=torque, body_axes=own))
+    if acts("thrust"):
+        own = settings.thrust_axes == "BODY"
+        size, direction = values.varying(settings, "thrust"), directed("thrust_direction", own)
+        loads.append(pc.Thrust(figure.body, size=size, direction=direction, body_axes=own))
+    return loads
+
+
+def read_sun(values: Values, obj: Any, solid: Solid) -> pc.Body:
+    """An anchor that attracts is a body that is never released."""
+    place = values.place(Node(obj, Part.TRANSFORM))
+    pose = values.pose(place, centre_of(values, obj, solid), turning=False)
+    mass = values.constant(obj.springworks.body, "mass")
+    return pc.Body(obj.name, mass=mass, release_time=math.inf, **pose)

@@ -1,0 +1,200 @@
+"""What a pose or a value depends on, found by walking parents, constraints and drivers."""
+
+from collections.abc import Iterable, Iterator
+from enum import Enum
+from typing import Any, NamedTuple
+
+import bpy
+
+from ..compat import node_input
+from ..properties.access import role_of
+from .animation import TRANSFORM_PATHS, animated_paths, drivers_of
+
+_INERT_CONSTRAINT = "Springworks"
+
+
+class Part(Enum):
+    TRANSFORM = "where an object is"
+    BASIS = "an object's own channels and its parent, without its constraints"
+    BONE = "where a bone is"
+    GEOMETRY = "an object's evaluated shape"
+    PROPERTY = "the value at a path"
+
+
+class Node(NamedTuple):
+    owner: Any
+    part: Part
+    name: str = ""  # of the bone, or the path
+
+    def prefixes(self) -> tuple[str, ...]:
+        """How the paths of the F-curves that act on this node begin."""
+        return {
+            Part.TRANSFORM: (*TRANSFORM_PATHS, "constraints[", "rigid_body."),
+            Part.BASIS: TRANSFORM_PATHS,
+            Part.BONE: (f'pose.bones["{bpy.utils.escape_identifier(self.name)}"].',),
+            Part.GEOMETRY: ("modifiers[",),
+            Part.PROPERTY: (self.name,),
+        }[self.part]
+
+
+def pose_bone(obj: Any, name: str) -> Any:
+    return obj.pose.bones.get(name) if name and obj.pose else None
+
+
+def place_node(obj: Any, bone: str = "") -> Node:
+    return Node(obj, Part.BONE, bone) if pose_bone(obj, bone) else Node(obj, Part.TRANSFORM)
+
+
+def active_constraints(holder: Any) -> list[Any]:
+    return [
+        c for c in holder.constraints if not c.mute and not c.name.startswith(_INERT_CONSTRAINT)
+    ]
+
+
+def mark_as_moving(obj: Any, moving: bool) -> None:
+    """Alembic and USD export an object as still unless it has keys or a constraint, even muted."""
+    marks = [c for c in obj.constraints if c.name.startswith(_INERT_CONSTRAINT)]
+    if moving and not marks:
+        mark = obj.constraints.new("LIMIT_LOCATION")
+        mark.name, mark.mute, mark.show_expanded = _INERT_CONSTRAINT, True, False
+    elif not moving:
+        for mark in marks:
+            if obj.override_library is None or mark.is_override_data:
+                obj.constraints.remove(mark)
+
+
+def is_rigid_body(obj: Any) -> bool:
+    """Whether Blender's own rigid body simulation moves the object, at least some of the time."""
+    body = obj.rigid_body
+    if body is None or body.type != "ACTIVE":
+        return False
+    return not body.kinematic or "rigid_body.kinematic" in animated_paths(obj)
+
+
+def _aimed_at(obj: Any, subtarget: str, needs_shape: bool = False) -> Iterator[Node]:
+    yield place_node(obj, subtarget)
+    if needs_shape or obj.type == "CURVE" or (subtarget and obj.type != "ARMATURE"):
+        yield Node(obj, Part.GEOMETRY)
+
+
+def _constraint_inputs(constraint: Any) -> Iterator[Node]:
+    for holder in (constraint, *getattr(constraint, "targets", ())):
+        for field, bone in (
+            ("target", "subtarget"),
+            ("pole_target", "pole_subtarget"),
+            ("space_object", "space_subtarget"),
+        ):
+            if target := getattr(holder, field, None):
+                on_surface = constraint.type in ("SHRINKWRAP", "GEOMETRY_ATTRIBUTE")
+                yield from _aimed_at(target, getattr(holder, bone, ""), on_surface)
+
+
+def _bone_inputs(node: Node) -> Iterator[Node]:
+    bone = pose_bone(node.owner, node.name)
+    yield place_node(node.owner, bone.parent.name if bone.parent else "")
+    for constraint in active_constraints(bone):
+        yield from _constraint_inputs(constraint)
+    for tip in bone.children_recursive:
+        for constraint in active_constraints(tip):
+            reach = getattr(constraint, "chain_count", None)
+            if reach is not None and (reach == 0 or tip.parent_index(bone) <= reach):
+                yield Node(node.owner, Part.BONE, tip.name)
+
+
+def modifier_values(modifier: Any) -> list[Any]:
+    """What a Geometry Nodes modifier passes to its tree."""
+    tree = getattr(modifier, "node_group", None)
+    sockets = (
+        [item for item in tree.interface.items_tree if item.item_type == "SOCKET"] if tree else []
+    )
+    return [node_input(modifier, item.identifier) for item in sockets if item.in_out == "INPUT"]
+
+
+def _geometry_inputs(obj: Any) -> Iterator[Node]:
+    for data in (obj.data, getattr(obj.data, "shape_keys", None)):
+        yield from (Node(data, Part.PROPERTY, path) for path in animated_paths(data))
+    for modifier in obj.modifiers:
+        fields = [p.identifier for p in modifier.bl_rna.properties if p.type == "POINTER"]
+        targets: list[Any] = [getattr(modifier, f) for f in fields] + modifier_values(modifier)
+        for target in targets:
+            if isinstance(target, bpy.types.Object):
+                yield Node(obj, Part.TRANSFORM)
+                bones = [bone.name for bone in target.pose.bones] if target.pose else [""]
+                for bone in bones:
+                    yield from _aimed_at(target, bone, target.type in ("MESH", "LATTICE"))
+
+
+def _driver_inputs(driver: Any) -> Iterator[Node]:
+    for variable in driver.driver.variables:
+        for target in variable.targets:
+            path = target.data_path
+            if variable.type == "CONTEXT_PROP":
+                yield Node(bpy.context.scene, Part.PROPERTY, path)
+            elif target.id is None:
+                continue
+            elif variable.type != "SINGLE_PROP":
+                yield place_node(target.id, target.bone_target)
+            elif target.id.id_type == "OBJECT" and ("matrix" in path or "delta_" in path):
+                yield place_node(target.id, path.split('"')[1] if '"' in path else "")
+            else:
+                indexed = path.endswith("]") and not path.endswith('"]')
+                whole = path.rpartition("[")[0] if indexed else path
+                whole = whole[:-2] if whole[-2:] in (".x", ".y", ".z", ".w") else whole
+                yield Node(target.id, Part.PROPERTY, whole)
+
+
+def node_drivers(node: Node) -> list[Any]:
+    return [d for d in drivers_of(node.owner) if d.data_path.startswith(node.prefixes())]
+
+
+def _inputs(node: Node) -> Iterator[Node]:
+    owner = node.owner
+    for driver in node_drivers(node):
+        yield from _driver_inputs(driver)
+    if node.part is Part.BONE:
+        yield from _bone_inputs(node)
+    elif node.part is Part.GEOMETRY:
+        yield from _geometry_inputs(owner)
+    elif node.part is not Part.PROPERTY and owner.parent:
+        bone = owner.parent_bone if owner.parent_type == "BONE" else ""
+        yield from _aimed_at(owner.parent, bone, owner.parent_type.startswith("VERTEX"))
+    if node.part is Part.TRANSFORM:
+        for constraint in active_constraints(owner):
+            yield from _constraint_inputs(constraint)
+
+
+def upstream(roots: Iterable[Node], stop_at: Any = None) -> list[Node]:
+    """The roots and all that they depend on, short of the transform of `stop_at`."""
+    found: dict[Node, None] = {}
+    waiting = list(roots)
+    while waiting:
+        node = waiting.pop()
+        if node not in found and node != (stop_at, Part.TRANSFORM, ""):
+            found[node] = None
+            waiting.extend(_inputs(node))
+    return list(found)
+
+
+def is_animated(node: Node) -> bool:
+    return any(path.startswith(node.prefixes()) for path in animated_paths(node.owner))
+
+
+def is_constrained(node: Node) -> bool:
+    if node.part is Part.BONE:
+        return bool(active_constraints(pose_bone(node.owner, node.name)))
+    return node.part is Part.TRANSFORM and bool(active_constraints(node.owner))
+
+
+def is_plain(node: Node) -> bool:
+    """Whether the node stands still, and follows from its channels and its parent alone."""
+    obj = node.owner
+    if node.part not in (Part.TRANSFORM, Part.BASIS) or is_animated(node) or is_constrained(node):
+        return False
+    if obj.parent and (obj.parent_type != "OBJECT" or obj.parent.type == "CURVE"):
+        return False
+    return node.part is Part.BASIS or not is_rigid_body(obj)
+
+
+def simulated_among(nodes: Iterable[Node]) -> list[Any]:
+    """The dynamic bodies whose poses these nodes read."""
+    return [n.owner for n in nodes if n.part is Part.TRANSFORM and role_of(n.owner) == "DYNAMIC"]

@@ -1,0 +1,127 @@
+"""Lends an object's delta channels to the simulation, and gives them back as they were.
+
+What the user had is kept on the object itself, so that it is right after undo, in a duplicate and
+in an autosave.
+"""
+
+from typing import Any
+
+from mathutils import Euler, Matrix, Quaternion, Vector
+
+from ..properties.access import has_settings
+from .animation import DELTA_PATHS, POSE_PATHS, rotation_path
+
+
+def is_displaced(obj: Any) -> bool:
+    return has_settings(obj) and obj.springworks.displacement.is_displaced
+
+
+def as_quaternion(mode: str, value: Any) -> Any:
+    if mode == "AXIS_ANGLE":
+        return Quaternion(value[1:], value[0])
+    return (
+        Quaternion(value).normalized()
+        if mode == "QUATERNION"
+        else Euler(value, mode).to_quaternion()
+    )  # pyright: ignore[reportArgumentType]
+
+
+def from_quaternion(mode: str, turn: Any) -> Any:
+    if mode == "AXIS_ANGLE":
+        return (turn.angle, *turn.axis)
+    return turn if mode == "QUATERNION" else turn.to_euler(mode)
+
+
+def _put_aside(obj: Any) -> tuple[str, Any] | None:
+    """The mode and value of the user's rotation, if its channel is in other use."""
+    settings = obj.springworks
+    if settings.bake.is_baked:
+        mode = settings.bake.rotation_mode
+        return mode, getattr(settings.bake, rotation_path(mode))
+    kept = settings.displacement
+    if kept.is_displaced and kept.has_axis_angle:
+        retyped = obj.rotation_axis_angle[:] != kept.shown_axis_angle[:]
+        if obj.rotation_mode != "AXIS_ANGLE" or not retyped:
+            return "AXIS_ANGLE", kept.rotation_axis_angle
+    return None
+
+
+def own_value(obj: Any, path: str) -> Any:
+    """A transform channel as the user set it, whatever the simulation or a bake has put there."""
+    if not has_settings(obj):
+        return getattr(obj, path)
+    settings = obj.springworks
+    if path in DELTA_PATHS and settings.displacement.is_displaced:
+        return getattr(settings.displacement, path)
+    if path == rotation_path(obj.rotation_mode) and (aside := _put_aside(obj)):
+        same = aside[0] == obj.rotation_mode
+        return aside[1] if same else from_quaternion(obj.rotation_mode, as_quaternion(*aside))
+    return getattr(settings.bake if path in POSE_PATHS and settings.bake.is_baked else obj, path)
+
+
+def own_delta_turn(obj: Any) -> Any:
+    mode = obj.rotation_mode
+    if mode == "AXIS_ANGLE":
+        return Quaternion()
+    return as_quaternion(mode, own_value(obj, f"delta_{rotation_path(mode)}"))
+
+
+def own_basis(obj: Any) -> Any:
+    settings = obj.springworks if has_settings(obj) else None
+    if settings is None or not (settings.displacement.is_displaced or settings.bake.is_baked):
+        return obj.matrix_basis.copy()
+    mode = obj.rotation_mode
+    turn = own_delta_turn(obj) @ as_quaternion(mode, own_value(obj, rotation_path(mode)))
+    place = Vector(own_value(obj, "location")) + Vector(own_value(obj, "delta_location"))
+    return Matrix.LocRotScale(place, turn, obj.scale * obj.delta_scale)
+
+
+def parent_frame(obj: Any, basis_of: Any = own_basis) -> Any:
+    """The matrix that an object's channels are relative to, for plain parenting."""
+    parent = obj.parent
+    if parent is None:
+        return Matrix()
+    return parent_frame(parent, basis_of) @ basis_of(parent) @ obj.matrix_parent_inverse
+
+
+def displace(obj: Any) -> None:
+    """Call before writing a pose."""
+    kept = obj.springworks.displacement
+    if kept.is_displaced and not kept.has_axis_angle and obj.rotation_mode != "AXIS_ANGLE":
+        return
+    restore(obj)
+    for path in DELTA_PATHS:
+        setattr(kept, path, getattr(obj, path))
+    kept.has_axis_angle = obj.rotation_mode == "AXIS_ANGLE"
+    if kept.has_axis_angle:
+        kept.rotation_axis_angle = kept.shown_axis_angle = obj.rotation_axis_angle
+    kept.is_displaced = True
+
+
+def restore(obj: Any) -> None:
+    if not is_displaced(obj):
+        return
+    kept, path = obj.springworks.displacement, rotation_path(obj.rotation_mode)
+    if kept.has_axis_angle:
+        setattr(obj, path, tuple(own_value(obj, path)))
+    for delta in DELTA_PATHS:
+        setattr(obj, delta, getattr(kept, delta))
+    kept.is_displaced = False
+
+
+class Pause:
+    """Puts objects at their start pose until `resume`."""
+
+    def __init__(self, objects: Any) -> None:
+        self._shown = []
+        for obj in filter(is_displaced, objects):
+            paths = (*DELTA_PATHS, "rotation_axis_angle")
+            self._shown.append((obj, {path: getattr(obj, path)[:] for path in paths}))
+            restore(obj)
+
+    def resume(self) -> None:
+        for obj, values in self._shown:
+            displace(obj)
+            for path, value in values.items():
+                setattr(obj, path, value)
+            obj.springworks.displacement.shown_axis_angle = obj.rotation_axis_angle

@@ -1,0 +1,148 @@
+"""A Blender scene as a scene of the core, with the way back to its objects."""
+
+import dataclasses
+import hashlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+
+from ... import physics_core as pc
+from ..problems import Problem, Refusal
+from ..properties.scene import TOLERANCES
+from .bodies import Figure, centre_of, read_body, read_loads, read_sun
+from .dependencies import place_node
+from .fitting import multiply_pieces
+from .links import read_law
+from .rotations import carry
+from .solids import Solid
+from .survey import End, Survey
+from .values import Array, Values
+
+SolidOf = Callable[[Any], Solid]
+
+
+class Plan:
+    """Whatever is refused becomes a problem and is left out; a refused body holds links still."""
+
+    def __init__(self, scene: Any, found: Survey, values: Values, solid_of: SolidOf) -> None:
+        self.values, self.timeline, self._solid_of = values, values.timeline, solid_of
+        self.figures: dict[Any, Figure] = {}
+        self.links: dict[Any, pc.Link] = {}
+        self.points: dict[Any, list[Array]] = {}  # each link's ends, in their objects' spaces
+        self.problems: list[Problem] = list(found.problems)
+        self._items: list[Any] = []
+        self._anchors: dict[tuple, pc.Anchor] = {}
+        settings = scene.springworks
+        fixed = settings.accuracy == "FIXED"
+        self.method = (
+            TOLERANCES.get(settings.accuracy),
+            settings.steps_per_second if fixed else None,
+        )
+        self.scene = self._read_world(scene)
+        for obj, carrier in found.bodies.items():
+            with self._guard(obj):
+                figure = read_body(values, obj, solid_of(obj), carrier)
+                self._add(figure.body, *read_loads(values, figure))
+                self.figures[obj] = figure
+        for obj in found.suns:
+            with self._guard(obj):
+                self._add(read_sun(values, obj, solid_of(obj)))
+        for obj, ends in found.links.items():
+            with self._guard(obj):
+                self._read_link(obj, ends)
+        for owner, label in dict.fromkeys(values.frozen):
+            message = (
+                f'"{owner.name}" has an animated {label}, but only its value at the start '
+                "counts. Clear its keys or driver."
+            )
+            self.problems.append(Problem(owner.session_uid, message, blocking=False))
+
+    @contextmanager
+    def _guard(self, obj: Any) -> Iterator[None]:
+        try:
+            with np.errstate(all="ignore"):
+                yield
+        except Refusal as refusal:
+            self.problems.append(refusal.problem)
+        except pc.SceneError as error:
+            message = f'{error} Correct it in the settings of "{obj.name}".'
+            self.problems.append(Problem(obj.session_uid, message))
+
+    def _add(self, *items: Any) -> None:
+        self._items += map(self.scene.add, items)
+
+    def _read_world(self, scene: Any) -> pc.Scene:
+        values, settings = self.values, scene.springworks
+        try:
+            gravity, on = values.length(scene, "gravity"), values.varying(scene, "use_gravity")
+            return pc.Scene(
+                _switched(gravity, on),
+                attraction=values.varying(settings, "attraction"),
+                softening=values.constant(settings, "softening", self.timeline.metres_per_unit),
+                air_density=values.varying(settings, "air_density"),
+                wind=values.length(settings, "wind"),
+                settle=settings.settle,
+            )
+        except pc.SceneError as error:
+            raise Refusal(f'{error} Correct it in the settings of "{scene.name}".') from error
+
+    def _read_end(self, link: Any, side: str, end: End) -> tuple[Any, Array, Array]:
+        """The core's body or anchor, the point in its axes, and the point in the end's space."""
+        values, figure = self.values, self.figures.get(end.carrier)
+        if getattr(link, f"use_point_{side}"):
+            point = np.array(values.constant(link, f"point_{side}"))
+        else:
+            point = np.zeros(3) if end.bone else centre_of(values, end.obj, self._solid_of(end.obj))
+        own = figure is not None and end.obj == end.carrier and not end.bone
+        place = None if own else values.place(place_node(end.obj, end.bone))
+        if figure is not None:
+            inside = (
+                point
+                if place is None
+                else carry(np.linalg.inv(figure.place.world) @ place.world, point)
+            )
+            arm = figure.stretch @ (inside - figure.centre) * self.timeline.metres_per_unit
+            return figure.body, arm, point
+        assert place is not None
+        key = (end.obj, end.bone, point.tobytes(), link.kind == "TORSION")
+        if key not in self._anchors:
+            self._anchors[key] = pc.Anchor(end.obj.name, **values.pose(place, point, key[-1]))
+            self._add(self._anchors[key])
+        return self._anchors[key], np.zeros(3), point
+
+    def _read_link(self, obj: Any, ends: tuple[End, End]) -> None:
+        link = obj.springworks.link
+        (a, arm_a, point_a), (b, arm_b, point_b) = map(self._read_end, (link, link), "ab", ends)
+        self.points[obj] = [point_a, point_b]
+        arms = {"point_a": tuple(arm_a.tolist()), "point_b": tuple(arm_b.tolist())}
+        self.links[obj] = pc.Link(a, b, name=obj.name, **arms, **read_law(self.values, link))
+        self._add(self.links[obj])
+
+    def signature(self) -> bytes:
+        """Equal for plans with the same motion, given the same samples. Names do not count."""
+        numbers = {item: number for number, item in enumerate(self._items)}
+        inputs = sorted((uid, part.name, name) for uid, part, name in self.values.used)
+        digest = hashlib.blake2b(repr((self.timeline, self.method, inputs)).encode())
+        for item in (self.scene, *self._items):
+            fields = [f.name for f in dataclasses.fields(item) if f.init and f.name != "name"]
+            digest.update(repr([_comparable(getattr(item, f), numbers) for f in fields]).encode())
+        return digest.digest()
+
+
+def _comparable(value: Any, numbers: dict[Any, int]) -> Any:
+    if isinstance(value, pc.Track):  # its first piece shows how it was made from the samples
+        return value.values[0].tobytes()
+    if isinstance(value, pc.Body | pc.Anchor):
+        return numbers[value]
+    return value.tobytes() if isinstance(value, np.ndarray) else value
+
+
+def _switched(gravity: Any, on: Any) -> Any:
+    """Gravity times the scene's checkbox, either of which may be a track."""
+    if not isinstance(on, pc.Track):
+        return gravity if on else (0.0, 0.0, 0.0)
+    if not isinstance(gravity, pc.Track):
+        return pc.Track(on.times, on.values * gravity, "pieces")
+    return pc.Track(*multiply_pieces(gravity, on), "pieces")

@@ -1,0 +1,101 @@
+"""From the poses of bodies to the channels of their objects."""
+
+from typing import Any
+
+import numpy as np
+
+from ..properties.access import is_baked
+from . import displacement
+from .animation import rotation_path
+from .bodies import Figure
+from .plan import Plan
+from .rotations import to_channel, to_matrices, unit_columns
+from .values import Array, split_sample
+
+
+class Poser:
+    """A pose is a row of the centre of mass in metres and a quaternion, in the plan's order."""
+
+    def __init__(self, plan: Plan) -> None:
+        self.figures: list[Figure] = list(plan.figures.values())
+        self.objects = [figure.obj for figure in self.figures]
+        self._samples, self._unit = plan.values.samples, plan.timeline.metres_per_unit
+
+        def stack(values: Any, *shape: int) -> Array:
+            return np.array(list(values), dtype=np.float64).reshape(-1, *shape)
+
+        self._parents = stack((f.place.parent for f in self.figures), 4, 4)
+        self._bases = stack((f.place.basis for f in self.figures), 4, 4)
+        self._stretch = stack((f.stretch for f in self.figures), 3, 3)
+        self._centres = stack((f.centre for f in self.figures), 3, 1)
+        self.delta_locations = stack(
+            (displacement.own_value(o, "delta_location") for o in self.objects), 3
+        )
+        self.delta_turns = to_matrices(stack(map(displacement.own_delta_turn, self.objects), 4))
+        self.modes = [obj.rotation_mode for obj in self.objects]
+        self._moving = [(i, f.place.key) for i, f in enumerate(self.figures) if f.place.key]
+        number = {obj: i for i, obj in enumerate(self.objects)}
+        self._carried = [
+            (i, number[f.carrier]) for i, f in enumerate(self.figures) if f.carrier in number
+        ]
+        self._parented = [i for i, obj in enumerate(self.objects) if obj.parent]
+        self.live = [i for i, obj in enumerate(self.objects) if not is_baked(obj)]
+        self._by_mode: dict[str, list[int]] = {}
+        for i in self.live:
+            self._by_mode.setdefault(self.modes[i], []).append(i)
+        self._displaced = False
+
+    def worlds(self, poses: Array) -> Array:
+        poses = poses.astype(np.float64)
+        worlds = np.zeros((len(poses), 4, 4))
+        worlds[:, :3, :3] = linear = to_matrices(poses[:, 3:]) @ self._stretch
+        worlds[:, :3, 3] = poses[:, :3] / self._unit - (linear @ self._centres)[..., 0]
+        worlds[:, 3, 3] = 1.0
+        return worlds
+
+    def changes(self, worlds: Array, frame: float) -> tuple[Array, Array, Array]:
+        """The user's own basis at a frame, and the shift and turn that take it to `worlds`."""
+        parents, bases = self._parents.copy(), self._bases.copy()
+        for i, key in self._moving:
+            parents[i], bases[i] = split_sample(self._samples.at(key, frame))
+        shown = parents.copy()
+        for i, carrier in self._carried:
+            own = parents[carrier] @ bases[carrier]
+            shown[i] = worlds[carrier] @ np.linalg.pinv(own) @ parents[i]
+        wanted = worlds.copy()
+        if self._parented:
+            wanted[self._parented] = np.linalg.pinv(shown[self._parented]) @ worlds[self._parented]
+        own_axes = np.swapaxes(unit_columns(bases[:, :3, :3]), 1, 2)
+        return bases, wanted[:, :3, 3] - bases[:, :3, 3], unit_columns(wanted[:, :3, :3]) @ own_axes
+
+    def scale_signs(self, chosen: list[int]) -> Array:
+        """Multiplying the unit axes of a basis by these leaves its rotation."""
+        scales = [self.objects[i].scale * self.objects[i].delta_scale for i in chosen]
+        return np.where(np.array(scales) < 0, -1.0, 1.0)[:, None, :]
+
+    def show(self, worlds: Array, frame: float) -> None:
+        bases, shifts, turns = self.changes(worlds, frame)
+        locations = (self.delta_locations + shifts).tolist()
+        if not self._displaced:
+            for i in self.live:
+                displacement.displace(self.objects[i])
+            self._displaced = True
+        for mode, chosen in self._by_mode.items():
+            borrowed = mode == "AXIS_ANGLE"
+            before = self.delta_turns[chosen]
+            if borrowed:
+                before = unit_columns(bases[chosen, :3, :3]) * self.scale_signs(chosen)
+            path = rotation_path(mode) if borrowed else f"delta_{rotation_path(mode)}"
+            for i, turn in zip(
+                chosen, to_channel(turns[chosen] @ before, mode).tolist(), strict=True
+            ):
+                obj = self.objects[i]
+                obj.delta_location = locations[i]
+                setattr(obj, path, turn)
+                if borrowed:
+                    obj.springworks.displacement.shown_axis_angle = turn
+
+    def show_start(self) -> None:
+        for obj in self.objects:
+            displacement.restore(obj)
+        self._displaced = False

@@ -1,0 +1,83 @@
+"""Conversions between forms of rotation, for whole arrays at once. Quaternions are (w, x, y, z)."""
+
+from typing import Any
+
+import numpy as np
+
+Array = Any
+
+
+def unit_columns(matrices: Array) -> Array:
+    return matrices / np.maximum(np.linalg.norm(matrices, axis=-2, keepdims=True), 1e-300)
+
+
+def rotation_part(matrices: Array) -> Array:
+    """The nearest rotation to each 3 × 3 matrix. A mirror is taken to be on all three axes."""
+    left, _, right = np.linalg.svd(unit_columns(np.nan_to_num(matrices, posinf=0, neginf=0)))
+    turn = left @ right
+    return turn * np.sign(np.linalg.det(turn))[..., None, None]
+
+
+def to_matrices(quaternions: Array) -> Array:
+    q = quaternions / np.linalg.norm(quaternions, axis=-1, keepdims=True)
+    w, x, y, z = (q[..., i] for i in range(4))
+    halves = [
+        0.5 - y * y - z * z, x * y - w * z, x * z + w * y,
+        x * y + w * z, 0.5 - x * x - z * z, y * z - w * x,
+        x * z - w * y, y * z + w * x, 0.5 - x * x - y * y,
+    ]  # fmt: skip
+    return 2 * np.stack(halves, axis=-1).reshape(*q.shape[:-1], 3, 3)
+
+
+def to_quaternions(m: Array) -> Array:
+    """Each row of 4·q·qᵀ is a multiple of q, and the one with the largest diagonal is safe."""
+    outer = np.empty((*m.shape[:-2], 4, 4))
+    trace = m[..., 0, 0] + m[..., 1, 1] + m[..., 2, 2]
+    outer[..., 1:, 1:] = m + np.swapaxes(m, -1, -2) + (1 - trace)[..., None, None] * np.eye(3)
+    outer[..., 0, 0] = 1 + trace
+    for i, (j, k) in enumerate(((2, 1), (0, 2), (1, 0)), start=1):
+        outer[..., 0, i] = outer[..., i, 0] = m[..., j, k] - m[..., k, j]
+    best = np.diagonal(outer, axis1=-2, axis2=-1).argmax(axis=-1)
+    q = np.take_along_axis(outer, best[..., None, None], axis=-2)[..., 0, :]
+    return q / np.linalg.norm(q, axis=-1, keepdims=True) * np.where(q[..., :1] < 0, -1, 1)
+
+
+def to_eulers(m: Array, order: str) -> Array:
+    """Angles about X, Y and Z, applied in `order`. Right at gimbal lock too."""
+    i, j, k = ("XYZ".index(axis) for axis in order)
+    sign = 1.0 if (j - i) % 3 == 1 else -1.0
+    level = np.hypot(m[..., k, j], m[..., k, k])
+    first = np.where(level > 1e-7, np.arctan2(m[..., k, j], m[..., k, k]), 0.0)
+    sine, cosine = np.sin(first), np.cos(first)
+    angles = np.empty((*m.shape[:-2], 3))
+    angles[..., i] = first
+    angles[..., j] = np.arctan2(-m[..., k, i], level)
+    angles[..., k] = np.arctan2(
+        sine * m[..., i, k] - cosine * m[..., i, j], cosine * m[..., j, j] - sine * m[..., j, k]
+    )
+    return sign * angles
+
+
+def to_axis_angles(q: Array) -> Array:
+    sine = np.linalg.norm(q[..., 1:], axis=-1, keepdims=True)
+    axis = np.where(sine > 1e-12, q[..., 1:] / np.maximum(sine, 1e-12), (0.0, 1.0, 0.0))
+    return np.concatenate([2 * np.arctan2(sine, q[..., :1]), axis], axis=-1)
+
+
+def to_channel(matrices: Array, mode: str) -> Array:
+    """The values of the rotation channel of an object in this rotation mode."""
+    if mode == "AXIS_ANGLE":
+        return to_axis_angles(to_quaternions(matrices))
+    return to_quaternions(matrices) if mode == "QUATERNION" else to_eulers(matrices, mode)
+
+
+def affine(rows: Array) -> Array:
+    """4 × 4 matrices from their top twelve numbers."""
+    matrices = np.zeros((*rows.shape[:-1], 4, 4))
+    matrices[..., :3, :] = rows.reshape(*rows.shape[:-1], 3, 4)
+    matrices[..., 3, 3] = 1.0
+    return matrices
+
+
+def carry(matrices: Array, point: Array) -> Array:
+    return matrices[..., :3, :3] @ point + matrices[..., :3, 3]

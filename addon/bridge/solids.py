@@ -1,0 +1,70 @@
+"""Centre of mass and inertia from an object's geometry."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from .digests import bulk
+
+Array = Any
+_THINNEST = 0.02  # of the longest edge, for the box that stands in for a flat shape
+_LEAK = 1e-4
+
+
+class Solid(NamedTuple):
+    """A shape in the object's own space. `spread` is the mean of r·rᵀ, and None for a box."""
+
+    centre: Array
+    spread: Array
+    size: Array
+
+    def inertia(self, mass: float, stretch: Array) -> Array:
+        """The tensor once the linear map `stretch` has taken the shape into metres."""
+        if self.spread is None:
+            edges = self.size * np.linalg.norm(stretch, axis=0)
+            spread = np.diag(np.maximum(edges, _THINNEST * edges.max()) ** 2 / 12)
+        else:
+            spread = stretch @ self.spread @ stretch.T
+        return mass * (np.trace(spread) * np.eye(3) - spread)
+
+
+SHAPELESS = Solid(np.zeros(3), None, np.ones(3))
+
+
+def _filled(corners: Array, size: Array) -> tuple[Array, Array] | None:
+    """Centre and spread of what triangles (n, 3, 3) enclose, or None if they enclose nothing.
+
+    A surface is closed when ∮n = 0 and ∮r·nᵀ = V·1. That also accepts one split along seams.
+    """
+    if size.min() <= 1e-6 * size.max():
+        return None
+    corners = corners / size
+    a, b, c = corners[:, 0], corners[:, 1], corners[:, 2]
+    areas, sums = np.cross(b - a, c - a) / 2, a + b + c
+    flux = sums.T @ areas / 3
+    volume = np.trace(flux) / 3
+    leak = max(np.abs(areas.sum(axis=0)).max(), np.abs(flux - volume * np.eye(3)).max())
+    if abs(volume) < 1e-7 or leak > _LEAK * abs(volume):
+        return None
+    shares = np.einsum("ij,ij->i", a, areas) / 3 / volume  # of each tetrahedron on the origin
+    centre = shares @ sums / 4
+    second = sum((shares[:, None] * p).T @ p for p in (a, b, c, sums)) / 20
+    spread = second - np.outer(centre, centre)
+    if np.linalg.eigvalsh(spread)[0] <= 0:
+        return None
+    return centre * size, spread * np.outer(size, size)
+
+
+def measure(mesh: Any) -> Solid:
+    if mesh is None or not len(mesh.vertices):
+        return SHAPELESS
+    points = bulk(mesh.vertices, "co", 3).astype(np.float64)
+    if not np.isfinite(points).all():
+        return SHAPELESS
+    triangles = bulk(mesh.loop_triangles, "vertices", 3, np.int32)
+    middle, size = (points.max(axis=0) + points.min(axis=0)) / 2, np.ptp(points, axis=0)
+    if filled := _filled(points[triangles] - middle, size):
+        centre = middle + filled[0]
+        centre[np.abs(centre) < 1e-7 * size] = 0.0  # the mesh's own rounding
+        return Solid(centre, filled[1], size)
+    return Solid(middle, None, size if size.any() else SHAPELESS.size)

@@ -1,0 +1,199 @@
+"""Places where inputs can be evaluated at other frames than the one shown."""
+
+import math
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ..properties.access import is_baked
+from .animation import POSE_PATHS, animated_paths, keyed_curves
+from .bake_swap import wear_baked, wear_original
+from .dependencies import Node, Part, active_constraints, pose_bone
+from .displacement import Pause
+from .timeline import remapping, set_frame
+
+Stage = Callable[[float], Any]
+"""Goes to a frame, and returns the dependency graph that is evaluated there."""
+
+_stepping: list[None] = []
+
+
+def is_stepping() -> bool:
+    """Whether a frame change is one of ours, which the handlers must ignore."""
+    return bool(_stepping)
+
+
+def on_main_thread() -> bool:
+    return threading.current_thread() is threading.main_thread()
+
+
+@contextmanager
+def _as_the_user_left_it(nodes: list[Node]) -> Iterator[None]:
+    """Take simulated poses and baked keys off the objects among `nodes` for a while."""
+    objects = list({node.owner: None for node in nodes if node.owner.id_type == "OBJECT"})
+    baked = [
+        (obj, {p: getattr(obj, p)[:] for p in POSE_PATHS}) for obj in filter(is_baked, objects)
+    ]
+    _stepping.append(None)
+    pause = Pause(objects)
+    slots = [wear_original(obj) for obj, _ in baked]
+    try:
+        yield
+    finally:
+        for (obj, values), slot in zip(baked, slots, strict=True):
+            wear_baked(obj, slot)
+            for path, value in values.items():
+                setattr(obj, path, value)
+        pause.resume()
+        _stepping.pop()
+
+
+def _depend_on(probe: Any, number: int, node: Node) -> None:
+    """Make the helper's empty need a node, so that it is evaluated even when hidden."""
+    if node.part is Part.PROPERTY:
+        probe[f"v{number}"] = 0.0
+        driver = probe.driver_add(f'["v{number}"]').driver
+        driver.type = "SUM"
+        is_array = hasattr(node.owner.path_resolve(node.name), "__len__")
+        for index in range(3 if is_array else 1):
+            target = driver.variables.new().targets[0]
+            target.id_type, target.id = node.owner.id_type, node.owner
+            target.data_path = node.name + (f"[{index}]" if is_array else "")
+        return
+    follows_curve = node.part is Part.GEOMETRY and node.owner.type != "MESH"
+    constraint = probe.constraints.new("FOLLOW_PATH" if follows_curve else "COPY_TRANSFORMS")
+    constraint.mute, constraint.target = True, node.owner
+    if not follows_curve:
+        # Naming a vertex group, even a missing one, makes a constraint need the mesh.
+        constraint.subtarget = "-" if node.part is Part.GEOMETRY else node.name
+
+
+@contextmanager
+def helper_stage(scene: Any, roots: list[Node], nodes: list[Node]) -> Iterator[Stage]:
+    """A throw-away scene that evaluates only `roots`. Only the main thread may make one."""
+    with _as_the_user_left_it(nodes):
+        helper: Any = bpy.data.scenes.new(".Springworks")
+        probes: list[Any] = []
+        try:
+            helper.render.fps, helper.render.fps_base = scene.render.fps, scene.render.fps_base
+            for number, node in enumerate(roots):
+                if number % 32 == 0:  # adding a constraint takes longer the more there are
+                    probes.append(bpy.data.objects.new(".Springworks", None))
+                    helper.collection.objects.link(probes[-1])
+                _depend_on(probes[-1], number, node)
+                if node.part is Part.GEOMETRY and node.owner.name not in helper.objects:
+                    helper.collection.objects.link(node.owner)
+
+            def go(frame: float) -> Any:
+                set_frame(helper, frame)
+                return helper.view_layers[0].depsgraph
+
+            yield go
+        finally:
+            bpy.data.batch_remove([helper, *probes])
+
+
+def _unkeyed_values(scene: Any) -> list[tuple[Any, str, Any]]:
+    """The present value of each keyed property, which a frame change would overwrite."""
+    found = []
+    for owner in (scene, *scene.objects):
+        for path in animated_paths(owner):
+            try:
+                value = owner.path_resolve(path)
+            except ValueError:
+                continue
+            found.append((owner, path, value[:] if hasattr(value, "__len__") else value))
+    return found
+
+
+def _assign(owner: Any, path: str, value: Any) -> None:
+    if path.endswith('"]'):
+        head, _, key = path[:-2].rpartition('["')
+        (owner.path_resolve(head) if head else owner)[key] = value
+    else:
+        head, _, field = path.rpartition(".")
+        setattr(owner.path_resolve(head) if head else owner, field, value)
+
+
+@contextmanager
+def scene_stage(scene: Any, nodes: list[Node], keep_edits: bool) -> Iterator[Stage]:
+    """The real scene, for what only it can evaluate. It ends at the frame where it began."""
+    shown, rate = scene.frame_current + scene.frame_subframe, remapping(scene)
+    world, edits = scene.rigidbody_world, _unkeyed_values(scene) if keep_edits else []
+    reached = [world.point_cache.frame_start - 1 if world and world.enabled else math.inf]
+
+    def go(frame: float) -> Any:
+        while reached[0] < frame - 1:  # Blender's rigid bodies only ever move one frame on
+            reached[0] += 1
+            set_frame(scene, reached[0] / rate)
+        reached[0] = max(reached[0], math.floor(frame))
+        set_frame(scene, frame / rate)
+        return scene.view_layers[0].depsgraph
+
+    # A hidden object is not evaluated.
+    hidden = {n.owner for n in nodes if getattr(n.owner, "hide_viewport", False)}
+    layer = scene.view_layers[0].objects
+    outside = {n.owner for n in nodes if n.owner.id_type == "OBJECT" and n.owner.name not in layer}
+    hidden, outside = (hidden, outside) if on_main_thread() else ((), ())
+    with _as_the_user_left_it(nodes):
+        for obj in hidden:
+            obj.hide_viewport = False
+        for obj in outside:
+            scene.collection.objects.link(obj)
+        try:
+            yield go
+        finally:
+            for obj in outside:
+                scene.collection.objects.unlink(obj)
+            for obj in hidden:
+                obj.hide_viewport = True
+            set_frame(scene, shown)
+    for owner, path, value in edits:
+        now = owner.path_resolve(path)
+        if (now[:] if hasattr(now, "__len__") else now) != value:
+            _assign(owner, path, value)
+
+
+def _rows(matrix: Any) -> list[float]:
+    return [*matrix[0], *matrix[1], *matrix[2]]
+
+
+def _parent_frame(obj: Any) -> Any:
+    parent = obj.parent
+    if not active_constraints(obj):
+        return obj.matrix_world @ obj.matrix_basis.inverted_safe()
+    if parent is None:
+        return np.eye(4)
+    frame = parent.matrix_world.copy()
+    if bone := pose_bone(parent, obj.parent_bone if obj.parent_type == "BONE" else ""):
+        tail = bone.matrix.copy()
+        tail.translation = bone.tail
+        frame = frame @ tail
+    return frame @ obj.matrix_parent_inverse
+
+
+def read(node: Node, graph: Any) -> list[float]:
+    """A node's numbers. A matrix gives its top three rows; a basis gives its parent frame first."""
+    owner = node.owner.evaluated_get(graph)
+    if node.part is Part.PROPERTY:
+        value = owner.path_resolve(node.name)
+        return list(value) if hasattr(value, "__len__") else [value]
+    if node.part is Part.BONE:
+        return _rows(owner.matrix_world @ owner.pose.bones[node.name].matrix)
+    if node.part is Part.BASIS:
+        return _rows(_parent_frame(owner)) + _rows(owner.matrix_basis)
+    return _rows(owner.matrix_world)
+
+
+def key_reader(node: Node) -> Callable[[float], list[float]]:
+    """Reads a plainly keyed property straight from its F-curves."""
+    value = node.owner.path_resolve(node.name)
+    still = list(value) if hasattr(value, "__len__") else [value]
+    curves = {c.array_index: c for c in keyed_curves(node.owner) if c.data_path == node.name}
+    return lambda frame: [
+        curves[i].evaluate(frame) if i in curves else v for i, v in enumerate(still)
+    ]

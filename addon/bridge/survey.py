@@ -1,0 +1,229 @@
+"""Finds what of a scene takes part, what must be sampled, and what is wrong with it."""
+
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from ..problems import Problem, Refusal
+from ..properties import versions
+from ..properties.access import has_settings, is_editable, is_link, role_of
+from .animation import DELTA_PATHS, animated_paths
+from .dependencies import (
+    Node,
+    Part,
+    active_constraints,
+    is_animated,
+    is_constrained,
+    is_plain,
+    is_rigid_body,
+    place_node,
+    pose_bone,
+    simulated_among,
+    upstream,
+)
+from .sampling import follows_rigid_bodies
+
+MOST_BODIES = 50_000
+_SCALE_ONLY = {"LIMIT_SCALE", "COPY_SCALE", "MAINTAIN_VOLUME"}
+_READINGS = ("springworks.link.length", "springworks.link.angle", "springworks.link.tension")
+
+
+class End(NamedTuple):
+    obj: Any
+    bone: str
+    carrier: Any  # the dynamic body that this end is a rigid part of, if any
+
+
+@dataclass
+class Survey:
+    members: list[Any] = field(default_factory=list)  # every object with a role or a link
+    bodies: dict[Any, Any] = field(default_factory=dict)  # and the body that carries its parent
+    suns: list[Any] = field(default_factory=list)  # anchors that attract
+    links: dict[Any, tuple[End, End]] = field(default_factory=dict)
+    sampled: dict[Node, None] = field(default_factory=dict)
+    shaped: dict[Node, None] = field(default_factory=dict)  # bodies whose geometry is evaluated
+    still: dict[Any, None] = field(default_factory=dict)  # objects read from their channels
+    related: dict[Node, None] = field(default_factory=dict)  # only looked at to find a problem
+    problems: list[Problem] = field(default_factory=list)
+
+    def note(self, obj: Any, message: str, blocking: bool = True) -> None:
+        self.problems.append(Problem(obj.session_uid if obj else 0, message, blocking))
+
+    def need(self, node: Node) -> None:
+        """Arrange to know where something is."""
+        nodes = upstream([node])
+        if all(map(is_plain, nodes)):
+            self.still.update(dict.fromkeys(n.owner for n in nodes))
+        else:
+            self.sampled[node] = None
+
+
+def _carrier(found: Survey, scene: Any, root: Node, rigidly: bool) -> Any:
+    """The simulated body that `root` hangs under. Refuses any other tie to the simulation."""
+    obj = root.owner
+    carrier = obj if root.part is not Part.BASIS else obj.parent
+    if root.part is Part.PROPERTY:
+        carrier = None
+    while carrier is not None and role_of(carrier) != "DYNAMIC":
+        carrier = carrier.parent
+    if carrier is obj and root.part is Part.TRANSFORM:
+        return carrier
+    nodes = upstream([root], stop_at=carrier)
+    loops = simulated_among(nodes) + [n.owner for n in nodes if n.name in _READINGS]
+    if carrier is not None and any(
+        is_constrained(n)
+        or (rigidly and is_animated(n))
+        or (n.part is Part.GEOMETRY and n.owner == carrier)
+        for n in nodes
+    ):
+        loops.append(carrier)
+    if follows_rigid_bodies(scene, nodes):
+        loops += [body for body in found.members if role_of(body) == "DYNAMIC" and body.rigid_body]
+    if loops:
+        found.related.update(dict.fromkeys(nodes))
+        raise Refusal(
+            f'"{obj.name}" feeds the simulation but also depends on the simulated '
+            f'"{loops[0].name}", which makes a loop. Parent it rigidly instead, or remove the '
+            "constraint, driver or collision between them.",
+            obj,
+        )
+    return carrier
+
+
+def _need_settings(found: Survey, scene: Any, owner: Any) -> None:
+    for path in animated_paths(owner):
+        if path.startswith("springworks.") or path in ("gravity", "use_gravity"):
+            try:
+                owner.path_resolve(path)
+            except ValueError:
+                continue
+            _carrier(found, scene, Node(owner, Part.PROPERTY, path), rigidly=False)
+            found.sampled[Node(owner, Part.PROPERTY, path)] = None
+
+
+def _add_body(found: Survey, scene: Any, obj: Any) -> None:
+    name, world = f'Body "{obj.name}"', scene.rigidbody_world
+    if obj.rigid_body or obj.constraints:
+        found.related[Node(obj, Part.TRANSFORM)] = None
+    if world and world.enabled and is_rigid_body(obj):
+        raise Refusal(
+            f"{name} is also moved by Blender's rigid body world. Turn on Animated in its Rigid "
+            "Body settings, or make it an anchor.",
+            obj,
+        )
+    animated = animated_paths(obj)
+    taken = [path for path in DELTA_PATHS if path in animated]
+    if taken or (obj.rotation_mode == "AXIS_ANGLE" and "rotation_axis_angle" in animated):
+        raise Refusal(
+            f"{name} has keys on its {'delta transform' if taken else 'axis-angle rotation'}, "
+            "which the simulation needs. Key its location and Euler or quaternion instead.",
+            obj,
+        )
+    for constraint in active_constraints(obj):
+        keyed = f"{constraint.path_from_id()}.influence" in animated
+        if constraint.type not in _SCALE_ONLY and (keyed or constraint.influence > 0):
+            found.note(
+                obj,
+                f'{name} has the constraint "{constraint.name}", which overrides its motion. '
+                "Disable the constraint, or put it on a child of the body.",
+            )
+    carrier = _carrier(found, scene, Node(obj, Part.BASIS), rigidly=False) if obj.parent else None
+    if not obj.parent and animated:
+        _carrier(found, scene, Node(obj, Part.BASIS), rigidly=False)
+    _need_settings(found, scene, obj)
+    found.need(Node(obj, Part.BASIS))
+    if obj.type in ("CURVE", "FONT", "SURFACE") or (obj.type == "MESH" and obj.modifiers):
+        found.shaped[Node(obj, Part.GEOMETRY)] = None
+    found.bodies[obj] = carrier
+
+
+def _end(found: Survey, scene: Any, present: set[Any], obj: Any, side: str) -> End:
+    link, label = obj.springworks.link, f"end {side.upper()}"
+    target, bone = getattr(link, f"object_{side}"), getattr(link, f"bone_{side}")
+    if target not in present:
+        cause = f"has no {label}"
+        if target is not None:
+            cause = f'has lost its {label}, "{target.name}", which is deleted or in another scene'
+        raise Refusal(f'Link "{obj.name}" {cause}. Pick another object or remove the link.', obj)
+    if has_settings(target) and versions.is_newer(target):
+        raise Refusal(versions.newer_message(target), target)
+    bone = bone if target.type == "ARMATURE" else ""
+    if bone and not pose_bone(target, bone):
+        found.related[Node(target, Part.BONE, bone)] = None
+        raise Refusal(
+            f'Link "{obj.name}" has its {label} on the bone "{bone}", which "{target.name}" does '
+            "not have. Pick another bone.",
+            obj,
+        )
+    if target in found.bodies and not bone:
+        return End(target, bone, target)
+    node = place_node(target, bone)
+    carrier = _carrier(found, scene, node, rigidly=True)
+    found.need(node)
+    if has_settings(target):
+        _need_settings(found, scene, target)
+    return End(target, bone, carrier)
+
+
+def _add_link(found: Survey, scene: Any, present: set[Any], obj: Any) -> None:
+    a, b = (_end(found, scene, present, obj, side) for side in "ab")
+    if a == b or (a.carrier is not None and a.carrier == b.carrier):
+        same = (a.carrier or a.obj).name
+        raise Refusal(f'Link "{obj.name}" has both ends on "{same}". Pick two objects.', obj)
+    if a.carrier is None and b.carrier is None and not found.bodies:
+        found.note(
+            obj,
+            f'Link "{obj.name}" has no dynamic body, so nothing moves. Set the role of '
+            f'"{a.obj.name}" or "{b.obj.name}" to Dynamic.',
+            blocking=False,
+        )
+    _need_settings(found, scene, obj)
+    found.links[obj] = (a, b)
+
+
+def _add_sun(found: Survey, scene: Any, obj: Any) -> None:
+    if _carrier(found, scene, place_node(obj), rigidly=True) is None:
+        found.need(place_node(obj))
+        _need_settings(found, scene, obj)
+        found.suns.append(obj)
+
+
+def survey(scene: Any) -> Survey:
+    found, objects = Survey(), list(scene.objects)
+    for obj in filter(has_settings, objects):
+        if versions.is_newer(obj):
+            found.note(obj, versions.newer_message(obj))
+        elif role_of(obj) != "NONE" or is_link(obj):
+            found.members.append(obj)
+    if has_settings(scene) and versions.is_newer(scene):
+        return Survey(problems=[Problem(0, versions.newer_message(scene))])
+    if not found.members:
+        return found
+    if is_editable(scene) and scene.springworks.version == 0:
+        scene.render.use_lock_interface = True  # a render's thread writes poses too
+    for owner in filter(is_editable, (scene, *found.members)):
+        versions.bring_up_to_date(owner)
+
+    def attempt(add: Any, *arguments: Any) -> None:
+        try:
+            add(found, scene, *arguments)
+        except Refusal as refusal:
+            found.problems.append(refusal.problem)
+
+    bodies = [obj for obj in found.members if role_of(obj) == "DYNAMIC"]
+    if len(bodies) > MOST_BODIES:
+        message = f"has {len(bodies):,} bodies, and the limit is {MOST_BODIES:,}. Use fewer."
+        found.note(None, f'Scene "{scene.name}" {message}')
+        return found
+    try:
+        _need_settings(found, scene, scene)
+    except Refusal as refusal:
+        found.problems.append(refusal.problem._replace(uid=0))
+    for obj in bodies:
+        attempt(_add_body, obj)
+    present = set(objects)
+    for obj in found.members:
+        if is_link(obj):
+            attempt(_add_link, present, obj)
+        if role_of(obj) == "ANCHOR" and obj.springworks.body.attracts_as_anchor:
+            attempt(_add_sun, obj)
+    return found

@@ -1,0 +1,74 @@
+"""Every difference between the Blender versions that Springworks supports."""
+
+from typing import Any
+
+import bpy
+
+_HAS_SLOTS = bpy.app.version >= (4, 4, 0)
+
+
+def _channels(action: Any, slot: Any) -> Any:
+    if action is None or not _HAS_SLOTS:
+        return action
+    if slot is None or not action.layers or not action.layers[0].strips:
+        return None
+    return action.layers[0].strips[0].channelbag(slot)
+
+
+def curves_of(user: Any) -> Any:
+    """The F-curves that animation data or an NLA strip takes from its action."""
+    channels = _channels(user.action, getattr(user, "action_slot", None))
+    return channels.fcurves if channels else ()
+
+
+def slot_name(user: Any) -> str:
+    slot = getattr(user, "action_slot", None)
+    return slot.identifier if slot else ""
+
+
+def curves_in(action: Any, slot: str) -> Any:
+    channels = _channels(action, action.slots.get(slot) if action and _HAS_SLOTS else None)
+    return channels.fcurves if channels else ()
+
+
+def assign_action(user: Any, action: Any, slot: str) -> None:
+    """An empty name stands for the first slot, which is what a file from 4.2 is given."""
+    user.action = action
+    if _HAS_SLOTS and action is not None:
+        user.action_slot = action.slots.get(slot) if slot else next(iter(action.slots), None)
+
+
+def new_curve(owner: Any, path: str, index: int, group: str) -> Any:
+    """Add an F-curve to the action of a datablock."""
+    data = owner.animation_data
+    action = data.action
+    if not _HAS_SLOTS:
+        return action.fcurves.new(path, index=index, action_group=group)
+    if data.action_slot is None:
+        data.action_slot = action.slots.new(owner.id_type, owner.name)
+    layer = action.layers[0] if action.layers else action.layers.new("Layer")
+    strip = layer.strips[0] if layer.strips else layer.strips.new(type="KEYFRAME")
+    channels = strip.channelbag(data.action_slot, ensure=True)
+    curve = channels.fcurves.new(path, index=index)
+    if group:
+        curve.group = channels.groups.get(group) or channels.groups.new(group)
+    return curve
+
+
+def _inputs(modifier: Any) -> Any:
+    return getattr(getattr(modifier, "properties", None), "inputs", None)
+
+
+def node_input(modifier: Any, identifier: str) -> Any:
+    """A value that a Geometry Nodes modifier passes to its tree."""
+    if (inputs := _inputs(modifier)) is not None:
+        return getattr(getattr(inputs, identifier, None), "value", None)
+    return modifier.get(identifier)
+
+
+def set_node_input(modifier: Any, identifier: str, value: Any) -> None:
+    if (inputs := _inputs(modifier)) is not None:
+        getattr(inputs, identifier).value = value
+    else:
+        modifier[identifier] = value
+    modifier.id_data.update_tag(refresh={"DATA"})

@@ -1,0 +1,41 @@
+"""What all operators share."""
+
+from typing import Any
+
+import bpy
+
+from ..problems import Refusal
+from ..properties.access import has_settings
+from ..properties.versions import is_newer, newer_message
+
+
+class Command(bpy.types.Operator):
+    """Can be undone, and turns a refusal into an error message."""
+
+    bl_options = {"REGISTER", "UNDO"}
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        cls.poll_message_set("Switch to Object Mode")
+        return context.mode in ("OBJECT", "POSE")
+
+    def run(self, context: Any) -> None:
+        raise NotImplementedError
+
+    def refuse(self, refusal: Refusal) -> Any:
+        self.report({"ERROR"}, str(refusal))
+        return {"CANCELLED"}
+
+    def execute(self, context: Any) -> Any:
+        try:
+            check_versions(context.scene, context.object)
+            self.run(context)
+        except Refusal as refusal:
+            return self.refuse(refusal)
+        return {"FINISHED"}
+
+
+def check_versions(*owners: Any) -> None:
+    for owner in filter(has_settings, owners):
+        if is_newer(owner):
+            raise Refusal(newer_message(owner))

@@ -1,0 +1,121 @@
+"""Operators on links."""
+
+from typing import Any
+
+import bpy
+from bpy.props import EnumProperty
+
+from ..bridge.drawn_curve import new_curve
+from ..problems import Refusal
+from ..properties.access import is_link
+from ..properties.link import KINDS
+from .base import Command, check_versions
+from .linking import add_link
+from .tuning import PRESETS, apply_preset, carry_load
+
+_ROLES = (
+    ("AUTO", "Automatic", "Keep its role; without one, an animated object becomes an anchor", 0),
+    ("DYNAMIC", "Dynamic", "Moved by the simulation", 1),
+    ("ANCHOR", "Anchor", "Stays in place or follows its own animation", 2),
+)
+_FORGOTTEN: Any = {"SKIP_SAVE"}
+
+
+def _selected_pair(context: Any) -> list[Any]:
+    """The two selected objects, the active one first."""
+    pair = sorted(context.selected_objects, key=lambda obj: obj != context.active_object)
+    if len(pair) != 2:
+        count = f"{len(pair)} {'is' if len(pair) == 1 else 'are'} selected"
+        raise Refusal(
+            f"A link needs two objects, but {count}. Select one, then shift-select another."
+        )
+    for obj in filter(is_link, pair):
+        raise Refusal(f'"{obj.name}" is a link itself. Select the two objects to join.')
+    check_versions(*pair)
+    return pair
+
+
+class SPRINGWORKS_OT_add_link(Command):
+    """Join the two selected objects"""
+
+    bl_idname = "springworks.add_link"
+    bl_label = "Add Link"
+
+    kind: EnumProperty(name="Kind", items=KINDS, default="KELVIN_VOIGT")
+    role_a: EnumProperty(name="Active Object", items=_ROLES, options=_FORGOTTEN)
+    role_b: EnumProperty(name="Other Object", items=_ROLES, options=_FORGOTTEN)
+
+    @classmethod
+    def description(cls, context: Any, properties: Any) -> str:
+        law = next(text for name, _, text, *_ in KINDS if name == properties.kind)
+        return f"Join the two selected objects. {law}"
+
+    def run(self, context: Any) -> None:
+        a, b = _selected_pair(context)
+        add_link(context, a, b, self.kind, (self.role_a, self.role_b))
+
+
+class _LinkCommand(Command):
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        cls.poll_message_set("Select a link")
+        return is_link(context.object)
+
+
+class SPRINGWORKS_OT_remove_link(_LinkCommand):
+    """Delete the active link. Its ends keep their roles"""
+
+    bl_idname = "springworks.remove_link"
+    bl_label = "Remove Link"
+
+    def run(self, context: Any) -> None:
+        bpy.data.objects.remove(context.object)
+
+
+class SPRINGWORKS_OT_apply_preset(_LinkCommand):
+    """Set the frequency and damping ratio of the active link"""
+
+    bl_idname = "springworks.apply_preset"
+    bl_label = "Preset"
+
+    preset: EnumProperty(
+        name="Preset",
+        items=[
+            (name, label, f"{frequency:g} Hz with a damping ratio of {ratio:g}", number)
+            for name, (label, frequency, ratio, number) in PRESETS.items()
+        ],
+    )
+
+    def run(self, context: Any) -> None:
+        apply_preset(context.object.springworks.link, self.preset)
+
+
+class SPRINGWORKS_OT_carry_load(_LinkCommand):
+    """Set the rest length of each selected link so that it holds its load in the start pose"""
+
+    bl_idname = "springworks.carry_load"
+    bl_label = "Carry Load"
+
+    def run(self, context: Any) -> None:
+        chosen = dict.fromkeys([context.object, *context.selected_objects])
+        carry_load(context.scene, list(filter(is_link, chosen)))
+
+
+class SPRINGWORKS_OT_new_curve(_LinkCommand):
+    """Give the active link a force–stretch curve of its own"""
+
+    bl_idname = "springworks.new_curve"
+    bl_label = "New Curve"
+
+    def run(self, context: Any) -> None:
+        link = context.object.springworks.link
+        link.curve, link.use_curve = link.curve.copy() if link.curve else new_curve(), True
+
+
+CLASSES = (
+    SPRINGWORKS_OT_add_link,
+    SPRINGWORKS_OT_remove_link,
+    SPRINGWORKS_OT_apply_preset,
+    SPRINGWORKS_OT_carry_load,
+    SPRINGWORKS_OT_new_curve,
+)

@@ -1,0 +1,40 @@
+"""What is saved in the .blend. Names and enum numbers here never change."""
+
+from typing import Any
+
+import bpy
+
+from .body import BodySettings
+from .fields import group, hidden
+from .kept import BakeRecord, Displacement
+from .link import LinkSettings
+from .scene import SceneSettings
+
+
+class ObjectSettings(bpy.types.PropertyGroup):
+    version: hidden(bpy.props.IntProperty)
+    body: group(BodySettings)
+    link: group(LinkSettings)
+    displacement: group(Displacement)
+    bake: group(BakeRecord)
+
+
+_CLASSES = (BodySettings, LinkSettings, Displacement, BakeRecord, ObjectSettings, SceneSettings)
+_OWNERS: tuple[tuple[Any, type], ...] = (
+    (bpy.types.Object, ObjectSettings),
+    (bpy.types.Scene, SceneSettings),
+)
+
+
+def register() -> None:
+    for kind in _CLASSES:
+        bpy.utils.register_class(kind)
+    for owner, kind in _OWNERS:
+        owner.springworks = group(kind)
+
+
+def unregister() -> None:
+    for owner, _ in _OWNERS:
+        del owner.springworks
+    for kind in reversed(_CLASSES):
+        bpy.utils.unregister_class(kind)

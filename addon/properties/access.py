@@ -1,0 +1,26 @@
+"""Questions about an object that leave it untouched.
+
+Merely reading `object.springworks` stores an empty group on the object, so these ask first.
+"""
+
+from typing import Any
+
+
+def has_settings(owner: Any) -> bool:
+    return owner is not None and owner.is_property_set("springworks")
+
+
+def role_of(obj: Any) -> str:
+    return obj.springworks.body.role if has_settings(obj) else "NONE"
+
+
+def is_link(obj: Any) -> bool:
+    return has_settings(obj) and obj.springworks.link.kind != "NONE"
+
+
+def is_baked(obj: Any) -> bool:
+    return has_settings(obj) and obj.springworks.bake.is_baked
+
+
+def is_editable(owner: Any) -> bool:
+    return owner.library is None

@@ -1,0 +1,201 @@
+"""`object.springworks.link`"""
+
+import math
+from typing import Any
+
+import bpy
+
+from .fields import choice, derived, number, pointer, signed, switch, text, vector
+from .hooks import edited, hooks
+
+KINDS = (
+    (
+        "LINEAR",
+        "Linear",
+        "A spring that measures and pulls along one world axis",
+        "EMPTY_SINGLE_ARROW",
+        1,
+    ),
+    ("SPRING_3D", "3D Spring", "A spring along the line between its ends: k·e", "MOD_SCREW", 2),
+    ("CUBIC", "Cubic", "A spring that stiffens as it stretches: k·e³", "IPO_CUBIC", 3),
+    ("DAMPER", "Damper", "Resists the speed of stretching: c·de/dt", "FORCE_DRAG", 4),
+    ("KELVIN_VOIGT", "Kelvin–Voigt", "A spring and a damper side by side", "FORCE_HARMONIC", 5),
+    ("CORD", "Cord", "An elastic cord, which has no force while slack", "CURVE_PATH", 6),
+    ("CUSTOM", "Custom", "Linear, quadratic and cubic terms, or a drawn curve", "FCURVE", 7),
+    (
+        "TORSION",
+        "Torsion",
+        "A spring and a damper against turning about an axis",
+        "FORCE_VORTEX",
+        8,
+    ),
+    ("MAXWELL", "Maxwell", "A spring and a damper in series, which creeps", "IPO_LINEAR", 9),
+    ("STANDARD_SOLID", "Standard Solid", "A Maxwell link beside a spring", "IPO_EASE_OUT", 10),
+)
+
+_TERMS = {
+    "LINEAR": ("stiffness",),
+    "SPRING_3D": ("stiffness",),
+    "CUBIC": ("cubic_stiffness",),
+    "DAMPER": ("damping",),
+    "KELVIN_VOIGT": ("stiffness", "damping"),
+    "CORD": ("quadratic_stiffness",),
+    "CUSTOM": ("stiffness", "quadratic_stiffness", "cubic_stiffness", "damping"),
+    "TORSION": ("stiffness", "damping"),
+    "MAXWELL": ("stiffness", "damping"),
+    "STANDARD_SOLID": ("stiffness", "series_stiffness", "damping"),
+}
+IN_SERIES = ("MAXWELL", "STANDARD_SOLID")
+AXES = {"X": (1.0, 0.0, 0.0), "Y": (0.0, 1.0, 0.0), "Z": (0.0, 0.0, 1.0)}
+
+
+def terms_of(link: Any) -> tuple[str, ...]:
+    """The coefficients in this link's law. It ignores the others."""
+    kind = link.kind
+    if kind == "CORD" and link.cord_law == "LINEAR":
+        return ("stiffness",)
+    if kind == "CUSTOM" and link.use_curve:
+        return ("damping",)
+    return _TERMS.get(kind, ())
+
+
+def _rest_length_typed(link: Any, _context: Any) -> None:
+    link.auto_rest_length = False
+
+
+def _frequency(link: Any) -> float:
+    return math.sqrt(max(link.stiffness, 0.0) / hooks.moved_inertia(link.id_data)) / math.tau
+
+
+def _critical_damping(link: Any) -> float:
+    return 2 * math.sqrt(max(link.stiffness, 0.0) * hooks.moved_inertia(link.id_data))
+
+
+def _damping_ratio(link: Any) -> float:
+    critical = _critical_damping(link)
+    return link.damping / critical if critical and "damping" in terms_of(link) else 0.0
+
+
+def _set_damping_ratio(link: Any, ratio: float) -> None:
+    link.damping = ratio * _critical_damping(link)
+
+
+def _set_frequency(link: Any, frequency: float) -> None:
+    ratio = _damping_ratio(link)
+    link.stiffness = hooks.moved_inertia(link.id_data) * (math.tau * frequency) ** 2
+    if ratio:
+        _set_damping_ratio(link, ratio)
+
+
+def _reading(name: str) -> Any:
+    return lambda link: hooks.reading(link.id_data, name)
+
+
+def _point_typed(end: str) -> Any:
+    def update(link: Any, _context: Any) -> None:
+        setattr(link, f"use_point_{end}", True)
+        edited(link)
+
+    return update
+
+
+def _point(end: str) -> Any:
+    description = "Where the link is attached, in the space of the object or bone"
+    return vector("Point", description, subtype="TRANSLATION", update=_point_typed(end))
+
+
+class LinkSettings(bpy.types.PropertyGroup):
+    kind: choice("Kind", "The link's law", (("NONE", "None", "Not a link", "X", 0), *KINDS))
+    enabled: switch("Enabled", "A link that is off has no force", True, options={"ANIMATABLE"})
+    object_a: pointer("End A", "The object at one end")
+    object_b: pointer("End B", "The object at the other end")
+    bone_a: text("Bone", "The bone of end A that holds the link")
+    bone_b: text("Bone", "The bone of end B that holds the link")
+    use_point_a: switch("Off Center", "Attach to a point of A instead of its center of mass")
+    use_point_b: switch("Off Center", "Attach to a point of B instead of its center of mass")
+    point_a: _point("a")
+    point_b: _point("b")
+
+    stiffness: number("Stiffness (N/m)", "k in the tension k·e, where e is the stretch")
+    quadratic_stiffness: number("Quadratic (N/m²)", "k in the tension k·e·|e|")
+    cubic_stiffness: number("Cubic (N/m³)", "k in the tension k·e³")
+    series_stiffness: number("Series (N/m)", "Stiffness of the spring in series with the damper")
+    damping: number("Damping (N·s/m)", "c in the tension c·de/dt")
+    auto_rest_length: switch("Rest at Start", "Take the rest length from the start pose", True)
+    rest_length: number(
+        "Rest Length",
+        "The length at which it has no force",
+        1.0,
+        subtype="DISTANCE",
+        update=_rest_length_typed,
+    )
+    rest_angle: signed("Rest Angle", "The turn from the start with no torque", subtype="ANGLE")
+    axis: choice(
+        "Axis",
+        "The world axis that it acts along or about, at the start",
+        (
+            ("X", "X", "The world's X axis", 0),
+            ("Y", "Y", "The world's Y axis", 1),
+            ("Z", "Z", "The world's Z axis", 2),
+            ("CUSTOM", "Other", "A typed direction", 3),
+        ),
+        default="Z",
+    )
+    custom_axis: vector("Direction", "The axis, in the world at the start", (0, 0, 1))
+    cord_law: choice(
+        "Law",
+        "The tension of the stretched cord",
+        (("QUADRATIC", "k·e²", "Stiffens as it stretches", 0), ("LINEAR", "k·e", "Hooke's law", 1)),
+    )
+    use_curve: switch("Drawn Curve", "Take the tension from a curve instead of the three terms")
+    curve: pointer("Curve", "The node group that holds the drawn curve", bpy.types.NodeTree)
+    curve_stretch: number("Stretch at 1", "The stretch at X = 1", 1.0, subtype="DISTANCE")
+    curve_force: number("Tension at 1 (N)", "The tension at Y = 1", 10.0)
+
+    use_two_way_damping: switch("Two-Way Damping", "Damp compression and rebound separately")
+    compression_damping: number("Compression (N·s/m)", "Damping while the link shortens")
+    rebound_damping: number("Rebound (N·s/m)", "Damping while the link lengthens")
+    preload: signed("Preload (N)", "How hard the link pushes its ends apart at its rest length")
+    use_min_length: switch("Lower Stop", "A bump stop at a least length")
+    use_max_length: switch("Upper Stop", "A bump stop at a greatest length")
+    min_length: number("Least Length", "Where the lower stop begins", 0.5, subtype="DISTANCE")
+    max_length: number("Greatest Length", "Where the upper stop begins", 2.0, subtype="DISTANCE")
+    min_angle: signed("Least Angle", "Where the lower stop begins", -math.pi, subtype="ANGLE")
+    max_angle: signed("Greatest Angle", "Where the upper stop begins", math.pi, subtype="ANGLE")
+    stop_stiffness: number("Stop Stiffness (N/m)", "Stiffness of the bump stops", 1e4)
+    stop_damping: number("Stop Damping (N·s/m)", "Damping of the bump stops")
+    use_break_force: switch("Break at Force", "Break for good at a tension or compression")
+    use_break_stretch: switch("Break at Stretch", "Break for good at a stretch")
+    break_force: number("Force (N)", "The tension or compression that breaks it", 100.0)
+    break_stretch: number("Stretch", "The stretch that breaks it", 1.0, subtype="DISTANCE")
+    break_angle: number("Angle", "The twist, either way, that breaks it", math.tau, subtype="ANGLE")
+
+    display: choice(
+        "Display",
+        "How the link looks",
+        (
+            ("NONE", "None", "Invisible, and costs nothing per frame", 0),
+            ("LINE", "Line", "A line between the ends", 1),
+        ),
+        default="LINE",
+    )
+
+    frequency: derived(
+        "Frequency (Hz)",
+        "Natural frequency of this link alone with its two ends. Sets k",
+        get=_frequency,
+        set=_set_frequency,
+        min=0.001,
+        soft_max=50.0,
+    )
+    damping_ratio: derived(
+        "Damping Ratio",
+        "0 rings for ever, and 1 just fails to overshoot. Sets c",
+        get=_damping_ratio,
+        set=_set_damping_ratio,
+        min=0.0,
+        soft_max=2.0,
+    )
+    length: derived("Length", "At the frame shown", subtype="DISTANCE", get=_reading("length"))
+    angle: derived("Angle", "At the frame shown", subtype="ANGLE", get=_reading("length"))
+    tension: derived("Tension (N)", "At the frame shown; positive pulls", get=_reading("tension"))

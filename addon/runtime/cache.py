@@ -1,0 +1,136 @@
+"""The simulated frames of one scene. Holds no Blender data, so it outlives undo."""
+
+import math
+import time
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ...physics_core.embedding import Simulation, State, copy_state
+from ..bridge.plan import Plan
+from ..problems import Problem, Refusal
+
+MOST_FRAMES = 100_000
+MOST_BYTES = 4 * 2**30
+_STEPS_PER_SLICE = {"numpy": 4, "numba": 50}
+_RECENT = 4  # states kept around the last subframe: motion blur goes back and forth
+
+
+class Frame(NamedTuple):
+    poses: Any  # (bodies, 7) float32
+    readings: Any  # (links, 2) float32: length and tension
+    broken: Any
+
+
+class FrameCache:
+    """Frames are numbered from the timeline's origin, and always worked out in order.
+
+    A subframe is stepped from the state of the frame before it, on a copy. So no result depends
+    on which others were asked for.
+    """
+
+    def __init__(self, plan: Plan, backend: str) -> None:
+        self.backend, self._timeline = backend, plan.timeline
+        self.adopt(plan, longer_tracks=True)
+        self._head = self._simulation.first_state()
+        self._frames: list[Frame] = []
+        self._checkpoints: dict[int, State] = {}
+        self._recent: dict[int, State] = {}
+        self._interval = 8 if len(plan.figures) < 100 else 64
+        self._bytes_per_frame = 400 + 28 * len(plan.figures) + 9 * len(plan.links)
+        self._bytes_per_frame += sum(array.nbytes for array in self._head) / self._interval
+
+    def adopt(self, plan: Plan, longer_tracks: bool) -> None:
+        """Take over a new reading of the same motion."""
+        if longer_tracks:
+            self._simulation = simulation = Simulation(plan.scene, *plan.method, self.backend)
+            self._bodies = [figure.body for figure in plan.figures.values()]
+            self._links = list(plan.links.values())
+            self._body_rows = np.array([simulation.row(body) for body in self._bodies], dtype=int)
+            self._link_rows = np.array([simulation.row(link) for link in self._links], dtype=int)
+        self._uids = {}
+        for item, obj in zip(self._bodies + self._links, [*plan.figures, *plan.links], strict=True):
+            item.name, self._uids[item] = obj.name, obj.session_uid
+
+    def __len__(self) -> int:
+        return len(self._frames)
+
+    def check_reach(self, scene_name: str, frame: float) -> None:
+        count = frame - self._timeline.origin
+        if count > MOST_FRAMES or count * self._bytes_per_frame > MOST_BYTES:
+            limit = (
+                f"{MOST_FRAMES:,} frames"
+                if count > MOST_FRAMES
+                else f"{MOST_BYTES >> 30} GB of cache"
+            )
+            raise Refusal(
+                f'Frame {frame:.0f} of scene "{scene_name}" is past the limit of {limit}. Move the '
+                "start frame closer, or use fewer bodies."
+            )
+
+    def _advance(self, state: State, number: float, deadline: float = math.inf) -> bool:
+        seconds = number * self._timeline.seconds_per_frame
+        while not self._simulation.advance(state, seconds, _STEPS_PER_SLICE[self.backend]):
+            if time.monotonic() > deadline:
+                return False
+        return True
+
+    def _observe(self, state: State, number: float) -> Frame:
+        seconds = number * self._timeline.seconds_per_frame
+        seen, bodies, links = (
+            self._simulation.observe(state, seconds),
+            self._body_rows,
+            self._link_rows,
+        )
+        poses = np.hstack([seen.position[bodies], seen.orientation[bodies]]).astype(np.float32)
+        with np.errstate(over="ignore"):
+            readings = np.stack([seen.length[links], seen.tension[links]], axis=1).astype(
+                np.float32
+            )
+        if number > 0 and (failures := self._simulation.failures(state, seconds)):
+            stopped = [
+                self._simulation.row(body) for failure in failures for body in failure.bodies
+            ]
+            held = np.isin(bodies, stopped)
+            poses[held] = self._frames[math.ceil(number) - 1].poses[held]
+        return Frame(poses, readings, seen.broken[links])
+
+    def reach(self, frame: float, deadline: float = math.inf) -> bool:
+        """Simulate up to a frame, and say whether that was done in time."""
+        while (number := len(self._frames)) <= frame - self._timeline.origin or number == 0:
+            if time.monotonic() > deadline or not self._advance(self._head, number, deadline):
+                return False
+            self._frames.append(self._observe(self._head, number))
+            if number % self._interval == 0:
+                self._checkpoints[number] = copy_state(self._head)
+        return True
+
+    def _state_at(self, number: int) -> State:
+        if number not in self._recent:
+            first = max((n for n in self._recent if n < number), default=0)
+            first = max(first, number - number % self._interval)
+            state = copy_state(self._recent.get(first) or self._checkpoints[first])
+            for passed in range(first + 1, number + 1):
+                self._advance(state, passed)
+            self._recent[number] = state
+            if len(self._recent) > _RECENT:
+                del self._recent[next(iter(self._recent))]
+        return copy_state(self._recent[number])
+
+    def at(self, frame: float) -> Frame:
+        """A frame or subframe that `reach` has covered."""
+        number = max(frame - self._timeline.origin, 0)
+        if number == int(number):
+            return self._frames[int(number)]
+        state = self._state_at(int(number))
+        self._advance(state, number)
+        return self._observe(state, number)
+
+    def problems(self, until: float = math.inf) -> list[Problem]:
+        """The runs known to have stopped before a frame."""
+        timeline, found = self._timeline, []
+        for failure in self._simulation.failures(self._head, timeline.seconds(until)):
+            frame = timeline.origin + math.floor(failure.time / timeline.seconds_per_frame)
+            message = f"{failure} It holds its pose of frame {frame}."
+            found.append(Problem(self._uids.get(failure.culprit, 0), message))
+        return found

@@ -1,0 +1,271 @@
+"""Blender's events. No exception leaves a handler: it goes to the panel and the log."""
+
+import functools
+import math
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import bpy
+
+from ..bridge import displacement
+from ..bridge.dependencies import mark_as_moving
+from ..bridge.stages import is_stepping, on_main_thread
+from ..bridge.timeline import origin_of, remapping
+from ..problems import Problem, log
+from ..properties.access import has_settings, role_of
+from ..properties.hooks import Hooks, hooks
+from ..properties.versions import is_newer
+from . import accelerator, readings
+from .repair import repair_again
+from .session import Session, session_of, sessions
+
+_PATIENCE = 0.06  # seconds that a window waits for a pose after a jump or an edit
+_PATIENCE_IN_PLAYBACK = 0.5
+_busy: list[None] = []
+_saving: list[displacement.Pause] = []
+
+
+@contextmanager
+def exclusively() -> Iterator[None]:
+    """Keep the handlers out while objects are half changed."""
+    _busy.append(None)
+    try:
+        yield
+    finally:
+        _busy.pop()
+
+
+@contextmanager
+def _guarded(scene: Any) -> Iterator[Session]:
+    session = session_of(scene)
+    try:
+        with exclusively():
+            yield session
+    except Exception as error:  # Blender would print it and carry on with a wrong pose
+        message = f'Scene "{scene.name}" could not be simulated: {error!r}. Undo the last change.'
+        if session.refusal is None or session.refusal.message != message:
+            log.exception("Springworks: %s", message)
+        session.forget_objects()
+        session.cache, session.is_stale, session.refusal = None, False, Problem(0, message)
+
+
+def _is_free() -> bool:
+    return not (_busy or _saving or is_stepping())
+
+
+def _windows() -> Any:
+    manager = bpy.context.window_manager
+    return manager.windows if manager and not bpy.app.background else ()
+
+
+def _modal_operators() -> list[str]:
+    return [op.bl_idname for window in _windows() for op in window.modal_operators if op]
+
+
+def _is_rendering() -> bool:
+    return bpy.app.is_job_running("RENDER") or "RENDER_OT_opengl" in _modal_operators()
+
+
+def _is_by_hand() -> bool:
+    """Whether the handler that asks was called by the window, and not for a script or a render."""
+    if bpy.app.background or not on_main_thread():
+        return False
+    return sys._getframe(1).f_back is None and not _is_rendering()
+
+
+def _after_frame_change(session: Session, scene: Any) -> float:
+    """How long a window may wait. It waits for a single frame, which an exporter may be after."""
+    cached = len(session.cache) if session.cache is not None else 0
+    if scene.frame_current_final - origin_of(scene) > cached + 1:
+        return _PATIENCE
+    playing = any(window.screen.is_animation_playing for window in _windows())
+    return _PATIENCE_IN_PLAYBACK if playing else math.inf
+
+
+def _frame_change_pre(scene: Any, *_: Any) -> None:
+    if not _is_free():
+        return
+    by_hand = _is_by_hand()
+    with _guarded(scene) as session:
+        session.keep_edits = False
+        try:
+            session.show(scene, _after_frame_change(session, scene) if by_hand else math.inf)
+        finally:
+            session.keep_edits = True
+        if session.is_stale:
+            _wake()
+
+
+def _take_hints(session: Session, scene: Any, graph: Any, all_meshes: bool = False) -> bool:
+    """Look for the edits that the watch does not compare at every frame."""
+    if session.watch is None:
+        return False
+    updated = graph.id_type_updated
+    try:
+        changed = (updated("COLLECTION") or updated("SCENE")) and session.watch.objects_changed(
+            scene
+        )
+        changed = changed or ((all_meshes or updated("MESH")) and session.shapes.meshes_changed())
+    except ReferenceError:
+        changed = True
+    if changed:
+        session.doubt()
+    return bool(changed)
+
+
+def _frame_change_post(scene: Any, graph: Any = None) -> None:
+    if _is_free() and graph is not None:
+        with _guarded(scene) as session:
+            if _take_hints(session, scene, graph):
+                session.show(scene)
+
+
+def _needs_no_pose(session: Session, scene: Any) -> bool:
+    settles = has_settings(scene) and scene.springworks.settle
+    return session.at_rest and not settles and scene.frame_current_final <= origin_of(scene)
+
+
+def _depsgraph_update_post(scene: Any, graph: Any) -> None:
+    if not _is_free() or not on_main_thread() or bpy.app.is_job_running("RENDER"):
+        return
+    by_hand = _is_by_hand()
+    with _guarded(scene) as session:
+        if graph.id_type_updated("NODETREE") and session.shapes.forget_evaluated():
+            session.doubt()
+        # An edit to a hidden object comes with no list.
+        _take_hints(session, scene, graph, all_meshes=not graph.updates)
+        # Not reading at the start frame keeps a script that builds a large rig linear in time.
+        if not _needs_no_pose(session, scene) and not (by_hand and session.steps_real_scene()):
+            session.show(scene, _PATIENCE if by_hand else math.inf)
+        _wake()
+
+
+def _wake() -> None:
+    if not bpy.app.background and not bpy.app.timers.is_registered(_catch_up):
+        bpy.app.timers.register(_catch_up, first_interval=0.01)
+
+
+def _catch_up() -> float | None:
+    """Finish stale poses, then sample ahead, because a render's thread cannot do that well."""
+    if not _is_free() or _is_rendering() or bpy.context.window_manager.is_interface_locked:
+        return 0.25
+    again = None
+    for scene in {window.scene for window in _windows()}:
+        with _guarded(scene) as session:
+            dragging = any(name.startswith("TRANSFORM") for name in _modal_operators())
+            if session.steps_real_scene() and dragging:
+                return 0.25
+            session.show(scene, _PATIENCE)
+            last, deadline = scene.frame_end * remapping(scene) + 1, time.monotonic() + _PATIENCE
+            if session.is_stale or (session.plan and not session.sample(scene, last, deadline)):
+                again = 0.01
+            if session.plan or session.problems():
+                _redraw()
+    return again
+
+
+def _redraw() -> None:
+    for window in _windows():
+        for area in window.screen.areas:
+            if area.type == "VIEW_3D":
+                area.tag_redraw()
+
+
+def _show_open_scenes() -> None:
+    for scene in {window.scene for window in _windows()} or filter(None, [bpy.context.scene]):
+        with _guarded(scene) as session:
+            repair_again(scene)
+            session.show(scene, math.inf if bpy.app.background else _PATIENCE)
+    _wake()
+
+
+def _forget_objects(*_: Any) -> None:
+    for session in sessions.values():
+        session.forget_objects()
+
+
+def _after_undo(*_: Any) -> None:
+    _forget_objects()
+    _show_open_scenes()
+
+
+def _after_load(*_: Any) -> None:
+    sessions.clear()
+    _saving.clear()
+    _show_open_scenes()
+
+
+def _our_objects() -> list[Any]:
+    return [obj for obj in bpy.data.objects if has_settings(obj) and not is_newer(obj)]
+
+
+def _before_save(*_: Any) -> None:
+    """A file holds start poses, so that it is right without the extension too."""
+    for scene in bpy.data.scenes:
+        if scene.session_uid in sessions:
+            with _guarded(scene) as session:
+                session.refresh(scene)
+    _saving.append(displacement.Pause(_our_objects()))
+
+
+def _after_save(*_: Any) -> None:
+    while _saving:
+        _saving.pop().resume()
+
+
+def _role_changed(obj: Any) -> None:
+    dynamic = role_of(obj) == "DYNAMIC"
+    if not dynamic:
+        displacement.restore(obj)
+    mark_as_moving(obj, dynamic)
+
+
+def _logged(handler: Callable) -> Callable:
+    @functools.wraps(handler)
+    def call(*arguments: Any) -> None:
+        try:
+            handler(*arguments)
+        except Exception:
+            log.exception("Springworks: an event could not be handled")
+
+    return call
+
+
+_HANDLERS = {
+    "frame_change_pre": _frame_change_pre,
+    "frame_change_post": _frame_change_post,
+    "depsgraph_update_post": _depsgraph_update_post,
+    "undo_pre": _forget_objects,
+    "redo_pre": _forget_objects,
+    "undo_post": _logged(_after_undo),
+    "redo_post": _logged(_after_undo),
+    "load_pre": _forget_objects,
+    "load_post": _logged(_after_load),
+    "save_pre": _logged(_before_save),
+    "save_post": _logged(_after_save),
+    "save_post_fail": _logged(_after_save),
+}
+
+
+def register() -> None:
+    hooks.role_changed = _role_changed
+    hooks.reading, hooks.moved_inertia = readings.reading, readings.moved_inertia
+    for event, handler in _HANDLERS.items():
+        getattr(bpy.app.handlers, event).append(bpy.app.handlers.persistent(handler))
+    _wake()
+
+
+def unregister() -> None:
+    for event, handler in _HANDLERS.items():
+        if handler in (listeners := getattr(bpy.app.handlers, event)):
+            listeners.remove(handler)
+    if bpy.app.timers.is_registered(_catch_up):
+        bpy.app.timers.unregister(_catch_up)
+    for obj in _our_objects():
+        displacement.restore(obj)
+    sessions.clear()
+    accelerator.stop()
+    vars(hooks).update(vars(Hooks()))

@@ -1,0 +1,211 @@
+"""The run-time state of one scene, rebuilt from its saved properties whenever they change."""
+
+import math
+import time
+from typing import Any
+
+from ..bridge import displacement
+from ..bridge.dependencies import Node, upstream
+from ..bridge.digests import world_digest
+from ..bridge.plan import Plan
+from ..bridge.posing import Poser
+from ..bridge.sampling import Route, Samples, follows_rigid_bodies, key_of, route_of
+from ..bridge.shapes import Shapes
+from ..bridge.stages import on_main_thread
+from ..bridge.survey import Survey, survey
+from ..bridge.timeline import origin_of, timeline_of
+from ..bridge.values import Values
+from ..problems import Problem, Refusal, log
+from ..properties.versions import is_newer
+from ..visuals import lines
+from . import accelerator
+from .cache import MOST_FRAMES, Frame, FrameCache
+from .repair import Memory
+from .watch import Watch, rigid_world_nodes
+
+_LOOKAHEAD = 2  # frames: a step may run on to the next corner of an input
+_FIRST_SAMPLES = 32
+
+
+class Session:
+    def __init__(self) -> None:
+        self.cache: FrameCache | None = None
+        self.shapes = Shapes()
+        self.is_stale = False  # the pose shown is not yet that of the frame
+        self.at_rest = False  # no body is displaced
+        self.keep_edits = True  # no frame change is under way, so unkeyed edits still count
+        self.samples = Samples(0)
+        self._samples_key: Any = None
+        self._signature: Any = None
+        self._logged: set[str] = set()
+        self._set_up: list[Problem] = []
+        self.refusal: Problem | None = None  # why the last frame could not be shown
+        self.forget_objects()
+
+    def forget_objects(self) -> None:
+        """Undo replaces every object. Samples and cached frames stay, if they still fit."""
+        self.watch: Watch | None = None
+        self.plan: Plan | None = None
+        self.poser: Poser | None = None
+        self.shown: Frame | None = None
+        self.link_numbers: dict[int, int] = {}
+        self.shapes.meshes = {}
+        self.at_rest = False
+        self._found = Survey()
+        self._routes: dict[Route, list[Node]] = {}
+        self._memory = Memory([], {})
+        self._planned_until = -math.inf
+        self._shown_at: float | None = None
+        self._doubted = False
+
+    def doubt(self) -> None:
+        """Read the scene again at the next refresh."""
+        self._doubted = True
+
+    def refresh(self, scene: Any) -> None:
+        if self._doubted or self.watch is None or self.watch.has_changed(scene):
+            self._read(scene)
+
+    def _read(self, scene: Any) -> None:
+        self._memory.repair(scene)
+        self.forget_objects()
+        self._found = found = survey(scene)
+        self._set_up, nodes = found.problems, upstream(found.sampled)
+        if follows_rigid_bodies(scene, nodes):
+            nodes = upstream([*nodes, *rigid_world_nodes(scene)])
+        try:
+            if found.members:
+                self._prepare(scene, nodes)
+        except Refusal as refusal:
+            self._set_up, self.plan, self.poser = [*found.problems, refusal.problem], None, None
+        posed = self.plan.figures if self.plan else {}
+        for obj in filter(displacement.is_displaced, scene.objects if found.members else ()):
+            if obj not in posed and not is_newer(obj):
+                displacement.restore(obj)
+        if self.plan is None:
+            self.cache = None
+        elif on_main_thread():
+            lines.follow(found.members, self.plan.points)
+        self.watch = Watch(scene, found, nodes)
+
+    def _prepare(self, scene: Any, nodes: list[Node]) -> None:
+        found, origin, render = self._found, origin_of(scene), scene.render
+        self.shapes.start_over(scene, list(found.shaped), origin, self.keep_edits)
+        for node in found.sampled:
+            self._routes.setdefault(route_of(scene, node), []).append(node)
+        key = nodes and (
+            (origin, render.fps, render.fps_base, world_digest(scene.rigidbody_world)),
+            {route: list(map(key_of, roots)) for route, roots in self._routes.items()},
+            self.shapes.inputs_of(nodes),
+        )
+        if key != self._samples_key:
+            self.samples, self._samples_key, self.cache = Samples(origin), key, None
+        waiting = [obj.springworks.body for obj in found.bodies]
+        releases = [body.release_frame for body in waiting if body.use_release]
+        last = min(max([origin, *releases]), origin + MOST_FRAMES)
+        self.samples.extend(scene, self._routes, last + _LOOKAHEAD, self.keep_edits)
+        self._plan(scene)
+
+    def _plan(self, scene: Any) -> None:
+        found = self._found
+        values = Values(timeline_of(scene, 1.0), self.samples, found.sampled)
+        values.timeline = timeline_of(scene, values.constant(scene.springworks, "time_scale"))
+        self.plan = plan = Plan(scene, found, values, self.shapes.solid_of)
+        self.poser, self._set_up = Poser(plan), plan.problems
+        self._planned_until = self.samples.end()
+        self.link_numbers = {obj.session_uid: i for i, obj in enumerate(plan.links)}
+        self._memory = Memory([obj for obj in found.members if obj in found.still], plan.figures)
+        signature = (plan.signature(), accelerator.forced_backend())
+        if self.cache is None or signature != self._signature:
+            self.cache, self._signature = None, signature
+        else:
+            self.cache.adopt(plan, longer_tracks=bool(found.sampled))
+
+    def sample(self, scene: Any, until: float, deadline: float = math.inf) -> bool:
+        """Know the animated inputs far enough to simulate up to a frame."""
+        assert self.plan is not None
+        origin = self.plan.timeline.origin
+        needed = min(math.ceil(until), origin + MOST_FRAMES) + _LOOKAHEAD
+        if self.samples.end() < needed:
+            ahead = origin + max(2 * (int(self.samples.end()) - origin), _FIRST_SAMPLES)
+            ahead = min(ahead, max(scene.frame_end + _LOOKAHEAD, needed + _FIRST_SAMPLES))
+            self.samples.extend(scene, self._routes, max(needed, ahead), self.keep_edits, deadline)
+        return self.samples.end() >= needed
+
+    def frame(self, scene: Any, frame: float, deadline: float = math.inf) -> Frame | None:
+        """The simulation at a frame; None if the deadline came first."""
+        assert self.plan is not None
+        if self.cache is None:
+            self.cache = FrameCache(self.plan, accelerator.backend())
+        self.cache.check_reach(scene.name, frame)
+        if not self.sample(scene, frame, deadline):
+            return None
+        if self._planned_until < frame + _LOOKAHEAD:
+            self._plan(scene)
+            return self.frame(scene, frame, deadline)
+        return self.cache.at(frame) if self.cache.reach(frame, deadline) else None
+
+    def show(self, scene: Any, patience: float = math.inf) -> None:
+        """Pose the live bodies for the scene's frame, unless that takes over `patience` seconds."""
+        self.refresh(scene)
+        frame = scene.frame_current_final
+        if self._shown_at == frame:
+            return
+        self.is_stale, self.refusal = False, None
+        if self.plan is None or self.poser is None or self.watch is None:
+            self.at_rest = True
+            return self.report()
+        found = None
+        all_baked = self.poser.objects and not self.poser.live
+        if scene.springworks.enabled and not (all_baked and self._is_far(frame)):
+            try:
+                found = self.frame(scene, frame, time.monotonic() + patience)
+                self.is_stale = found is None
+            except Refusal as refusal:
+                self.refusal = refusal.problem
+        if not self.is_stale:
+            self._pose(scene, found, frame)
+        return self.report()
+
+    def _is_far(self, frame: float) -> bool:
+        """Whether a frame has yet to be simulated, which a baked scene never waits for."""
+        assert self.plan is not None
+        number = frame - self.plan.timeline.origin
+        return self.cache is None or number != int(number) or number >= len(self.cache)
+
+    def _pose(self, scene: Any, found: Frame | None, frame: float) -> None:
+        assert self.plan and self.poser and self.watch
+        origin = self.plan.timeline.origin
+        self.at_rest = found is None or (frame <= origin and not self.plan.scene.settle)
+        if found is None or self.at_rest:
+            self.poser.show_start()
+            self._memory.worlds = None
+        elif self.poser.live:
+            self._memory.worlds = worlds = self.poser.worlds(found.poses)
+            self.poser.show(worlds, max(frame, origin))
+        self.shown, self._shown_at = found, frame
+        self.watch.accept_poses(scene)
+
+    def steps_real_scene(self) -> bool:
+        return Route.SCENE in self._routes or Route.WHOLE_FRAMES in self._routes
+
+    def problems(self, until: float = math.inf) -> list[Problem]:
+        stopped = self.cache.problems(until) if self.cache is not None else []
+        return list(dict.fromkeys([*self._set_up, *stopped, *filter(None, [self.refusal])]))
+
+    def report(self) -> None:
+        """Log each problem once."""
+        messages = [problem.message for problem in self.problems()]
+        for message in messages:
+            if message not in self._logged:
+                log.warning("Springworks: %s", message)
+        self._logged = set(messages)
+
+
+sessions: dict[int, Session] = {}
+
+
+def session_of(scene: Any) -> Session:
+    if scene.session_uid not in sessions:
+        sessions[scene.session_uid] = Session()
+    return sessions[scene.session_uid]

@@ -1,0 +1,26 @@
+"""The sidebar tab and the Add menu. Nothing here changes data."""
+
+from typing import Any
+
+import bpy
+
+from . import body, link, main, scene, stale_mark
+
+CLASSES = (*main.CLASSES, *link.CLASSES, *body.CLASSES, *scene.CLASSES)
+_register, _unregister = bpy.utils.register_classes_factory(CLASSES)
+
+
+def _add_menu_entry(menu: Any, _context: Any) -> None:
+    menu.layout.menu(main.SPRINGWORKS_MT_add.__name__, icon="FORCE_HARMONIC")
+
+
+def register() -> None:
+    _register()
+    bpy.types.VIEW3D_MT_add.append(_add_menu_entry)
+    stale_mark.register()
+
+
+def unregister() -> None:
+    stale_mark.unregister()
+    bpy.types.VIEW3D_MT_add.remove(_add_menu_entry)
+    _unregister()

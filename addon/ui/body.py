@@ -1,0 +1,100 @@
+"""The settings of the active body, or of the body that the active link moves."""
+
+from typing import Any
+
+from ..properties.access import has_settings, is_link, role_of
+from .base import FOLDED, Panel, is_usable, numbers, optional
+
+
+def _subject(context: Any) -> Any:
+    obj = context.object
+    if not is_link(obj):
+        return obj
+    link = obj.springworks.link
+    return (
+        link.object_a
+        if role_of(link.object_a) == "DYNAMIC" != role_of(link.object_b)
+        else link.object_b
+    )
+
+
+class SPRINGWORKS_PT_body(Panel):
+    bl_label = "Body"
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        obj = _subject(context)
+        return obj is not None and (is_usable(obj) or not has_settings(obj))
+
+    def draw_header_preset(self, context: Any) -> None:
+        self.layout.label(text=_subject(context).name)
+
+    def draw(self, context: Any) -> None:
+        layout, obj = self.layout, _subject(context)
+        if not has_settings(obj):
+            if obj == context.object:
+                row = layout.row(align=True)
+                row.operator("springworks.set_role", text="Make Dynamic").role = "DYNAMIC"
+                row.operator("springworks.set_role", text="Make Anchor").role = "ANCHOR"
+            return
+        body = obj.springworks.body
+        layout.row().prop(body, "role", expand=True)
+        if body.role == "DYNAMIC":
+            layout.prop(body, "mass")
+        elif body.role == "ANCHOR":
+            optional(layout, body, "attracts_as_anchor", "mass")
+
+
+class _BodySection(Panel):
+    bl_parent_id = "SPRINGWORKS_PT_body"
+    bl_options = FOLDED
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return role_of(_subject(context)) == "DYNAMIC"
+
+
+class SPRINGWORKS_PT_body_start(_BodySection):
+    bl_label = "Start"
+
+    def draw(self, context: Any) -> None:
+        layout, body = self.layout, _subject(context).springworks.body
+        numbers(layout, body, "velocity")
+        layout.prop(body, "spin_mode", text="")
+        numbers(
+            layout, body, "angular_momentum" if body.spin_mode == "MOMENTUM" else "angular_velocity"
+        )
+        optional(layout, body, "use_release", "release_frame")
+
+
+class SPRINGWORKS_PT_body_inertia(_BodySection):
+    bl_label = "Inertia"
+
+    def draw(self, context: Any) -> None:
+        layout, obj = self.layout, _subject(context)
+        body = obj.springworks.body
+        optional(layout, body, "use_center_of_mass", "center_of_mass")
+        optional(layout, body, "use_inertia", "inertia")
+        if body.use_inertia and obj == context.object:
+            layout.operator("springworks.shape_box")
+
+
+class SPRINGWORKS_PT_body_forces(_BodySection):
+    bl_label = "Forces"
+
+    def draw(self, context: Any) -> None:
+        layout, body = self.layout, _subject(context).springworks.body
+        numbers(layout, body, "linear_damping", "angular_damping", "drag")
+        layout.prop(body, "attracts")
+        numbers(layout, body, "force", "torque")
+        layout.row().prop(body, "load_axes", expand=True)
+        numbers(layout, body, "thrust", "thrust_direction")
+        layout.row().prop(body, "thrust_axes", expand=True)
+
+
+CLASSES = (
+    SPRINGWORKS_PT_body,
+    SPRINGWORKS_PT_body_start,
+    SPRINGWORKS_PT_body_inertia,
+    SPRINGWORKS_PT_body_forces,
+)

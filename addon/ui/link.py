@@ -1,0 +1,143 @@
+"""The active link's settings."""
+
+from typing import Any
+
+from ..bridge.drawn_curve import curve_node
+from ..operators.tuning import can_be_tuned
+from ..properties.access import is_link
+from ..properties.link import terms_of
+from ..runtime.readings import has_reading
+from .base import FOLDED, Panel, is_usable, numbers, optional
+
+
+def _numbers(layout: Any, link: Any, *names: str) -> None:
+    """A torsion link has the same numbers in units of turning."""
+    column = layout.column(align=True)
+    for name in names:
+        label = link.bl_rna.properties[name].name
+        if link.kind == "TORSION":
+            label = (
+                label.replace("N/m", "N·m/rad")
+                .replace("N·s/m", "N·m·s/rad")
+                .replace("(N)", "(N·m)")
+            )
+        column.prop(link, name, text=label)
+
+
+class _LinkPanel(Panel):
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return is_link(context.object) and is_usable(context.object)
+
+
+class SPRINGWORKS_PT_link(_LinkPanel):
+    bl_label = "Link"
+
+    def draw_header(self, context: Any) -> None:
+        self.layout.prop(context.object.springworks.link, "enabled", text="")
+
+    def draw(self, context: Any) -> None:
+        layout, link = self.layout, context.object.springworks.link
+        layout.prop(link, "kind", text="")
+        ends = layout.column(align=True)
+        for side in "ab":
+            ends.prop(link, f"object_{side}", text=side.upper())
+            end = getattr(link, f"object_{side}")
+            if end is not None and end.type == "ARMATURE":
+                ends.prop_search(link, f"bone_{side}", end.data, "bones")
+        if link.kind in ("LINEAR", "TORSION"):
+            layout.row().prop(link, "axis", expand=True)
+            if link.axis == "CUSTOM":
+                numbers(layout, link, "custom_axis")
+        elif link.kind == "CORD":
+            layout.row().prop(link, "cord_law", expand=True)
+        elif link.kind == "CUSTOM":
+            self._draw_curve(link)
+        _numbers(layout, link, *terms_of(link))
+        if link.kind != "DAMPER":
+            self._draw_rest(link)
+        if has_reading(context.object):
+            box = layout.box()
+            _numbers(box, link, "angle" if link.kind == "TORSION" else "length", "tension")
+
+    def _draw_curve(self, link: Any) -> None:
+        self.layout.prop(link, "use_curve")
+        if link.use_curve:
+            self.layout.template_ID(link, "curve", new="springworks.new_curve")
+            if node := curve_node(link.curve):
+                self.layout.template_curve_mapping(node, "mapping")
+            numbers(self.layout, link, "curve_stretch", "curve_force")
+
+    def _draw_rest(self, link: Any) -> None:
+        row = self.layout.row()
+        row.prop(link, "rest_angle" if link.kind == "TORSION" else "auto_rest_length")
+        row.operator("springworks.carry_load")
+        if link.kind != "TORSION" and not link.auto_rest_length:
+            self.layout.prop(link, "rest_length")
+
+
+class _LinkSection(_LinkPanel):
+    bl_parent_id = "SPRINGWORKS_PT_link"
+    bl_options = FOLDED
+
+
+class SPRINGWORKS_PT_link_feel(_LinkSection):
+    bl_label = "Feel"
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return super().poll(context) and can_be_tuned(context.object.springworks.link)
+
+    def draw(self, context: Any) -> None:
+        link = context.object.springworks.link
+        numbers(self.layout, link, "frequency", *["damping_ratio"] * ("damping" in terms_of(link)))
+        self.layout.operator_menu_enum("springworks.apply_preset", "preset")
+
+
+class SPRINGWORKS_PT_link_ends(_LinkSection):
+    bl_label = "Attachment and Display"
+
+    def draw(self, context: Any) -> None:
+        link = context.object.springworks.link
+        for side in "ab":
+            self.layout.prop(link, f"use_point_{side}", text=f"{side.upper()} Off Center")
+            if getattr(link, f"use_point_{side}"):
+                self.layout.column().prop(link, f"point_{side}", text="")
+        self.layout.prop(link, "display")
+
+
+class SPRINGWORKS_PT_link_shock(_LinkSection):
+    bl_label = "Shock Absorber"
+
+    def draw(self, context: Any) -> None:
+        layout, link = self.layout, context.object.springworks.link
+        _numbers(layout, link, "preload")
+        layout.prop(link, "use_two_way_damping")
+        if link.use_two_way_damping:
+            _numbers(layout, link, "compression_damping", "rebound_damping")
+        measure = "angle" if link.kind == "TORSION" else "length"
+        for bound in ("min", "max"):
+            optional(layout, link, f"use_{bound}_length", f"{bound}_{measure}")
+        if link.use_min_length or link.use_max_length:
+            _numbers(layout, link, "stop_stiffness", "stop_damping")
+
+
+class SPRINGWORKS_PT_link_breaking(_LinkSection):
+    bl_label = "Breaking"
+
+    def draw(self, context: Any) -> None:
+        layout, link = self.layout, context.object.springworks.link
+        layout.prop(link, "use_break_force")
+        if link.use_break_force:
+            _numbers(layout, link, "break_force")
+        limit = "break_angle" if link.kind == "TORSION" else "break_stretch"
+        optional(layout, link, "use_break_stretch", limit)
+
+
+CLASSES = (
+    SPRINGWORKS_PT_link,
+    SPRINGWORKS_PT_link_feel,
+    SPRINGWORKS_PT_link_ends,
+    SPRINGWORKS_PT_link_shock,
+    SPRINGWORKS_PT_link_breaking,
+)

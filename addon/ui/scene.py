@@ -1,0 +1,76 @@
+"""The scene's settings, and baking."""
+
+from typing import Any
+
+from ..bake.job import baked_objects
+from ..runtime import accelerator
+from ..runtime.session import sessions
+from .base import FOLDED, Panel, is_usable, numbers, optional, paragraph
+from .stale_mark import STALE
+
+
+class _ScenePanel(Panel):
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return is_usable(context.scene)
+
+
+class SPRINGWORKS_PT_simulation(_ScenePanel):
+    bl_label = "Simulation"
+
+    def draw_header(self, context: Any) -> None:
+        self.layout.prop(context.scene.springworks, "enabled", text="")
+
+    def draw(self, context: Any) -> None:
+        layout, settings = self.layout, context.scene.springworks
+        layout.prop(settings, "accuracy")
+        if settings.accuracy == "FIXED":
+            layout.prop(settings, "steps_per_second")
+        baked = baked_objects(context.scene)
+        row = layout.row(align=True)
+        row.operator("springworks.bake", icon="KEYINGSET")
+        row.operator("springworks.bake", text="", icon="PREFERENCES").ask = True
+        freeing = row.row(align=True)
+        freeing.enabled = bool(baked)
+        freeing.operator("springworks.free_bake")
+        if baked:
+            paragraph(layout, context, "Baked bodies follow edits after Free Bake or a new Bake.")
+        session = sessions.get(context.scene.session_uid)
+        if session is not None and session.is_stale:
+            layout.label(text=STALE, icon="TIME")
+        elif session is not None and session.cache is not None:
+            name = "Numba" if session.cache.backend == "numba" else "NumPy"
+            note = layout.row()
+            note.active = False
+            note.label(text=f"Runs on {name}" + (", compiling Numba" * accelerator.is_compiling()))
+
+
+class _SceneSection(_ScenePanel):
+    bl_parent_id = "SPRINGWORKS_PT_simulation"
+    bl_options = FOLDED
+
+
+class SPRINGWORKS_PT_time(_SceneSection):
+    bl_label = "Start and Time"
+
+    def draw(self, context: Any) -> None:
+        settings = context.scene.springworks
+        optional(self.layout, settings, "use_start_frame", "start_frame")
+        numbers(self.layout, settings, "preroll", "time_scale")
+        self.layout.prop(settings, "settle")
+
+
+class SPRINGWORKS_PT_world(_SceneSection):
+    bl_label = "Gravity, Air and Attraction"
+
+    def draw(self, context: Any) -> None:
+        layout, scene = self.layout, context.scene
+        layout.prop(scene, "use_gravity", text="Gravity")
+        column = layout.column()
+        column.active = scene.use_gravity
+        column.prop(scene, "gravity", text="")
+        numbers(layout, scene.springworks, "air_density", "wind")
+        numbers(layout, scene.springworks, "attraction", "softening")
+
+
+CLASSES = (SPRINGWORKS_PT_simulation, SPRINGWORKS_PT_time, SPRINGWORKS_PT_world)

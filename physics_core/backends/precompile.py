@@ -1,0 +1,25 @@
+"""The program that `cache.compile_in_background` runs.
+
+Its arguments are the core's package name, its folder, the cache's root, and the parent's path.
+"""
+
+import sys
+from importlib import import_module
+from pathlib import Path
+from types import ModuleType
+
+
+def main(package: str, core: str, root: str, *search_path: str) -> None:
+    sys.path[:] = search_path
+    parents = package.split(".")[:-1]
+    for depth in range(1, len(parents) + 1):  # Blender makes these packages up as it starts
+        parent = sys.modules[".".join(parents[:depth])] = ModuleType(".".join(parents[:depth]))
+        parent.__path__ = [str(Path(core).parent)]
+    physics, cache = import_module(package), import_module(f"{package}.backends.cache")
+    cache.keep_in(Path(root))
+    physics.simulate(physics.Scene(), [0.0])
+    cache.mark_filled()
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,169 @@
+"""An edit that matters refreshes the motion. No other edit costs the cache."""
+
+import random
+
+import bpy
+import numpy as np
+import pytest
+from hooks import KEYS
+from numpy.testing import assert_allclose
+from stage import assign, cube, curves, inside, key, matrices, reopen, session, tumbler
+
+
+def named(name):
+    return bpy.data.objects[name]
+
+
+def link():
+    return named("Kelvin–Voigt").springworks.link
+
+
+def stretch_mesh():
+    named("Weight").data.vertices[0].co.x -= 1
+
+
+def move_key():
+    curves(named("Hook"))[0].keyframe_points[1].co.y += 1
+
+
+def setting(owner, **values):
+    return lambda: assign(owner(), **values)
+
+
+def scene_now():
+    return bpy.context.scene
+
+
+MATTER = {
+    "stiffness": setting(link, stiffness=35),
+    "kind": setting(link, kind="CUBIC"),
+    "mass": setting(lambda: named("Weight").springworks.body, mass=2),
+    "start": setting(lambda: named("Weight"), location=(1, 0, -2)),
+    "scale": setting(lambda: named("Weight"), scale=(1, 2, 1)),
+    "mesh": stretch_mesh,
+    "modifier": lambda: named("Weight").modifiers.new("Row", "ARRAY"),
+    "key": move_key,
+    "interpolation": setting(
+        lambda: curves(named("Hook"))[0].keyframe_points[0], interpolation="SINE"
+    ),
+    "noise": lambda: curves(named("Hook"))[1].modifiers.new("NOISE"),
+    "first key": lambda: key(link().id_data, "springworks.link.damping", {1: 0.3, 9: 5}),
+    "parent": lambda: setattr(named("Hook"), "parent", named("Bystander")),
+    "constraint": lambda: setattr(
+        named("Hook").constraints.new("COPY_LOCATION"), "target", named("Bystander")
+    ),
+    "gravity": setting(scene_now, gravity=(1, 0, -5)),
+    "frame rate": setting(lambda: scene_now().render, fps=30),
+    "start frame": setting(scene_now, frame_start=4),
+    "removal": lambda: bpy.data.objects.remove(link().id_data),
+}
+HARMLESS = {
+    "rename": setting(lambda: named("Weight"), name="錘 Ω"),
+    "bystander": setting(lambda: named("Bystander"), location=(9, 9, 9)),
+    "new object": lambda: cube("Another"),
+    "material": lambda: named("Weight").data.materials.append(bpy.data.materials.new("Red")),
+    "colour keys": lambda: key(named("Hook"), "color", {1: (1, 0, 0, 1), 5: (0, 1, 0, 1)}),
+    "display": setting(link, display="NONE"),
+    "same value": setting(link, stiffness=20),
+    "unused term": setting(link, cubic_stiffness=1),
+    "hide": setting(lambda: named("Hook"), hide_viewport=True),
+    "end frame": setting(scene_now, frame_end=500),
+}
+
+
+def rig():
+    cube("Bystander", (1, 1, 1))
+    hook, weight, _ = tumbler()
+    key(hook, "location", KEYS, "LINEAR")
+    return weight
+
+
+@pytest.mark.parametrize("by_event", [False, True])
+@pytest.mark.parametrize("name", MATTER)
+def test_an_edit_that_matters_gives_the_pose_of_a_fresh_start(name, by_event):
+    weight = rig()
+    before = matrices(weight, [15])[0]
+    MATTER[name]()
+    if by_event:
+        named("Hook").update_tag()  # as the editors do; some of the Python calls do not
+        bpy.context.view_layer.update()
+    after = np.array(weight.matrix_world) if by_event else matrices(weight, [15])[0]
+    assert np.abs(after - before).max() > 1e-3
+    inside("runtime.session").sessions.clear()
+    assert np.array_equal(matrices(weight, [15])[0], after)
+
+
+@pytest.mark.parametrize("name", HARMLESS)
+def test_any_other_edit_keeps_the_cache(name):
+    weight = rig()
+    before, cache = matrices(weight, [15]), session().cache
+    HARMLESS[name]()
+    assert np.array_equal(matrices(weight, [15]), before)
+    assert session().cache is cache
+
+
+def test_edits_are_noticed_among_many_bodies(scene):
+    first = cube("Stone", role="DYNAMIC")
+    for _ in range(60):
+        scene.collection.objects.link(last := first.copy())
+    before = matrices(last, [9])
+    last.location.x = 2
+    assert_allclose((matrices(last, [9]) - before)[0, :3, 3], (2, 0, 0), atol=1e-6)
+
+
+def build(state):
+    hook, weight, _ = tumbler()
+    key(hook, "location", {1: 0, 12: state["reach"]}, index=0)
+    weight.location.y, weight.rotation_mode = state["y"], state["mode"]
+    weight.springworks.body.mass, link().stiffness = state["mass"], state["stiffness"]
+    scene_now().frame_end = 30
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_any_sequence_of_actions_ends_like_a_scene_built_fresh(seed, tmp_path):
+    dice = random.Random(seed)
+    state = {"reach": 1.0, "y": 0.0, "mode": "XYZ", "mass": 1.0, "stiffness": 20.0}
+    build(state)
+    bpy.ops.ed.undo_push()
+    history, seen = [state], []
+    for _ in range(25):
+        action = dice.choice(["edit", "edit", "jump", "jump", "undo", "save", "bake", "free"])
+        if action == "jump":
+            scene_now().frame_set(dice.randint(-3, 30), subframe=dice.choice([0, 0.4]))
+        elif action == "undo" and len(history) > 1:
+            bpy.ops.ed.undo()
+            history.pop()
+        elif action == "save":
+            reopen(tmp_path)
+            bpy.ops.ed.undo_push()
+            history = history[-1:]
+        elif action in ("edit", "bake", "free"):
+            state = dict(history[-1])
+            bpy.ops.springworks.bake() if action == "bake" else bpy.ops.springworks.free_bake()
+            if action == "edit":
+                field = dice.choice(list(state))
+                modes = ["ZXY", "QUATERNION", "AXIS_ANGLE"]
+                state[field] = (
+                    dice.choice(modes)
+                    if field == "mode"
+                    else dice.uniform(0.5, 2) * (20 if field == "stiffness" else 1)
+                )
+                key(named("Hook"), "location", {12: state["reach"]}, index=0)
+                named("Weight").location.y, named("Weight").rotation_mode = (
+                    state["y"],
+                    state["mode"],
+                )
+                named("Weight").springworks.body.mass, link().stiffness = (
+                    state["mass"],
+                    state["stiffness"],
+                )
+            bpy.context.view_layer.update()
+            bpy.ops.ed.undo_push()
+            history.append(state)
+        if dice.random() < 0.2:
+            seen.append((history[-1], matrices(named("Weight"), [1, 22])))
+    seen.append((history[-1], matrices(named("Weight"), [1, 22])))
+    for state, found in seen:
+        bpy.ops.wm.read_homefile(use_empty=True)
+        build(state)
+        assert_allclose(found, matrices(named("Weight"), [1, 22]), rtol=0, atol=2e-6)

@@ -1,0 +1,47 @@
+"""Imports run one way."""
+
+import ast
+import sys
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+RANKS = {
+    "ui": 6,
+    "operators": 5,
+    "bake": 4,
+    "runtime": 3,
+    "visuals": 2,
+    "bridge": 2,
+    "properties": 1,
+}
+
+
+def imports(path):
+    package = path.relative_to(ROOT).parts[:-1]
+    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+        if isinstance(node, ast.Import):
+            yield from (tuple(alias.name.split(".")) for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            base = package[: len(package) + 1 - node.level] if node.level else ()
+            module = (*base, *filter(None, (node.module or "").split(".")))
+            assert node.level or module[0] not in ("addon", "physics_core"), f"{path} is absolute"
+            yield from [module] if node.module else [(*module, alias.name) for alias in node.names]
+
+
+@pytest.mark.parametrize("each_backend", ["numpy"], indirect=True)
+class TestLayers:
+    def test_the_core_needs_only_numpy(self):
+        allowed = {*sys.stdlib_module_names, "numpy", "physics_core"}
+        for path in (ROOT / "physics_core").rglob("*.py"):
+            extra = {"numba"} if path.name == "compiled.py" else set()
+            assert {module[0] for module in imports(path)} <= allowed | extra, path
+
+    def test_the_addon_imports_downwards_and_only_the_cores_front_doors(self):
+        for path in (ROOT / "addon").glob("*/*.py"):
+            for module in imports(path):
+                if module[0] == "addon":
+                    assert RANKS.get(module[1], 0) <= RANKS[path.parent.name], (path, module)
+                elif module[0] == "physics_core":
+                    assert module[1:] in ((), ("embedding",)), (path, module)
