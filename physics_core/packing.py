@@ -50,7 +50,7 @@ def _indices(*rows: Any) -> Array:
     return np.array(rows, dtype=np.int64)
 
 
-def _islands_of(counts: list[int]) -> Array:
+def _islands_of(counts: Any) -> Array:
     return np.repeat(np.arange(len(counts)), counts)
 
 

@@ -16,7 +16,6 @@ from environments import BLENDERS, ROOT, blender, environment, program, run
 
 DIST = ROOT / "dist"
 _USUAL = "4.5"
-_TOOLS = str(ROOT / "tools")
 
 
 def build(arguments: argparse.Namespace) -> None:
@@ -28,13 +27,23 @@ def build(arguments: argparse.Namespace) -> None:
     print(*made, sep="\n")
 
 
+def _script(python: Path, *arguments: str | Path) -> None:
+    folders = (ROOT, ROOT / "tools", ROOT / "sample_blends")
+    run(python, *arguments, PYTHONPATH=os.pathsep.join(map(str, folders)))
+
+
 def demo(arguments: argparse.Namespace) -> None:
     if arguments.accelerated:
         archive = zips.accelerated(DIST, zips.this_platform(), BLENDERS[arguments.blender])
     else:
         archive = zips.plain(DIST)
-    command = [blender(arguments.blender), "tools/demo.py", archive, arguments.output.resolve()]
-    run(*command, PYTHONPATH=str(ROOT / "sample_blends"))
+    run(
+        blender(arguments.blender),
+        "tools/demo.py",
+        archive,
+        arguments.output.resolve(),
+        PYTHONPATH=str(ROOT / "sample_blends"),
+    )
 
 
 def _run_suite(title: str, python: Path, options: list[str]) -> int:
@@ -72,21 +81,11 @@ def lint(_: argparse.Namespace) -> None:
 
 def samples(arguments: argparse.Namespace) -> None:
     """The oldest Blender saves them, so that every version opens them."""
-    run(
-        blender("4.2", "numba", "test"),
-        "sample_blends/generate.py",
-        *arguments.names,
-        PYTHONPATH=_TOOLS,
-    )
+    _script(blender("4.2"), "sample_blends/generate.py", *arguments.names)
 
 
 def bench(arguments: argparse.Namespace) -> None:
-    run(
-        blender(arguments.blender, "numba", "peers"),
-        "benchmarks/run.py",
-        *arguments.names,
-        PYTHONPATH=os.pathsep.join([_TOOLS, str(ROOT)]),
-    )
+    _script(blender(arguments.blender, "numba", "peers"), "benchmarks/run.py", *arguments.names)
 
 
 def main() -> None:

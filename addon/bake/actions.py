@@ -72,7 +72,7 @@ def write_keys(obj: Any, frames: Any, locations: Any, rotations: Any) -> None:
     copies = data.action is not None and replaces_fully(data)
     if data.action and not copies:
         _push_down(data)
-    action = data.action.copy() if copies else bpy.data.actions.new("Baked")
+    action: Any = data.action.copy() if data.action and copies else bpy.data.actions.new("Baked")
     action.name, action.use_fake_user, action.use_frame_range = f"{obj.name} Baked", False, False
     record.baked_action, record.is_baked = action, True
     wear_baked(obj, record.slot if copies else "")

@@ -72,7 +72,7 @@ def own_basis(obj: Any) -> Any:
         return obj.matrix_basis.copy()
     mode = obj.rotation_mode
     turn = own_delta_turn(obj) @ as_quaternion(mode, own_value(obj, rotation_path(mode)))
-    place = Vector(own_value(obj, "location")) + Vector(own_value(obj, "delta_location"))
+    place: Any = Vector(own_value(obj, "location")) + Vector(own_value(obj, "delta_location"))
     return Matrix.LocRotScale(place, turn, obj.scale * obj.delta_scale)
 
 

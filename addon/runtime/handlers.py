@@ -24,6 +24,8 @@ from .session import Session, session_of, sessions
 
 _PATIENCE = 0.06  # seconds that a window waits for a pose after a jump or an edit
 _PATIENCE_IN_PLAYBACK = 0.5
+_UNBROKEN_SECONDS = 2.0
+_switch_interval: list[float] = []
 _busy: list[None] = []
 _saving: list[displacement.Pause] = []
 
@@ -216,6 +218,22 @@ def _after_save(*_: Any) -> None:
         _saving.pop().resume()
 
 
+def _before_render(scene: Any, *_: Any) -> None:
+    """Keep Python from switching threads in the middle of a callback while a window renders.
+
+    Blender forbids writes to its data while any panel draws, by one flag for all threads. A switch
+    to the render's thread at that moment makes writing a pose fail, and can leave the flag stuck.
+    """
+    if not bpy.app.background and has_settings(scene) and not _switch_interval:
+        _switch_interval.append(sys.getswitchinterval())
+        sys.setswitchinterval(_UNBROKEN_SECONDS)
+
+
+def _after_render(*_: Any) -> None:
+    if _switch_interval:
+        sys.setswitchinterval(_switch_interval.pop())
+
+
 def _role_changed(obj: Any) -> None:
     dynamic = role_of(obj) == "DYNAMIC"
     if not dynamic:
@@ -238,6 +256,9 @@ _HANDLERS = {
     "frame_change_pre": _frame_change_pre,
     "frame_change_post": _frame_change_post,
     "depsgraph_update_post": _depsgraph_update_post,
+    "render_init": _before_render,
+    "render_complete": _after_render,
+    "render_cancel": _after_render,
     "undo_pre": _forget_objects,
     "redo_pre": _forget_objects,
     "undo_post": _logged(_after_undo),
@@ -268,4 +289,5 @@ def unregister() -> None:
         displacement.restore(obj)
     sessions.clear()
     accelerator.stop()
+    _after_render()
     vars(hooks).update(vars(Hooks()))

@@ -48,7 +48,7 @@ def _looks_the_same(seen: Seen, world: Any) -> bool:
 
 def probes_of(obj: Any) -> Any:
     """A few points of an object's own data."""
-    points = getattr(obj.data, "vertices", ())
+    points: Any = getattr(obj.data, "vertices", ())
     if splines := getattr(obj.data, "splines", ()):
         points = splines[0].bezier_points or splines[0].points
     chosen = range(0, len(points), max(1, len(points) // _PROBES))

@@ -10,7 +10,7 @@ CLASSES = (*main.CLASSES, *link.CLASSES, *body.CLASSES, *scene.CLASSES)
 _register, _unregister = bpy.utils.register_classes_factory(CLASSES)
 
 
-def _add_menu_entry(menu: Any, _context: Any) -> None:
+def _add_menu_entry(menu: Any, _context: Any = None) -> None:
     menu.layout.menu(main.SPRINGWORKS_MT_add.__name__, icon="FORCE_HARMONIC")
 
 

@@ -28,9 +28,9 @@ def new_link_object(name: str) -> Any:
 
 
 def _tube_nodes() -> Any:
-    if tree := _marked(bpy.data.node_groups):
-        return tree
-    tree = bpy.data.node_groups.new(_TUBE, "GeometryNodeTree")
+    if known := _marked(bpy.data.node_groups):
+        return known
+    tree: Any = bpy.data.node_groups.new(_TUBE, "GeometryNodeTree")
     tree[_MARK], tree.is_modifier = True, True
     tree.interface.new_socket("Geometry", in_out="INPUT", socket_type="NodeSocketGeometry")
     tree.interface.new_socket("Geometry", in_out="OUTPUT", socket_type="NodeSocketGeometry")
@@ -77,7 +77,7 @@ def dress(obj: Any, points: Any, radius: float | None = None) -> None:
             # Even a disabled hook would have its owner evaluated whenever the target moves.
             target = getattr(link, f"object_{side}") if shown else None
             _assign(hook, object=target, subtarget=getattr(link, f"bone_{side}"))
-            if shown:
+            if shown and points is not None:
                 _assign(hook, matrix_inverse=Matrix.Translation(points[index]))
     if (tube := modifiers.get(_TUBE)) and tube.node_group:
         _assign(tube, show_viewport=shown, show_render=shown)

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 import numba
+from numba.core import config as _config
 from numba.extending import overload, register_jitable
 
 from .. import lanes
@@ -20,7 +21,7 @@ _INNER: dict[str, Any] = {**_OPTIONS, "no_cpython_wrapper": True, "no_cfunc_wrap
 def _twin(function: Callable) -> Callable:
     """Use this function in compiled code for the one of the same name in `lanes`."""
     plain = getattr(lanes, function.__name__)
-    options = {**_INNER, "forceinline": True}
+    options: Any = {**_INNER, "forceinline": True}
     overload(plain, jit_options=options, strict=False)(lambda *_: function)
     return function
 
@@ -105,7 +106,7 @@ def entry_points() -> tuple[Callable, Callable]:
     """`advance` and `observe`, which compile or load from the cache at their first call."""
     for function, options in lanes.KERNELS.items():
         register_jitable(**_INNER, **options)(function)
-    config: Any = numba.config
+    config: Any = _config
     folder, usual = claim_folder(), config.CACHE_DIR
     config.CACHE_DIR = str(folder or usual)  # read once, as each function is wrapped
     try:

@@ -154,7 +154,9 @@ def test_carry_load_keeps_the_weight_where_it_is(kind, stretch):
 
 def test_carry_load_shares_the_load_of_a_whole_rig():
     upper, lower = cube("Upper", (0, 0, -3)), cube("Lower", (0, 0, -5), mass=2)
-    links = [join(empty(f"Hook {x}", (x, 0, 0)), upper, stiffness=50) for x in (-4, 4)]
+    links = [
+        join(cube(f"Hook {x}", (x, 0, 0), role="ANCHOR"), upper, stiffness=50) for x in (-4, 4)
+    ]
     links.append(join(upper, lower, stiffness=50))
     select(*links)
     bpy.ops.springworks.carry_load()

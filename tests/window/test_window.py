@@ -1,0 +1,65 @@
+"""Runs `drive.py` in a desktop Blender: the one named by BLENDER, or `blender` on the PATH."""
+
+import os
+import shutil
+import subprocess
+import sys
+
+import checkout
+import pytest
+import zips
+
+STEPS = [
+    "clicking_a_kind_links_the_selection",
+    "playing_moves_the_weight",
+    "a_changed_value_shows_and_can_be_undone",
+    "a_long_jump_holds_the_pose_and_catches_up",
+    "escape_cancels_a_bake",
+    "a_bake_finishes",
+    "a_render_with_a_cold_cache_has_the_true_poses",
+    "every_panel_draws",
+]
+
+
+@pytest.fixture(scope="module")
+def log(tmp_path_factory):
+    blender = os.environ.get("BLENDER") or shutil.which("blender")
+    if not blender:
+        pytest.skip("no desktop Blender: put one on the PATH, or name it in BLENDER")
+    screen, folder = [], tmp_path_factory.mktemp("window")
+    if sys.platform == "linux" and shutil.which("xvfb-run"):
+        screen = ["xvfb-run", "-a", "-s", f"-screen 0 1600x1000x24 -fbdir {folder}"]
+    elif sys.platform == "linux" and not os.environ.get("DISPLAY"):
+        pytest.skip("no display, and no xvfb-run to make one")
+    shutil.unpack_archive(
+        zips.plain(folder), folder / "extensions" / "user_default" / "springworks"
+    )
+    variables = {"BLENDER_USER_RESOURCES": str(folder), "SPRINGWORKS_BACKEND": "numpy"}
+    options = [
+        "--enable-event-simulate",
+        "-p",
+        "0",
+        "0",
+        "1600",
+        "1000",
+        "--python",
+        "tests/window/drive.py",
+    ]
+    done = subprocess.run(
+        [*screen, blender, *options, "--", folder, *STEPS],
+        cwd=checkout.ROOT,
+        env={**os.environ, **variables},
+        capture_output=True,
+        text=True,
+        timeout=400,
+    )
+    return done.stdout + done.stderr
+
+
+@pytest.mark.parametrize("step", STEPS)
+def test_step(log, step):
+    assert f"PASSED {step}" in log, log
+
+
+def test_nothing_raised(log):
+    assert "Traceback" not in log and "FINISHED ALL" in log, log
