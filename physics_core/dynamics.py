@@ -118,26 +118,22 @@ def _attract(
     mass: Array, position: Array, force: Array, first: int, stop: int, g: float, softening: float
 ) -> None:
     """Add G·m₁·m₂·r/|r|³ for every pair of the bodies from `first` up to `stop`."""
-    for i in range(first, stop - 1):
-        # Views that start at 0 let the compiler drop its check for negative indices.
-        x, y, z = position[0, i + 1 : stop], position[1, i + 1 : stop], position[2, i + 1 : stop]
-        fx, fy, fz = force[0, i + 1 : stop], force[1, i + 1 : stop], force[2, i + 1 : stop]
-        others, strength = mass[i + 1 : stop], g * mass[i]
-        here_x, here_y, here_z = position[0, i], position[1, i], position[2, i]
+    # Each pair is visited from both sides: a loop that stores nothing can use vector registers.
+    # Views that start at 0 let the compiler drop its check for negative indices.
+    x, y, z = position[0, first:stop], position[1, first:stop], position[2, first:stop]
+    masses = mass[first:stop]
+    for i in range(stop - first):
+        here_x, here_y, here_z = x[i], y[i], z[i]
         sum_x = sum_y = sum_z = 0.0
-        for j in each(0, stop - i - 1):
+        for j in each(0, stop - first):
             dx, dy, dz = x[j] - here_x, y[j] - here_y, z[j] - here_z
             nearness = forces.inverse_distance(dx * dx + dy * dy + dz * dz, softening)
-            pull = strength * others[j] * nearness * nearness * nearness
-            fx[j] -= pull * dx
-            fy[j] -= pull * dy
-            fz[j] -= pull * dz
-            sum_x += total(pull * dx)
-            sum_y += total(pull * dy)
-            sum_z += total(pull * dz)
-        force[0, i] += sum_x
-        force[1, i] += sum_y
-        force[2, i] += sum_z
+            pull = masses[j] * nearness * nearness * nearness
+            sum_x += pull * dx
+            sum_y += pull * dy
+            sum_z += pull * dz
+        field = (total(sum_x), total(sum_y), total(sum_z))
+        add_at(force, WRENCH.force, first + i, scale(field, g * masses[i]))
 
 
 @kernel

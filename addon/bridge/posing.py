@@ -44,6 +44,7 @@ class Poser:
         for i in self.live:
             self._by_mode.setdefault(self.modes[i], []).append(i)
         self._displaced = False
+        self._written: dict[tuple[str, str], Array] = {}
 
     def worlds(self, poses: Array) -> Array:
         poses = poses.astype(np.float64)
@@ -75,27 +76,34 @@ class Poser:
 
     def show(self, worlds: Array, frame: float) -> None:
         bases, shifts, turns = self.changes(worlds, frame)
-        locations = (self.delta_locations + shifts).tolist()
         if not self._displaced:
             for i in self.live:
                 displacement.displace(self.objects[i])
             self._displaced = True
         for mode, chosen in self._by_mode.items():
-            borrowed = mode == "AXIS_ANGLE"
-            before = self.delta_turns[chosen]
-            if borrowed:
-                before = unit_columns(bases[chosen, :3, :3]) * self.scale_signs(chosen)
-            path = rotation_path(mode) if borrowed else f"delta_{rotation_path(mode)}"
-            for i, turn in zip(
-                chosen, to_channel(turns[chosen] @ before, mode).tolist(), strict=True
-            ):
-                obj = self.objects[i]
-                obj.delta_location = locations[i]
-                setattr(obj, path, turn)
-                if borrowed:
-                    obj.springworks.displacement.shown_axis_angle = turn
+            objects = [self.objects[i] for i in chosen]
+            if mode == "AXIS_ANGLE":
+                own = unit_columns(bases[chosen, :3, :3]) * self.scale_signs(chosen)
+                for obj, turn in zip(objects, to_channel(turns[chosen] @ own, mode), strict=True):
+                    obj.rotation_axis_angle = obj.springworks.displacement.shown_axis_angle = turn
+            else:
+                values = to_channel(turns[chosen] @ self.delta_turns[chosen], mode)
+                self._write(objects, mode, f"delta_{rotation_path(mode)}", values)
+            self._write(objects, mode, "delta_location", (self.delta_locations + shifts)[chosen])
+
+    def _write(self, objects: list[Any], mode: str, path: str, values: Array) -> None:
+        """Only what has changed, since each write has Blender evaluate the object again."""
+        values, before = values.astype(np.float32), self._written.get((mode, path))
+        changed = (
+            range(len(objects))
+            if before is None
+            else (values != before).any(axis=1).nonzero()[0].tolist()
+        )
+        rows, self._written[mode, path] = values.tolist(), values
+        for i in changed:
+            setattr(objects[i], path, rows[i])
 
     def show_start(self) -> None:
-        for obj in self.objects:
-            displacement.restore(obj)
-        self._displaced = False
+        for i in self.live:
+            displacement.restore(self.objects[i])
+        self._displaced, self._written = False, {}

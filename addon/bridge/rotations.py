@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 Array = Any
+_IDENTITY = np.eye(3)
 
 
 def unit_columns(matrices: Array) -> Array:
@@ -13,8 +14,10 @@ def unit_columns(matrices: Array) -> Array:
 
 def rotation_part(matrices: Array) -> Array:
     """The nearest rotation to each 3 × 3 matrix. A mirror is taken to be on all three axes."""
-    left, _, right = np.linalg.svd(unit_columns(np.nan_to_num(matrices, posinf=0, neginf=0)))
-    turn = left @ right
+    turn = unit_columns(matrices)
+    if not np.abs(np.swapaxes(turn, -1, -2) @ turn - _IDENTITY).max() < 1e-12:
+        left, _, right = np.linalg.svd(np.where(np.isfinite(turn), turn, 0.0))
+        turn = left @ right
     return turn * np.sign(np.linalg.det(turn))[..., None, None]
 
 

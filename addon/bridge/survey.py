@@ -102,7 +102,7 @@ def _need_settings(found: Survey, scene: Any, owner: Any) -> None:
 
 def _add_body(found: Survey, scene: Any, obj: Any) -> None:
     name, world = f'Body "{obj.name}"', scene.rigidbody_world
-    if obj.rigid_body or obj.constraints:
+    if obj.rigid_body or len(obj.constraints) > 1 or active_constraints(obj):
         found.related[Node(obj, Part.TRANSFORM)] = None
     if world and world.enabled and is_rigid_body(obj):
         raise Refusal(

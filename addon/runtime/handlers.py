@@ -107,7 +107,7 @@ def _take_hints(session: Session, scene: Any, graph: Any, all_meshes: bool = Fal
         return False
     updated = graph.id_type_updated
     try:
-        changed = (updated("COLLECTION") or updated("SCENE")) and session.watch.objects_changed(
+        changed = (updated("COLLECTION") or updated("SCENE")) and session.watch.structure_changed(
             scene
         )
         changed = changed or ((all_meshes or updated("MESH")) and session.shapes.meshes_changed())

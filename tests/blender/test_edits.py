@@ -102,13 +102,20 @@ def test_any_other_edit_keeps_the_cache(name):
     assert session().cache is cache
 
 
-def test_edits_are_noticed_among_many_bodies(scene):
-    first = cube("Stone", role="DYNAMIC")
-    for _ in range(60):
-        scene.collection.objects.link(last := first.copy())
-    before = matrices(last, [9])
-    last.location.x = 2
-    assert_allclose((matrices(last, [9]) - before)[0, :3, 3], (2, 0, 0), atol=1e-6)
+@pytest.mark.parametrize("name", MATTER)
+def test_edits_are_noticed_among_many_bodies(scene, name):
+    stone = cube("Stone", role="DYNAMIC", angular_velocity=(0, 0, 1))
+    for _ in range(110):
+        scene.collection.objects.link(stone.copy())
+    weight = rig()
+    before = matrices(weight, [8])
+    MATTER[name]()
+    after = matrices(weight, [8])
+    assert np.abs(after - before).max() > 1e-4
+    inside("runtime.session").sessions.clear()
+    assert np.array_equal(matrices(weight, [8]), after)
+    time = (8 - scene.frame_start) / scene.render.fps
+    assert matrices(stone, [8])[0, 1, 0] == pytest.approx(np.sin(time), abs=1e-6)
 
 
 def build(state):
