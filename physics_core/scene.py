@@ -15,7 +15,7 @@ class Scene(Item):
     """Bodies under common gravity and air.
 
     `attraction` is G between all bodies that attract, and `softening` is Plummer's length ε, as in
-    1/√(r² + ε²). With `settle`, bodies start from where their forces balance.
+    1/√(r² + ε²). With `settle`, bodies start at rest where their forces balance.
     """
 
     gravity: Varying = (0.0, 0.0, -9.81)

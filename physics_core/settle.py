@@ -148,6 +148,8 @@ def settle(model: Model, state: State, work: Work, backend: Backend) -> None:
                 continue
         pose = balance.entries[: MOTION.velocity]
         state.vector[pose] = vector[pose]
+        free = model.body[BODY.free, slice(*model.bounds[BOUNDS.body, g : g + 2])] > 0
+        state.vector[balance.entries[MOTION.velocity :, free]] = 0.0
         if model.uses.memory:
             memory = model.link_index[LINK_INDEX.memory, links]
             state.vector[memory + CREEP] = work.reading[READING.stretch, links]

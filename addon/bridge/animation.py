@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from ..compat import curves_in, curves_of
-from ..properties.access import is_baked
+from ..properties.access import is_baked_body
 
 ROTATIONS = ("rotation_euler", "rotation_quaternion", "rotation_axis_angle")
 POSE_PATHS = ("location", *ROTATIONS)
@@ -33,7 +33,7 @@ def strips_of(data: Any) -> list[Any]:
 
 
 def _record(owner: Any) -> Any:
-    return owner.springworks.bake if owner.id_type == "OBJECT" and is_baked(owner) else None
+    return owner.springworks.bake if owner.id_type == "OBJECT" and is_baked_body(owner) else None
 
 
 def keyed_curves(owner: Any) -> list[Any]:

@@ -3,8 +3,8 @@
 from typing import Any
 
 from ..compat import assign_action, slot_name
-from .animation import POSE_PATHS, driver_key
-from .displacement import own_value
+from .animation import POSE_PATHS, driver_key, rotation_path
+from .displacement import as_quaternion, from_quaternion
 
 PUSHED_TRACK = "Springworks: your action"
 
@@ -28,7 +28,12 @@ def wear_original(obj: Any) -> str:
         track.mute = True
     _pause_drivers(obj, False)
     for path in POSE_PATHS:
-        setattr(obj, path, tuple(own_value(obj, path)))
+        setattr(obj, path, getattr(record, path))
+    if (mode := obj.rotation_mode) != record.rotation_mode:
+        turn = as_quaternion(
+            record.rotation_mode, getattr(record, rotation_path(record.rotation_mode))
+        )
+        setattr(obj, rotation_path(mode), from_quaternion(mode, turn))
     return slot
 
 

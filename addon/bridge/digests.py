@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ..properties.access import is_baked
+from ..properties.access import is_baked_body
 from .animation import POSE_PATHS, TRANSFORM_PATHS, animated_paths, keyed_curves, strips_of
 from .dependencies import Node, Part, modifier_values, node_drivers, pose_bone
 from .displacement import own_value
@@ -123,7 +123,7 @@ def _transform(node: Node, animated: dict[str, set[int]]) -> list[Any]:
     obj = node.owner
     found = [_still(own_value(obj, path), animated.get(path)) for path in TRANSFORM_PATHS]
     found += _settings(obj, {}, ("rotation_mode", *_PARENT_FIELDS))
-    found.append(is_baked(obj) and bool(animated))
+    found.append(is_baked_body(obj) and bool(animated))
     if node.part is Part.TRANSFORM:
         found += [_constraints(obj, animated), _settings(obj.rigid_body, animated)]
         found.append(_settings(obj.rigid_body_constraint, animated))

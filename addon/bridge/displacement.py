@@ -8,7 +8,7 @@ from typing import Any
 
 from mathutils import Euler, Matrix, Quaternion, Vector
 
-from ..properties.access import has_settings
+from ..properties.access import has_settings, is_baked_body
 from .animation import DELTA_PATHS, POSE_PATHS, rotation_path
 
 
@@ -35,7 +35,7 @@ def from_quaternion(mode: str, turn: Any) -> Any:
 def _put_aside(obj: Any) -> tuple[str, Any] | None:
     """The mode and value of the user's rotation, if its channel is in other use."""
     settings = obj.springworks
-    if settings.bake.is_baked:
+    if is_baked_body(obj):
         mode = settings.bake.rotation_mode
         return mode, getattr(settings.bake, rotation_path(mode))
     kept = settings.displacement
@@ -56,7 +56,7 @@ def own_value(obj: Any, path: str) -> Any:
     if path == rotation_path(obj.rotation_mode) and (aside := _put_aside(obj)):
         same = aside[0] == obj.rotation_mode
         return aside[1] if same else from_quaternion(obj.rotation_mode, as_quaternion(*aside))
-    return getattr(settings.bake if path in POSE_PATHS and settings.bake.is_baked else obj, path)
+    return getattr(settings.bake if path in POSE_PATHS and is_baked_body(obj) else obj, path)
 
 
 def own_delta_turn(obj: Any) -> Any:
@@ -67,8 +67,7 @@ def own_delta_turn(obj: Any) -> Any:
 
 
 def own_basis(obj: Any) -> Any:
-    settings = obj.springworks if has_settings(obj) else None
-    if settings is None or not (settings.displacement.is_displaced or settings.bake.is_baked):
+    if not (is_displaced(obj) or is_baked_body(obj)):
         return obj.matrix_basis.copy()
     mode = obj.rotation_mode
     turn = own_delta_turn(obj) @ as_quaternion(mode, own_value(obj, rotation_path(mode)))

@@ -55,7 +55,7 @@ def fit_frame(value: Callable[[float], Array], frame: int, is_setting: Array) ->
     if jumps.any():
         before, end = rows[0] + _CARRIED_ON @ (rows[:4] - rows[0])
         jumps &= near(value(frame + 1 - _JUST_BEFORE) - before, 16)
-        rows[4, jumps] = end[jumps]
+        rows[4, jumps] = np.where(is_setting & near(end, 16), 0.0, end)[jumps]  # not just below 0
     return split(frame, 1.0, rows)
 
 
@@ -72,13 +72,17 @@ def _hermite_weights() -> Array:
 _THROUGH_FRAMES = _hermite_weights()
 
 
-def fit_whole_frames(value: Callable[[float], Array], frame: int, first: int) -> list[Piece]:
+def fit_whole_frames(
+    value: Callable[[float], Array], frame: int, first: int, is_setting: Array
+) -> list[Piece]:
     """A smooth piece through an input that exists only at whole frames, from `first` on."""
     known = [value(f) for f in range(max(frame - 2, first), frame + 4)]
+    least, greatest, is_switch = np.min(known, 0), np.max(known, 0), np.isin(known, (0, 1)).all(0)
     while len(known) < 6:  # carry the cubic through the first frames backwards
         known.insert(0, 4 * known[0] - 6 * known[1] + 4 * known[2] - known[3])
-    rows = np.array(known)
-    return [(frame, rows[2] + _THROUGH_FRAMES @ (rows - rows[2]))]
+    rows = known[2] + _THROUGH_FRAMES @ (np.array(known) - known[2])
+    settings = np.where(is_switch, known[2], np.clip(rows, least, greatest))
+    return [(frame, np.where(is_setting, settings, rows))]
 
 
 def multiply_pieces(first: Any, second: Any) -> tuple[Array, Array]:

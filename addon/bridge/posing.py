@@ -106,4 +106,7 @@ class Poser:
     def show_start(self) -> None:
         for i in self.live:
             displacement.restore(self.objects[i])
+        self.forget_shown()
+
+    def forget_shown(self) -> None:
         self._displaced, self._written = False, {}

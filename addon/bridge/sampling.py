@@ -142,7 +142,7 @@ class Samples:
         while series.end < until:
             with np.errstate(all="ignore"):
                 if route is Route.WHOLE_FRAMES:
-                    pieces = fit_whole_frames(value, series.end, series.first)
+                    pieces = fit_whole_frames(value, series.end, series.first, series.is_setting)
                 else:
                     pieces = fit_frame(value, series.end, series.is_setting)
             series.starts += [start for start, _ in pieces]

@@ -9,7 +9,7 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ..properties.access import is_baked
+from ..properties.access import is_baked_body
 from .animation import POSE_PATHS, animated_paths, keyed_curves
 from .bake_swap import wear_baked, wear_original
 from .dependencies import Node, Part, active_constraints, pose_bone
@@ -36,7 +36,7 @@ def _as_the_user_left_it(nodes: list[Node]) -> Iterator[None]:
     """Take simulated poses and baked keys off the objects among `nodes` for a while."""
     objects = list({node.owner: None for node in nodes if node.owner.id_type == "OBJECT"})
     baked = [
-        (obj, {p: getattr(obj, p)[:] for p in POSE_PATHS}) for obj in filter(is_baked, objects)
+        (obj, {p: getattr(obj, p)[:] for p in POSE_PATHS}) for obj in filter(is_baked_body, objects)
     ]
     _stepping.append(None)
     pause = Pause(objects)

@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 
 from ..problems import Problem, Refusal
 from ..properties import versions
-from ..properties.access import has_settings, is_editable, is_link, role_of
-from .animation import DELTA_PATHS, animated_paths
+from ..properties.access import has_settings, is_baked, is_editable, is_link, role_of
+from .animation import DELTA_PATHS, POSE_PATHS, animated_paths
 from .dependencies import (
     Node,
     Part,
@@ -126,9 +126,16 @@ def _add_body(found: Survey, scene: Any, obj: Any) -> None:
                 f'{name} has the constraint "{constraint.name}", which overrides its motion. '
                 "Disable the constraint, or put it on a child of the body.",
             )
-    carrier = _carrier(found, scene, Node(obj, Part.BASIS), rigidly=False) if obj.parent else None
-    if not obj.parent and animated:
-        _carrier(found, scene, Node(obj, Part.BASIS), rigidly=False)
+    if not obj.springworks.body.use_release and any(path in animated for path in POSE_PATHS):
+        found.note(
+            obj,
+            f"{name} is animated, but only its pose at the start counts. Turn on Release Later to "
+            "follow the animation first, or make it an anchor.",
+            blocking=False,
+        )
+    carrier = None
+    if obj.parent or animated:
+        carrier = _carrier(found, scene, Node(obj, Part.BASIS), rigidly=False)
     _need_settings(found, scene, obj)
     found.need(Node(obj, Part.BASIS))
     if obj.type in ("CURVE", "FONT", "SURFACE") or (obj.type == "MESH" and obj.modifiers):
@@ -169,15 +176,36 @@ def _add_link(found: Survey, scene: Any, present: set[Any], obj: Any) -> None:
     if a == b or (a.carrier is not None and a.carrier == b.carrier):
         same = (a.carrier or a.obj).name
         raise Refusal(f'Link "{obj.name}" has both ends on "{same}". Pick two objects.', obj)
-    if a.carrier is None and b.carrier is None and not found.bodies:
-        found.note(
-            obj,
-            f'Link "{obj.name}" has no dynamic body, so nothing moves. Set the role of '
-            f'"{a.obj.name}" or "{b.obj.name}" to Dynamic.',
-            blocking=False,
-        )
     _need_settings(found, scene, obj)
     found.links[obj] = (a, b)
+
+
+def _note_idle_links(found: Survey) -> None:
+    """A link between two anchors is fine as the rim of a rig, but not as the whole of one."""
+    holding = {
+        end.obj for ends in found.links.values() if any(e.carrier for e in ends) for end in ends
+    }
+    for obj, (a, b) in found.links.items():
+        if a.obj not in holding and b.obj not in holding:
+            found.note(
+                obj,
+                f'Link "{obj.name}" has no dynamic body, so it moves nothing. Set the role of '
+                f'"{a.obj.name}" or "{b.obj.name}" to Dynamic.',
+                blocking=False,
+            )
+
+
+def _note_instanced_rigs(found: Survey, objects: list[Any]) -> None:
+    present = set(objects)
+    for obj in objects:
+        inside = obj.instance_collection.all_objects if obj.instance_collection else ()
+        if any(role_of(o) == "DYNAMIC" and not is_baked(o) and o not in present for o in inside):
+            found.note(
+                obj,
+                f'"{obj.name}" is an instance of a collection whose bodies are not in this scene, '
+                "so they do not move. Make a library override of it, or bake it at its source.",
+                blocking=False,
+            )
 
 
 def _add_sun(found: Survey, scene: Any, obj: Any) -> None:
@@ -196,6 +224,7 @@ def survey(scene: Any) -> Survey:
             found.members.append(obj)
     if has_settings(scene) and versions.is_newer(scene):
         return Survey(problems=[Problem(0, versions.newer_message(scene))])
+    _note_instanced_rigs(found, objects)
     if not found.members:
         return found
     if is_editable(scene) and scene.springworks.version == 0:
@@ -226,4 +255,5 @@ def survey(scene: Any) -> Survey:
             attempt(_add_link, present, obj)
         if role_of(obj) == "ANCHOR" and obj.springworks.body.attracts_as_anchor:
             attempt(_add_sun, obj)
+    _note_idle_links(found)
     return found

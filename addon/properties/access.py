@@ -22,5 +22,10 @@ def is_baked(obj: Any) -> bool:
     return has_settings(obj) and obj.springworks.bake.is_baked
 
 
+def is_baked_body(obj: Any) -> bool:
+    """The simulation looks through its keys. With another role, it is simply animated by them."""
+    return is_baked(obj) and obj.springworks.body.role == "DYNAMIC"
+
+
 def is_editable(owner: Any) -> bool:
     return owner.library is None

@@ -5,7 +5,7 @@ from typing import Any
 
 import bpy
 
-from .fields import choice, derived, number, pointer, signed, switch, text, vector
+from .fields import choice, derived, hidden, number, pointer, signed, switch, text, vector
 from .hooks import edited, hooks
 
 KINDS = (
@@ -111,6 +111,8 @@ class LinkSettings(bpy.types.PropertyGroup):
     object_b: pointer("End B", "The object at the other end")
     bone_a: text("Bone", "The bone of end A that holds the link")
     bone_b: text("Bone", "The bone of end B that holds the link")
+    hooked_bone_a: hidden(bpy.props.StringProperty)
+    hooked_bone_b: hidden(bpy.props.StringProperty)
     use_point_a: switch("Off Center", "Attach to a point of A instead of its center of mass")
     use_point_b: switch("Off Center", "Attach to a point of B instead of its center of mass")
     point_a: _point("a")

@@ -50,7 +50,7 @@ class SceneSettings(bpy.types.PropertyGroup):
     start_frame: whole("Start Frame", "The frame at which time is 0", 1)
     preroll: whole("Pre-Roll", "Frames that are simulated before the start frame", 0, min=0)
     time_scale: number("Time Scale", "Simulated seconds in one second of playback", 1.0)
-    settle: switch("Settle", "Start from where all forces balance, instead of the pose as modeled")
+    settle: switch("Settle", "Start at rest where all forces balance, instead of as modeled")
 
     air_density: number("Air Density (kg/m³)", "C in each body's drag −C·L·|v|·v", 1.0)
     wind: vector("Wind", "The velocity of the air", subtype="VELOCITY")

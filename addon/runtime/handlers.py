@@ -91,6 +91,8 @@ def _frame_change_pre(scene: Any, *_: Any) -> None:
     if not _is_free():
         return
     by_hand = _is_by_hand()
+    if not on_main_thread():  # an export's thread announces itself in no other way
+        _before_render(scene)
     with _guarded(scene) as session:
         session.keep_edits = False
         try:
@@ -154,6 +156,7 @@ def _catch_up() -> float | None:
     """Finish stale poses, then sample ahead, because a render's thread cannot do that well."""
     if not _is_free() or _is_rendering() or bpy.context.window_manager.is_interface_locked:
         return 0.25
+    _after_render()
     again = None
     for scene in {window.scene for window in _windows()}:
         with _guarded(scene) as session:

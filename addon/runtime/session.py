@@ -28,6 +28,8 @@ _FIRST_SAMPLES = 32
 
 
 class Session:
+    _last_to_pose: "Session | None" = None
+
     def __init__(self) -> None:
         self.cache: FrameCache | None = None
         self.shapes = Shapes()
@@ -69,6 +71,7 @@ class Session:
     def _read(self, scene: Any) -> None:
         self._memory.repair(scene)
         self.forget_objects()
+        lines.adopt_renamed_bones(scene)
         self._found = found = survey(scene)
         self._set_up, nodes = found.problems, upstream(found.sampled)
         if follows_rigid_bodies(scene, nodes):
@@ -149,6 +152,9 @@ class Session:
         """Pose the live bodies for the scene's frame, unless that takes over `patience` seconds."""
         self.refresh(scene)
         frame = scene.frame_current_final
+        if self.poser and Session._last_to_pose is not self:  # scenes may share objects
+            self.poser.forget_shown()
+            self._shown_at = None
         if self._shown_at == frame:
             return
         self.is_stale, self.refusal = False, None
@@ -183,7 +189,7 @@ class Session:
         elif self.poser.live:
             self._memory.worlds = worlds = self.poser.worlds(found.poses)
             self.poser.show(worlds, max(frame, origin))
-        self.shown, self._shown_at = found, frame
+        self.shown, self._shown_at, Session._last_to_pose = found, frame, self
         self.watch.accept_poses(scene)
 
     def steps_real_scene(self) -> bool:

@@ -14,7 +14,7 @@ from ..bridge.dependencies import Node, Part, upstream
 from ..bridge.digests import bulk, digest, plain, world_digest
 from ..bridge.drawn_curve import curve_digest
 from ..bridge.survey import Survey
-from ..properties.access import is_baked, is_link, role_of
+from ..properties.access import is_baked_body, is_link, role_of
 from ..properties.hooks import hooks
 
 _CHANNELS = (*POSE_PATHS, *DELTA_PATHS, "scale", "delta_scale")
@@ -32,7 +32,7 @@ class Watch:
         self._edits, self._members = hooks.edits, members_of(scene)
         self._is_idle = not found.members
         # Baked keys do not follow edits, so a scene that is all baked plays at their speed.
-        self._is_baked = bool(found.bodies) and all(map(is_baked, found.bodies))
+        self._is_baked = bool(found.bodies) and all(map(is_baked_body, found.bodies))
         self._nodes = [*nodes, *upstream(found.shaped), *found.related]
         ends = [end.obj for pair in found.links.values() for end in pair]
         solids = [obj for obj in found.members if not is_link(obj)]
@@ -44,8 +44,8 @@ class Watch:
         self._checked = [obj for obj in self._placed if few or obj.animation_data or obj.parent]
         self._drawn = [obj for obj in links if obj.springworks.link.use_curve]
         # The channels of a baked object change with every frame, and are not its start pose.
-        self._still = [obj for obj in found.still if not is_baked(obj)]
-        self._baked = [obj for obj in found.still if is_baked(obj)]
+        self._still = [obj for obj in found.still if not is_baked_body(obj)]
+        self._baked = [obj for obj in found.still if is_baked_body(obj)]
         self._rows, self._count = None, len(scene.objects)  # counting walks the whole scene
         if len(self._still) > _FEW:
             row_of = {obj: row for row, obj in enumerate(scene.objects)}

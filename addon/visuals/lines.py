@@ -76,7 +76,9 @@ def dress(obj: Any, points: Any, radius: float | None = None) -> None:
         if hook := modifiers.get(name):
             # Even a disabled hook would have its owner evaluated whenever the target moves.
             target = getattr(link, f"object_{side}") if shown else None
-            _assign(hook, object=target, subtarget=getattr(link, f"bone_{side}"))
+            bone = getattr(link, f"bone_{side}")
+            _assign(hook, object=target, subtarget=bone)
+            _assign(link, **{f"hooked_bone_{side}": bone})
             if shown and points is not None:
                 _assign(hook, matrix_inverse=Matrix.Translation(points[index]))
     if (tube := modifiers.get(_TUBE)) and tube.node_group:
@@ -88,3 +90,13 @@ def dress(obj: Any, points: Any, radius: float | None = None) -> None:
 def follow(members: list[Any], points: dict[Any, Any]) -> None:
     for obj in filter(is_link, members):
         dress(obj, points.get(obj))
+
+
+def adopt_renamed_bones(scene: Any) -> None:
+    """Blender renames a bone in hooks, but not in an extension's settings."""
+    for obj in filter(is_link, scene.objects):
+        link = obj.springworks.link
+        for side, name in _HOOKS.items():
+            bone = getattr(link, f"bone_{side}")
+            if bone and bone == getattr(link, f"hooked_bone_{side}") and name in obj.modifiers:
+                _assign(link, **{f"bone_{side}": obj.modifiers[name].subtarget or bone})

@@ -47,6 +47,7 @@ from ..tables import (
     CREEP,
     DIVERGED,
     ISLAND,
+    LINK,
     LINK_INDEX,
     MOTION,
     READING,
@@ -190,6 +191,16 @@ def _measure_error(model: Model, state: State, work: Work, first: int, stop: int
         worst = where(shift + turn + speed + spin < _HOPELESS, worst, _HOPELESS)
         raise_at(trial, TRIAL.error, g, worst)
         state.blame[b] = where(number(trial, TRIAL.active, g) > 0.0, worst, state.blame[b])
+    if model.uses.stops:
+        # In free flight no error warns of a lower stop ahead, so strides are kept short near one.
+        for i in each(bounds[BOUNDS.link, first], bounds[BOUNDS.link, stop]):
+            g, least = (
+                model.link_index[LINK_INDEX.island, i],
+                number(model.link, LINK.min_length, i),
+            )
+            room = larger(abs(number(work.reading, READING.length, i)), least) + TINY
+            stride = 4.0 * number(trial, TRIAL.speed, g) * number(trial, TRIAL.step, g) / room
+            raise_at(trial, TRIAL.error, g, where(least > 0.0, _bounded(stride * stride), 0.0))
     if model.uses.memory:
         for i in each(bounds[BOUNDS.link, first], bounds[BOUNDS.link, stop]):
             at, g = model.link_index[LINK_INDEX.memory, i], model.link_index[LINK_INDEX.island, i]

@@ -1,4 +1,5 @@
 import bpy
+import hooks
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
@@ -142,3 +143,15 @@ def test_a_bake_that_cannot_be_done_changes_nothing(options, message):
     with pytest.raises(RuntimeError, match=message):
         bpy.ops.springworks.bake(**options)
     assert weight.animation_data is None
+
+
+def test_a_baked_body_that_becomes_an_anchor_is_followed_along_its_keys(scene):
+    scene.use_gravity = False
+    hook = cube("Hook", role="DYNAMIC", velocity=(1, 0, 0))
+    bpy.ops.springworks.bake(frame_end=73)
+    hook.springworks.body.role, scene.use_gravity = "ANCHOR", True
+    _, weight, _ = hang(hook=hook)
+    expected = hooks.hanging_from(hooks.sharp({1: (0, 0, 0), 73: (3, 0, 0)}))
+    assert_allclose(matrices(weight, hooks.FRAMES)[:, :3, 3], expected, atol=1e-4)
+    bpy.ops.springworks.free_bake()
+    assert (hook.location[:], hook.animation_data) == ((0, 0, 0), None)

@@ -143,6 +143,8 @@ def test_a_bone_is_a_hook_while_another_bone_follows_the_weight():
     key(rig, 'pose.bones["Bone"].location', KEYS, "LINEAR")
     rig.pose.bones["Jiggle"].constraints.new("DAMPED_TRACK").target = weight
     check(weight, hooks.sharp())
+    rig.data.bones["Bone"].name = "骨"
+    check(weight, hooks.sharp())
 
 
 def test_a_hook_moved_by_blenders_rigid_bodies_is_followed(scene):

@@ -232,8 +232,11 @@ def test_a_rig_from_another_file_plays_and_takes_edits(scene, tmp_path, how):
     assert not problems()
 
 
-def test_scenes_that_share_a_rig_each_have_their_own_motion(scene):
+@pytest.mark.parametrize("keyed", [False, True])
+def test_scenes_that_share_a_rig_each_have_their_own_motion(scene, keyed):
     rig = hang()
+    if keyed:
+        key(rig[1], "scale", {1: (1, 1, 1)})
     moon = bpy.data.scenes.new("Moon")
     moon.gravity = (0, 0, -1.6)
     for obj in rig:

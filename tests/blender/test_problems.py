@@ -158,3 +158,32 @@ def test_an_unexpected_exception_becomes_a_problem(scene, monkeypatch, capfd):
     assert len(errors) == 1 and "Traceback" not in capfd.readouterr().err
     monkeypatch.setenv("SPRINGWORKS_BACKEND", "numpy")
     assert not problems()
+
+
+def test_keys_that_the_simulation_overrides_are_pointed_out():
+    _, weight, _ = hang()
+    key(weight, "location", {1: 0, 9: 4}, index=0)
+    assert_allclose(path_of(weight, [20]), [(0, 0, -3 - drop(seconds(20), 20, 2))], atol=1e-5)
+    assert "Release Later" in problems()[0]
+
+
+@pytest.mark.parametrize("as_instance", [False, True])
+def test_a_linked_rig_plays_or_says_why_not(scene, tmp_path, as_instance):
+    collection = bpy.data.collections.new("Rig")
+    for obj in hang():
+        collection.objects.link(obj)
+    bpy.data.libraries.write(str(tmp_path / "library.blend"), {collection})
+    bpy.ops.wm.read_homefile(use_empty=True)
+    bpy.ops.wm.link(
+        directory=str(tmp_path / "library.blend" / "Collection"),
+        filename="Rig",
+        instance_collections=as_instance,
+    )
+    if as_instance:
+        assert "Make a library override" in problems()[0]
+        return
+    assert_allclose(
+        path_of(bpy.data.objects["Weight"], [20])[:, 2], -3 - drop(seconds([20]), 20, 2), atol=1e-5
+    )
+    with pytest.raises(RuntimeError, match="Make a library override"):
+        bpy.ops.springworks.bake()

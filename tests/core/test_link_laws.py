@@ -135,3 +135,8 @@ def test_maxwell_and_standard_solid_creep_under_a_steady_load(parallel):
     scene, body, link = hang(mass, NO_GRAVITY, -1 - glassy, -speed, **law)
     scene.add(pc.Load(body, force=(0, 0, -1)))
     assert_allclose(pc.simulate(scene, TIMES).length(link) - 1, expected, atol=2e-5)
+
+
+def test_a_body_in_free_flight_does_not_step_through_a_lower_stop():
+    scene, body, _ = hang(gravity=NO_GRAVITY, height=-30, speed=3, min_length=0.2)
+    assert_allclose(pc.simulate(scene, [20]).velocity(body), [(0, 0, -3)], atol=1e-5)

@@ -19,7 +19,7 @@ import physics_core as pc
     ],
 )
 def test_a_settled_weight_hangs_still_at_its_static_sag(law, sag):
-    rig = hang(**law)
+    rig = hang(speed=1, **law)
     rig[0].settle = True
     assert_allclose(heights(rig, [0, 0.1, 0.3]), -1 - sag, rtol=0, atol=1e-8)
 

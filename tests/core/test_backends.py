@@ -1,0 +1,38 @@
+import subprocess
+import sys
+
+import pytest
+
+from physics_core.backends import cache
+
+pytestmark = pytest.mark.parametrize("each_backend", ["numba"], indirect=True)
+
+
+def run_python(code):
+    return subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=False)
+
+
+def test_another_process_compiles_for_this_one(monkeypatch, tmp_path):
+    monkeypatch.setattr(cache, "_chosen", [tmp_path])
+    assert not cache.is_filled()
+    assert cache.compile_in_background().wait(timeout=600) == 0
+    assert cache.is_filled()
+    done = run_python(
+        "import pathlib, physics_core as pc, physics_core.backends as backends\n"
+        f"import physics_core.backends.cache as cache; cache.keep_in(pathlib.Path({str(tmp_path)!r}))\n"
+        "scene = pc.Scene(); scene.add(pc.Body()); pc.simulate(scene, [1])\n"
+        "print(len(backends.load('numba').advance.stats.cache_misses))"
+    )
+    assert done.stdout.split() == ["0"], done.stderr
+
+
+def test_a_broken_numba_falls_back_with_a_message_unless_it_is_forced(monkeypatch, tmp_path):
+    (tmp_path / "numba.py").write_text("raise ImportError('built for another NumPy')")
+    code = (
+        f"import sys; sys.path.insert(0, {str(tmp_path)!r}); import physics_core as pc\n"
+        "pc.simulate(pc.Scene(), [0]); print(pc.backend())"
+    )
+    assert "numba backend cannot start: built for another NumPy" in run_python(code).stderr
+    monkeypatch.delenv("SPRINGWORKS_BACKEND")
+    done = run_python(code)
+    assert done.stdout.split() == ["numpy"] and "built for another NumPy" in done.stderr
