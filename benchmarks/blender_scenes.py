@@ -23,7 +23,7 @@ def _copies(first: Any, places: Any) -> list[Any]:
 
 def _boxes() -> dict[Any, Any]:
     kit.begin()
-    made = _copies(kit.box("Box", (0, 0, 0), (BOX,) * 3), [(*cell, 0) for cell in CELLS])
+    made = _copies(kit.box("Box", (0, 0, 0), (BOX, BOX, BOX)), [(*cell, 0) for cell in CELLS])
     return dict(zip(CELLS, made, strict=True))
 
 
@@ -38,7 +38,7 @@ def _our_net() -> None:
     for cell, obj in boxes.items():
         obj.springworks.body.role = "ANCHOR" if is_rim(cell) else "DYNAMIC"
     law = {"stiffness": STIFFNESS, "damping": DAMPING, "display": "NONE"}
-    first = kit.join(*map(boxes.get, PAIRS[0]), "KELVIN_VOIGT", **law)
+    first = kit.join(boxes[PAIRS[0][0]], boxes[PAIRS[0][1]], "KELVIN_VOIGT", **law)
     context.scene.frame_set(1)
     for obj, (a, b) in zip(_copies(first, [(0, 0, 0)] * len(PAIRS)), PAIRS, strict=True):
         kit.assign(obj.springworks.link, object_a=boxes[a], object_b=boxes[b])

@@ -82,6 +82,11 @@ def film(target: Point, distance: float) -> None:
 def save(path: Path) -> None:
     context.scene.frame_set(1)
     context.preferences.filepaths.save_version = 0
+    spaces: Any = [space for s in bpy.data.screens for area in s.areas for space in area.spaces]
+    for space in spaces:
+        if space.type == "FILE_BROWSER" and space.params:
+            space.params.directory = b"//".ljust(64, b"/")  # over the whole of the home folder
+            space.params.directory = b"//"
     ops.wm.save_as_mainfile(filepath=str(path), compress=True)
 
 

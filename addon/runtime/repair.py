@@ -99,9 +99,9 @@ class Memory:
         objects = {obj.session_uid: obj for obj in scene.objects} if self._known else {}
         last_seen = []
         for obj, uid, row, start, probes in self._known:
-            moved = row is not None and self.worlds is not None
+            shown = start if row is None or self.worlds is None else self.worlds[row]
             if uid in objects:
-                last_seen.append(Seen(obj, start, self.worlds[row] if moved else start, probes))
+                last_seen.append(Seen(obj, start, shown, probes))
         _repair(objects, last_seen)
 
 

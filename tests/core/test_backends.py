@@ -19,7 +19,8 @@ def test_another_process_compiles_for_this_one(monkeypatch, tmp_path):
     assert cache.is_filled()
     done = run_python(
         "import pathlib, physics_core as pc, physics_core.backends as backends\n"
-        f"import physics_core.backends.cache as cache; cache.keep_in(pathlib.Path({str(tmp_path)!r}))\n"
+        "import physics_core.backends.cache as cache\n"
+        f"cache.keep_in(pathlib.Path({str(tmp_path)!r}))\n"
         "scene = pc.Scene(); scene.add(pc.Body()); pc.simulate(scene, [1])\n"
         "print(len(backends.load('numba').advance.stats.cache_misses))"
     )
