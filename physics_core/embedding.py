@@ -1,9 +1,9 @@
 """What the add-on needs beyond `simulate`. It ships with the add-on, and may change with it."""
 
 from .backends import backend, forced_backend
-from .backends.cache import compile_in_background
-from .backends.cache import is_filled as kernels_are_cached
-from .backends.cache import keep_in as keep_kernels_in
+from .backends.kernel_cache import compile_in_background
+from .backends.kernel_cache import is_filled as kernels_are_cached
+from .backends.kernel_cache import keep_in as keep_kernels_in
 from .preloading import carrying_lengths
 from .simulation import Simulation, copy_state
 from .tables import State

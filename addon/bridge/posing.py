@@ -74,8 +74,7 @@ class Poser:
         scales = [self.objects[i].scale * self.objects[i].delta_scale for i in chosen]
         return np.where(np.array(scales) < 0, -1.0, 1.0)[:, None, :]
 
-    def show(self, worlds: Array, frame: float) -> None:
-        bases, shifts, turns = self.changes(worlds, frame)
+    def show(self, bases: Array, shifts: Array, turns: Array) -> None:
         if not self._displaced:
             for i in self.live:
                 displacement.displace(self.objects[i])

@@ -10,43 +10,42 @@ import numpy as np
 from mathutils import Matrix
 
 from ..bridge import displacement
+from ..bridge.animation import POSE_PATHS, animated_paths
 from ..bridge.rotations import carry
+from ..problems import Problem
 from ..properties.access import has_settings, is_baked, is_link
+
+Array = Any
+Change = tuple[int, str, Any]  # an object, a path in it, and the value to write there
 
 _PROBES = 4
 
-
-class Seen(NamedTuple):
-    """An object as it was when last posed."""
-
-    obj: Any
-    start: Any
-    shown: Any
-    probes: Any
-
-
-_repairs: dict[tuple[int, bytes], list[tuple[int, str, Any]]] = {}
+_repairs: dict[tuple[int, bytes], list[Change]] = {}
 """By object and broken basis. The undo step of the edit was stored before its repair."""
 
 
-def _shown_world(obj: Any) -> Any:
-    frame = displacement.parent_frame(obj, lambda parent: parent.matrix_basis)
-    return np.array(frame @ obj.matrix_basis, dtype=np.float64)
+class _Known(NamedTuple):
+    """A still object is compared in the world, and any other in its parent's space."""
+
+    obj: Any
+    uid: int
+    row: int | None  # among the posed bodies
+    is_still: bool
+    start: Array
+    probes: Array
 
 
-def _close(a: Any, b: Any) -> bool:
-    return a.shape == b.shape and np.abs(a - b).max() <= 1e-5 * (1 + np.abs(b).max())
+def _frame(obj: Any, is_still: bool, shown: bool) -> Array:
+    basis_of = (lambda parent: parent.matrix_basis) if shown else displacement.own_basis
+    frame = displacement.parent_frame(obj, basis_of) if is_still else Matrix()
+    return np.array(frame, dtype=np.float64)
 
 
-def _looks_the_same(seen: Seen, world: Any) -> bool:
-    probes = probes_of(seen.obj)
-    if not len(probes) or not len(seen.probes):
-        return _close(world, seen.shown)
-    before = seen.probes @ seen.shown[:3, :3].T + seen.shown[:3, 3]
-    return _close(probes @ world[:3, :3].T + world[:3, 3], before)
+def _own(obj: Any, is_still: bool) -> Array:
+    return _frame(obj, is_still, shown=False) @ displacement.own_basis(obj)
 
 
-def probes_of(obj: Any) -> Any:
+def _probes_of(obj: Any) -> Array:
     """A few points of an object's own data."""
     points: Any = getattr(obj.data, "vertices", ())
     if splines := getattr(obj.data, "splines", ()):
@@ -55,11 +54,24 @@ def probes_of(obj: Any) -> Any:
     return np.array([points[i].co[:3] for i in chosen])
 
 
+def _close(a: Array, b: Array) -> bool:
+    return a.shape == b.shape and np.abs(a - b).max() <= 1e-5 * (1 + np.abs(b).max())
+
+
+def _looks_the_same(known: _Known, before: Array, now: Array) -> bool:
+    probes = _probes_of(known.obj)
+    if not len(probes) or not len(known.probes):
+        return _close(now, before)
+    return _close(
+        probes @ now[:3, :3].T + now[:3, 3], known.probes @ before[:3, :3].T + before[:3, 3]
+    )
+
+
 def _fingerprint(obj: Any) -> tuple[int, bytes]:
     return obj.session_uid, np.array([obj.location, obj.delta_location, obj.scale]).tobytes()
 
 
-def _apply(objects: dict[int, Any], changes: list[tuple[int, str, Any]]) -> None:
+def _apply(objects: dict[int, Any], changes: list[Change]) -> None:
     for uid, path, value in changes:
         if obj := objects.get(uid):
             if path == "matrix_basis":
@@ -68,8 +80,8 @@ def _apply(objects: dict[int, Any], changes: list[tuple[int, str, Any]]) -> None
             setattr(obj.path_resolve(head) if head else obj, field, value)
 
 
-def _points_on(obj: Any, objects: dict[int, Any]) -> list[tuple[Any, str]]:
-    """The typed points that are given in an object's own space."""
+def _moved_points(obj: Any, objects: dict[int, Any], into_new_space: Array) -> list[Change]:
+    """For the typed points that are given in an object's own space."""
     found = []
     if has_settings(obj) and obj.springworks.body.use_center_of_mass:
         found.append((obj, "springworks.body.center_of_mass"))
@@ -78,7 +90,14 @@ def _points_on(obj: Any, objects: dict[int, Any]) -> list[tuple[Any, str]]:
         for side in "ab":
             if getattr(link, f"object_{side}") == obj and getattr(link, f"use_point_{side}"):
                 found.append((other, f"springworks.link.point_{side}"))
-    return found
+    return [
+        (
+            owner.session_uid,
+            path,
+            carry(into_new_space, np.array(owner.path_resolve(path))).tolist(),
+        )
+        for owner, path in found
+    ]
 
 
 def _depth(obj: Any) -> int:
@@ -86,53 +105,62 @@ def _depth(obj: Any) -> int:
 
 
 class Memory:
-    """Where objects with no animation started, and where they were last shown."""
+    """Where objects started, and where they were last shown."""
 
-    def __init__(self, objects: list[Any], figures: dict[Any, Any]) -> None:
-        rows = {obj: row for row, obj in enumerate(figures)}
+    def __init__(self, members: list[Any], still: dict[Any, None], posed: list[Any]) -> None:
+        rows = {obj: row for row, obj in enumerate(posed)}
         self._known = [
-            (o, o.session_uid, rows.get(o), _start_world(o), probes_of(o)) for o in objects
-        ]
-        self.worlds: Any = None  # of the figures, while they are displaced
-
-    def repair(self, scene: Any) -> None:
-        objects = {obj.session_uid: obj for obj in scene.objects} if self._known else {}
-        last_seen = []
-        for obj, uid, row, start, probes in self._known:
-            shown = start if row is None or self.worlds is None else self.worlds[row]
-            if uid in objects:
-                last_seen.append(Seen(obj, start, shown, probes))
-        _repair(objects, last_seen)
-
-
-def _start_world(obj: Any) -> Any:
-    return np.array(displacement.parent_frame(obj) @ displacement.own_basis(obj), dtype=np.float64)
-
-
-def _repair(objects: dict[int, Any], last_seen: list[Seen]) -> None:
-    present = [(seen, _shown_world(seen.obj)) for seen in last_seen]
-    for seen, world in sorted(present, key=lambda pair: _depth(pair[0].obj)):
-        obj = seen.obj
-        frame = np.array(displacement.parent_frame(obj), dtype=np.float64)
-        own = _start_world(obj)
-        untouched = _close(own, seen.start) and _close(world, seen.shown)
-        if untouched or is_baked(obj) or not np.isfinite(world).all():
-            continue
-        if not _looks_the_same(seen, world):
-            continue
-        changes, into_new_space = [], np.linalg.pinv(world) @ seen.shown
-        start = seen.start @ np.linalg.pinv(seen.shown) @ world
-        if displacement.is_displaced(obj) and not _close(own, start):
-            changes.append(
-                (obj.session_uid, "matrix_basis", Matrix((np.linalg.pinv(frame) @ start).tolist()))
+            _Known(
+                obj, obj.session_uid, rows.get(obj), obj in still, _own(obj, True), _probes_of(obj)
             )
-        if not _close(world, seen.shown):
-            for owner, path in _points_on(obj, objects):
-                point = carry(into_new_space, np.array(owner.path_resolve(path)))
-                changes.append((owner.session_uid, path, point.tolist()))
-        if changes:
-            _repairs[_fingerprint(obj)] = changes
-            _apply(objects, changes)
+            for obj in sorted(members, key=_depth)
+            if obj in still or obj in rows
+        ]
+        # While bodies are displaced: their world matrices, and what `Poser.changes` gave.
+        self.shown: tuple[Array, Array, Array, Array] | None = None
+
+    def _before(self, known: _Known) -> tuple[Array, Array] | None:
+        """The matrix that the user had modeled, and the one shown."""
+        if known.row is None or self.shown is None:
+            return (known.start, known.start) if known.is_still else None
+        world, basis, shift, turn = (table[known.row] for table in self.shown)
+        if known.is_still:
+            return known.start, world
+        shown = basis.copy()
+        shown[:3, :3], shown[:3, 3] = turn @ basis[:3, :3], basis[:3, 3] + shift
+        return basis, shown
+
+    def repair(self, scene: Any) -> list[Problem]:
+        """Mend what can be, parents first, and return what cannot."""
+        objects = {obj.session_uid: obj for obj in scene.objects} if self._known else {}
+        present = [
+            (known, *before, _frame(known.obj, known.is_still, True) @ known.obj.matrix_basis)
+            for known in self._known
+            if known.uid in objects and not is_baked(known.obj) and (before := self._before(known))
+        ]
+        problems = []
+        for known, start, shown, now in present:
+            obj, own = known.obj, _own(known.obj, known.is_still)
+            untouched = _close(own, start) and _close(now, shown)
+            if untouched or not np.isfinite(now).all() or not _looks_the_same(known, shown, now):
+                continue
+            changes, into_new_space = [], np.linalg.pinv(now) @ shown
+            wanted = start @ np.linalg.pinv(into_new_space)
+            if displacement.is_displaced(obj) and not _close(own, wanted):
+                basis = np.linalg.pinv(_frame(obj, known.is_still, False)) @ wanted
+                changes.append((known.uid, "matrix_basis", Matrix(basis.tolist())))
+                if any(path in animated_paths(obj) for path in POSE_PATHS):
+                    message = (
+                        f'Body "{obj.name}" had a transform applied in mid-run, which its keys do '
+                        "not follow, so its start has moved. Undo, and apply it at the start frame."
+                    )
+                    problems.append(Problem(known.uid, message, blocking=False))
+            if not _close(now, shown):
+                changes += _moved_points(obj, objects, into_new_space)
+            if changes:
+                _repairs[_fingerprint(obj)] = changes
+                _apply(objects, changes)
+        return problems
 
 
 def repair_again(scene: Any) -> None:

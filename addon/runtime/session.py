@@ -55,7 +55,8 @@ class Session:
         self.at_rest = False
         self._found = Survey()
         self._routes: dict[Route, list[Node]] = {}
-        self._memory = Memory([], {})
+        self._memory = Memory([], {}, [])
+        self._unmended: list[Problem] = []
         self._planned_until = -math.inf
         self._shown_at: float | None = None
         self._doubted = False
@@ -69,8 +70,9 @@ class Session:
             self._read(scene)
 
     def _read(self, scene: Any) -> None:
-        self._memory.repair(scene)
+        unmended = [*self._unmended, *self._memory.repair(scene)]
         self.forget_objects()
+        self._unmended = unmended
         lines.adopt_renamed_bones(scene)
         self._found = found = survey(scene)
         self._set_up, nodes = found.problems, upstream(found.sampled)
@@ -117,7 +119,7 @@ class Session:
         self.poser, self._set_up = Poser(plan), plan.problems
         self._planned_until = self.samples.end()
         self.link_numbers = {obj.session_uid: i for i, obj in enumerate(plan.links)}
-        self._memory = Memory([obj for obj in found.members if obj in found.still], plan.figures)
+        self._memory = Memory(found.members, found.still, self.poser.objects)
         signature = (plan.signature(), accelerator.forced_backend())
         if self.cache is None or signature != self._signature:
             self.cache, self._signature = None, signature
@@ -185,10 +187,12 @@ class Session:
         self.at_rest = found is None or (frame <= origin and not self.plan.scene.settle)
         if found is None or self.at_rest:
             self.poser.show_start()
-            self._memory.worlds = None
+            self._memory.shown = None
         elif self.poser.live:
-            self._memory.worlds = worlds = self.poser.worlds(found.poses)
-            self.poser.show(worlds, max(frame, origin))
+            worlds = self.poser.worlds(found.poses)
+            changes = self.poser.changes(worlds, max(frame, origin))
+            self.poser.show(*changes)
+            self._memory.shown = (worlds, *changes)
         self.shown, self._shown_at, Session._last_to_pose = found, frame, self
         self.watch.accept_poses(scene)
 
@@ -197,7 +201,9 @@ class Session:
 
     def problems(self, until: float = math.inf) -> list[Problem]:
         stopped = self.cache.problems(until) if self.cache is not None else []
-        return list(dict.fromkeys([*self._set_up, *stopped, *filter(None, [self.refusal])]))
+        return list(
+            dict.fromkeys([*self._set_up, *self._unmended, *stopped, *filter(None, [self.refusal])])
+        )
 
     def report(self) -> None:
         """Log each problem once."""

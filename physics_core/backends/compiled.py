@@ -11,7 +11,7 @@ from numba.extending import overload, register_jitable
 from .. import lanes
 from ..lanes import Array, Quaternion, Vector
 from ..steppers import drive
-from .cache import claim_folder
+from .kernel_cache import claim_folder
 
 # Kernels allocate nothing, so reference counting (`_nrt`) would be pure cost.
 _OPTIONS: dict[str, Any] = {"error_model": "numpy", "_nrt": False}

@@ -1,4 +1,4 @@
-"""The program that `cache.compile_in_background` runs.
+"""The program that `kernel_cache.compile_in_background` runs.
 
 Its arguments are the core's package name, its folder, the cache's root, and the parent's path.
 """
@@ -15,7 +15,7 @@ def main(package: str, core: str, root: str, *search_path: str) -> None:
     for depth in range(1, len(parents) + 1):  # Blender makes these packages up as it starts
         parent = sys.modules[".".join(parents[:depth])] = ModuleType(".".join(parents[:depth]))
         parent.__path__ = [str(Path(core).parent)]
-    physics, cache = import_module(package), import_module(f"{package}.backends.cache")
+    physics, cache = import_module(package), import_module(f"{package}.backends.kernel_cache")
     cache.keep_in(Path(root))
     physics.simulate(physics.Scene(), [0.0])
     cache.mark_filled()

@@ -137,14 +137,37 @@ def set_origin():
         set_origin,
     ],
 )
-def test_applying_transforms_mid_run_keeps_the_start(edit):
+@pytest.mark.parametrize("under_keys", [False, True])
+def test_applying_transforms_mid_run_keeps_the_start(edit, under_keys):
     _, weight, _ = tumbler()
+    if under_keys:
+        weight.parent = empty("Mover")
+        key(weight.parent, "location", {1: (0, 0, 0), 20: (3, 0, 1)})
     assign(weight, rotation_euler=(0.2, 0.4, 0), scale=(1.5, 1.5, 1.5))
     expected = corners(weight, FRAMES)
     select(weight)
     bpy.ops.ed.undo_push()
     edit()
     assert_allclose(corners(weight, FRAMES), expected, atol=1e-4)
+
+
+def test_redoing_a_transform_applied_mid_run_keeps_the_start_too():
+    expected = corners(tumbler()[1], FRAMES)
+    select(bpy.data.objects["Weight"])
+    bpy.ops.ed.undo_push()
+    bpy.ops.object.transform_apply("EXEC_DEFAULT", True)
+    for step in (bpy.ops.ed.undo, bpy.ops.ed.redo):
+        step()
+        assert_allclose(corners(bpy.data.objects["Weight"], FRAMES), expected, atol=1e-4)
+
+
+def test_applying_the_transform_of_a_keyed_body_mid_run_is_pointed_out(scene):
+    _, weight, _ = tumbler()
+    key(weight, "location", {1: (0, 0, -3)})
+    scene.frame_set(20)
+    select(weight)
+    bpy.ops.object.transform_apply()
+    assert "its start has moved" in problems()[-1]
 
 
 def test_undo_and_redo_of_every_operator(scene):

@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from physics_core.backends import cache
+from physics_core.backends import kernel_cache as cache
 
 pytestmark = pytest.mark.parametrize("each_backend", ["numba"], indirect=True)
 
@@ -19,7 +19,7 @@ def test_another_process_compiles_for_this_one(monkeypatch, tmp_path):
     assert cache.is_filled()
     done = run_python(
         "import pathlib, physics_core as pc, physics_core.backends as backends\n"
-        "import physics_core.backends.cache as cache\n"
+        "import physics_core.backends.kernel_cache as cache\n"
         f"cache.keep_in(pathlib.Path({str(tmp_path)!r}))\n"
         "scene = pc.Scene(); scene.add(pc.Body()); pc.simulate(scene, [1])\n"
         "print(len(backends.load('numba').advance.stats.cache_misses))"
