@@ -1,7 +1,7 @@
 """Springworks' physics: rigid bodies, links and forces in float64 and SI units, without Blender."""
 
 from .backends import backend
-from .description import WORLD, Anchor, Body, Link, Load, Thrust
+from .description import WORLD, Anchor, Body, Joint, Link, Load, Thrust
 from .errors import SceneError, SimulationError
 from .motion import Motion, simulate
 from .scene import Scene
@@ -11,6 +11,7 @@ __all__ = [
     "WORLD",
     "Anchor",
     "Body",
+    "Joint",
     "Link",
     "Load",
     "Motion",

@@ -39,8 +39,8 @@ class Numbers:
     def at_start(self, value: Any) -> Any:
         return self.pieces(value).at(0.0)[0] if isinstance(value, Track) else value
 
-    def fill(self, name: str, row: int, values: Sequence[Any], rate_row: int | None = None) -> None:
-        """Write one constant or track per column, from `row` down."""
+    def fill(self, name: str, row: int, values: Sequence[Any], *rate_rows: int) -> None:
+        """Write one constant or track per column, from `row` down; and its two derivatives."""
         table = self.tables[name]
         if not values:
             return
@@ -50,19 +50,19 @@ class Numbers:
                 if isinstance(value, Track):
                     start = self.at_start(value)
                     constants[column] = start if len(start) > 1 else start[0]
-                    self._drive(name, row, rate_row, column, value)
+                    self._drive(name, (row, *rate_rows), column, value)
         block = np.array(constants, dtype=np.float64).reshape(len(values), -1).T
         table[row : row + len(block)] = block
 
-    def _drive(self, name: str, row: int, rate_row: int | None, column: int, track: Track) -> None:
+    def _drive(self, name: str, rows: tuple[int, ...], column: int, track: Track) -> None:
         pieces, first = self._known[track]
         count, stride = len(pieces.times) + 1, self.tables[name].shape[1]
         for part in range(len(pieces.first)):
             top = self._starts[name] + part * stride + column
-            rate_slot = len(self.flat) - 1 if rate_row is None else top + rate_row * stride
+            slots = [top + row * stride for row in rows] + [len(self.flat) - 1] * (3 - len(rows))
             own = first + part * count
             island = self._islands[name][column]
-            self._channels.append((island, top + row * stride, rate_slot, own, own + count))
+            self._channels.append((island, *slots, own, own + count))
 
     def _store(self, pieces: Pieces) -> None:
         """Append each component's pieces, between two that hold its first and last value."""

@@ -190,6 +190,37 @@ class Link(Item):
 
 
 @dataclass(eq=False)
+class Joint(Item):
+    """Takes freedom away from two bodies. `point` and `axis` are in the world at the start.
+
+    A ball joint lets them turn about the point, a hinge about the axis, and a slider lets them
+    shift along the axis. The point is B's centre unless it is given.
+    """
+
+    kind: str
+    a: Body | Anchor
+    b: Body | Anchor
+    _: KW_ONLY
+    name: str = ""
+    point: Any = None
+    axis: Any = (0.0, 0.0, 1.0)
+
+    def __str__(self) -> str:
+        ends = f'between "{self.a.name}" and "{self.b.name}"'
+        return f'Joint "{self.name}"' if self.name else f"Joint {ends}"
+
+    def check(self) -> None:
+        self._expect(Body | Anchor, "a Body or an Anchor", "a", "b")
+        if self.kind not in (kinds := ("ball", "hinge", "slider", "fixed")):
+            checks.refuse(str(self), "kind", f"one of {kinds}", self.kind)
+        if self.a is self.b or (isinstance(self.a, Anchor) and isinstance(self.b, Anchor)):
+            raise SceneError(f"{self}: a and b must differ, and one of them must be a Body.")
+        self._fix(checks.components, "point", optional=True)
+        if self.kind in ("hinge", "slider"):
+            self._fix(checks.unit, "axis")
+
+
+@dataclass(eq=False)
 class Load(Item):
     """A force at a body's centre of mass and a torque, in world axes or, if asked, the body's."""
 

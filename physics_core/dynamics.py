@@ -1,14 +1,13 @@
 """The equations of motion: from a state vector to its rate of change."""
 
 from .inputs import play_channels
+from .joint_forces import close_gaps, hold_accelerations, hold_velocities, inertia_of
 from .lanes import (
     Array,
-    Index,
     add_at,
     any_of,
     each,
     kernel,
-    law,
     number,
     quaternion,
     quaternion_at,
@@ -23,6 +22,7 @@ from .laws import forces, rotation
 from .laws.vectors import (
     add,
     choose,
+    choose_turn,
     normalise,
     put_quaternion,
     put_quaternion_at,
@@ -52,17 +52,6 @@ from .tables import (
 BREAKING_BAND = 1e-9  # a link breaks within this fraction of its limit
 
 
-@law
-def inertia_of(body: Array, b: Index) -> rotation.Inertia:
-    return rotation.Inertia(
-        number(body, BODY.inertia_mean, b),
-        vector(body, BODY.slim_axis, b),
-        number(body, BODY.slim_gain, b),
-        vector(body, BODY.wide_axis, b),
-        number(body, BODY.wide_gain, b),
-    )
-
-
 @kernel
 def _place_nodes(model: Model, work: Work, first: int, stop: int, now: Array) -> None:
     """Put bodies where the state has them, then guided nodes where their tracks have them."""
@@ -86,10 +75,8 @@ def _place_nodes(model: Model, work: Work, first: int, stop: int, now: Array) ->
         n, free = model.guide_node[g], number(guide, GUIDE.free, g) > 0.0
         turn = quaternion(guide, GUIDE.orientation, g)
         spin = rotation.spin_from_rate(turn, quaternion(guide, GUIDE.orientation_rate, g))
-        turn = normalise(turn)
-        for k in range(4):
-            row = MOTION.orientation + k
-            node[row, n] = where(free, number(node, row, n), turn[k])
+        turn = choose_turn(free, quaternion(node, MOTION.orientation, n), normalise(turn))
+        put_quaternion(node, MOTION.orientation, n, turn)
         for row, held in (
             (MOTION.position, vector(guide, GUIDE.position, g)),
             (MOTION.velocity, vector(guide, GUIDE.velocity, g)),
@@ -151,7 +138,12 @@ def _accelerate(model: Model, work: Work, first: int, stop: int, now: Array, slo
             angular = number(body, BODY.angular_damping, b)
             force = add(force, forces.drag(velocity, vector(world, ISLAND.wind, g), air))
             force = add(force, forces.damping(scale(velocity, mass), linear))
-            torque = add(torque, forces.damping(vector_at(now, at + MOTION.spin), angular))
+            turn, spin = (
+                quaternion(work.node, MOTION.orientation, b),
+                vector(work.node, MOTION.spin, b),
+            )
+            momentum = rotation.momentum_of(turn, spin, inertia_of(body, b))
+            torque = add(torque, forces.damping(momentum, angular))
         acceleration = add(scale(force, 1.0 / mass), vector(world, ISLAND.gravity, g))
         turning = rotation.orientation_rate(
             quaternion_at(now, at + MOTION.orientation),
@@ -168,6 +160,8 @@ def evaluate(model: Model, work: Work, first: int, stop: int, now: Array, slope:
     """Fill `slope` with the rate of change of `now` for a run of islands, at `TRIAL.time`."""
     play_channels(model, work, first, stop)
     _place_nodes(model, work, first, stop, now)
+    if model.uses.joints:
+        hold_velocities(model, work, first, stop)
     pull_links(model, work, first, stop, now, slope)
     _apply_loads(model, work, first, stop)
     g = model.attracting_island
@@ -183,17 +177,20 @@ def evaluate(model: Model, work: Work, first: int, stop: int, now: Array, slope:
             model.island[ISLAND.softening, g],
         )
     _accelerate(model, work, first, stop, now, slope)
+    if model.uses.joints:
+        hold_accelerations(model, work, first, stop, slope)
 
 
 @kernel
 def find_slope(model: Model, state: State, work: Work, first: int, stop: int) -> None:
-    """Evaluate the state itself, breaking each link that is at its limit."""
-    snapped = True
-    while snapped:
+    """Evaluate the state itself, closing its joints and breaking each link that is at its limit."""
+    changed, tries = True, 0
+    while changed:
         evaluate(model, work, first, stop, state.vector, state.slope)
-        snapped = False
-        if not model.uses.breaking:
-            break
+        tries += 1
+        changed = model.uses.joints and close_gaps(model, state, work, first, stop, tries)
+        if changed or not model.uses.breaking:
+            continue
         for i in span(model.bounds[BOUNDS.link, first], model.bounds[BOUNDS.link, stop]):
             load = strain(model.link, work.reading, i)
             snaps = load >= 1.0 - BREAKING_BAND
@@ -201,4 +198,4 @@ def find_slope(model: Model, state: State, work: Work, first: int, stop: int) ->
             state.broken_at[i] = where(snaps, time, state.broken_at[i])
             work.reading[READING.intact, i] *= where(snaps, 0.0, 1.0)
             work.reading[READING.start_strain, i] = load
-            snapped = snapped or any_of(snaps)
+            changed = changed or any_of(snaps)

@@ -11,10 +11,12 @@ from .tables import (
     BOUNDS,
     CLOCK,
     DIVERGED,
+    JOINTED,
     LINK,
     LINK_INDEX,
     RESTLESS,
     TOO_STIFF,
+    TORN,
     UNSTABLE,
     Model,
     State,
@@ -29,7 +31,11 @@ _CAUSES = {
     "second, or use automatic accuracy",
     RESTLESS: "it has no pose of rest to settle in. Hold it with a spring to an anchor, or turn "
     "settling off",
+    TORN: "its joints cannot all hold. Keep its anchors within the mechanism's reach",
+    JOINTED: "it is in a rig with joints, which cannot be settled. Turn settling off, and use "
+    "damping with a pre-roll",
 }
+_LOCKED = ". Also check that no anchor drags a mechanism past its reach"
 _COLLISION = ". If attracting bodies have met, raise the softening"
 
 
@@ -48,11 +54,14 @@ class Failure(NamedTuple):
 def find_failures(model: Model, layout: Layout, state: State, before: float) -> list[Failure]:
     failures = []
     codes, times = state.clock[CLOCK.failure], state.clock[CLOCK.end]
-    for g in np.flatnonzero((codes > 0) & ((times < before) | (codes == RESTLESS))).tolist():
+    for g in np.flatnonzero(
+        (codes > 0) & ((times < before) | np.isin(codes, (RESTLESS, JOINTED)))
+    ).tolist():
         island = layout.islands[g]
         blame = state.blame[slice(*model.bounds[BOUNDS.body, g : g + 2])]
         culprit = island.bodies[int(blame.argmax())] if island.bodies else island.links[0]
         cause = _CAUSES[int(codes[g])] + (_COLLISION if island.attracting else "")
+        cause += _LOCKED if island.joints and codes[g] == TOO_STIFF else ""
         failures.append(Failure(culprit, float(times[g]), cause, island.bodies))
     return failures
 

@@ -53,7 +53,7 @@ def open_interval(model: Model, state: State, work: Work, first: int, stop: int)
 
 @kernel
 def play_channels(model: Model, work: Work, first: int, stop: int) -> None:
-    """Write each track's value and rate at `TRIAL.time` into the model."""
+    """Write each track's value and two derivatives at `TRIAL.time` into the model."""
     channel, pieces = model.channel, model.piece
     for c in each(model.bounds[BOUNDS.channel, first], model.bounds[BOUNDS.channel, stop]):
         piece = work.piece[c]
@@ -61,9 +61,11 @@ def play_channels(model: Model, work: Work, first: int, stop: int) -> None:
         per_second = number(pieces, PIECE.per_second, piece)
         fraction = (time - number(pieces, PIECE.start, piece)) * per_second
         value = number(pieces, PIECE.polynomial + 4, piece)
-        slope = 0.0 * value
+        slope = bend = 0.0 * value
         for power in range(3, -1, -1):
+            bend = bend * fraction + 2.0 * slope
             slope = slope * fraction + value
             value = value * fraction + number(pieces, PIECE.polynomial + power, piece)
         model.numbers[channel[CHANNEL.slot, c]] = value
         model.numbers[channel[CHANNEL.rate_slot, c]] = slope * per_second
+        model.numbers[channel[CHANNEL.bend_slot, c]] = bend * per_second * per_second

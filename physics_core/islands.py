@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from .description import Anchor, Body, Item, Link, Load, Thrust
+from .description import Anchor, Body, Item, Joint, Link, Load, Thrust
 from .scene import Scene, items_of, parts_of
 
 
@@ -10,6 +10,7 @@ from .scene import Scene, items_of, parts_of
 class Island:
     bodies: list[Body] = field(default_factory=list)
     links: list[Link] = field(default_factory=list)
+    joints: list[Joint] = field(default_factory=list)
     loads: list[Load | Thrust] = field(default_factory=list)
     anchors: dict[Anchor, None] = field(default_factory=dict)
     attracting: int = 0  # how many of the first bodies attract one another
@@ -62,6 +63,8 @@ def split(scene: Scene) -> list[Island]:
             island.bodies.append(item)
         elif isinstance(item, Link):
             island.links.append(item)
+        elif isinstance(item, Joint):
+            island.joints.append(item)
         elif isinstance(item, Load | Thrust):
             island.loads.append(item)
         for part in (item, *parts_of(item).values()):

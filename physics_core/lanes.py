@@ -22,6 +22,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 KERNELS: dict[Callable[..., Any], dict[str, Any]] = {}
 """Every function that the compiled backend may call, with its compiler options."""
 
+_BLOCK = 48  # rows of a band matrix that LAPACK takes at once
 _FEW = 8  # up to here a Python loop beats the overhead of NumPy's calls
 
 
@@ -130,3 +131,47 @@ def raise_at(table: Array, row: int, item: Index, value: Real) -> None:
     firsts = np.concatenate(([0], np.flatnonzero(item[1:] != item[:-1]) + 1))
     columns = item[firsts]
     table[row, columns] = np.fmax(table[row, columns], np.fmax.reduceat(value, firsts))
+
+
+def add_into(table: Array, entry: Index, value: Real) -> None:
+    """Add to a table's entries, counted row by row; `entry` may name one many times."""
+    flat = table.reshape(-1)
+    flat += np.bincount(np.atleast_1d(entry), np.atleast_1d(value), len(flat))
+
+
+def factor_width(band_width: int) -> int:
+    return 2 * max(band_width, _BLOCK)
+
+
+def factorise(band: Array, padding: Array, factor: Array, first: int, stop: int) -> None:
+    """Cholesky's factor of a run of rows of a band matrix, with `padding` on its diagonal.
+
+    Here it is kept as blocks: beside the inverse of each diagonal block, the block to its left.
+    """
+    width, size = band.shape[1], factor.shape[1] // 2
+    for top in range(first, stop, size):
+        rows, count = slice(top, min(top + size, stop)), min(size, stop - top)
+        dense, line = np.zeros((count, size + count)), np.arange(count)[:, None]
+        dense[line, size + line - np.arange(width)] = band[rows]
+        block = dense[:, size:] + np.diag(padding[rows])
+        if top > first:
+            factor[rows, size:] = left = dense[:, :size] @ factor[top - size : top, :size].T
+            block -= left @ left.T
+        try:
+            factor[rows, :count] = np.linalg.inv(np.linalg.cholesky(block))
+        except np.linalg.LinAlgError:  # only in a step so wild that it will be refused
+            factor[rows] = np.nan
+
+
+def substitute(band: Array, factor: Array, values: Array, first: int, stop: int) -> None:
+    """Solve in place with what `factorise` left."""
+    size = factor.shape[1] // 2
+    blocks = [slice(top, min(top + size, stop)) for top in range(first, stop, size)]
+    for k, rows in enumerate(blocks):
+        if k:
+            values[rows] -= factor[rows, size:] @ values[blocks[k - 1]]
+        values[rows] = factor[rows, : rows.stop - rows.start] @ values[rows]
+    for k, rows in reversed(list(enumerate(blocks))):
+        values[rows] = values[rows] @ factor[rows, : rows.stop - rows.start]
+        if k:
+            values[blocks[k - 1]] -= values[rows] @ factor[rows, size:]

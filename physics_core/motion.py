@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from . import checks
-from .description import WORLD, Anchor, Body, Link
+from .description import WORLD, Anchor, Body, Joint, Link
 from .errors import SimulationError
 from .lanes import Array
 from .scene import Scene
@@ -43,10 +43,10 @@ class Motion:
             return np.tile(getattr(WORLD, field, (0.0, 0.0, 0.0)), (len(self.times), 1))
         return getattr(self._record, field)[:, self._simulation.row(body)].copy()
 
-    def _of_link(self, field: str, link: Link) -> Array:
-        if not isinstance(link, Link):
-            checks.refuse("Motion", f"the argument of {field}", "a Link", link)
-        return getattr(self._record, field)[:, self._simulation.row(link)].copy()
+    def _of(self, kind: type, field: str, item: Any) -> Array:
+        if not isinstance(item, kind):
+            checks.refuse("Motion", f"the argument of {field}", f"a {kind.__name__}", item)
+        return getattr(self._record, field)[:, self._simulation.row(item)].copy()
 
     def position(self, body: Body | Anchor) -> Array:
         """Of the centre of mass, (times, 3)."""
@@ -63,14 +63,22 @@ class Motion:
         return self._of_node("angular_velocity", body)
 
     def length(self, link: Link) -> Array:
-        return self._of_link("length", link)
+        return self._of(Link, "length", link)
 
     def tension(self, link: Link) -> Array:
         """Positive when the link pulls its ends together."""
-        return self._of_link("tension", link)
+        return self._of(Link, "tension", link)
 
     def broken(self, link: Link) -> Array:
-        return self._of_link("broken", link)
+        return self._of(Link, "broken", link)
+
+    def reaction_force(self, joint: Joint) -> Array:
+        """What the joint exerts on B. Redundant joints share a load in one of the possible ways."""
+        return self._of(Joint, "reaction_force", joint)
+
+    def reaction_torque(self, joint: Joint) -> Array:
+        """On B, about the joint's point as B carries it."""
+        return self._of(Joint, "reaction_torque", joint)
 
     def energy(self) -> Array:
         """Kinetic energy plus the potential of gravity, attraction and links."""

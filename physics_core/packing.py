@@ -7,9 +7,10 @@ import numpy as np
 
 from . import tables
 from .channels import Numbers
-from .description import ZERO, Anchor, Body, Link, Load, Thrust
+from .description import ZERO, Anchor, Body, Joint, Link, Load, Thrust
 from .islands import Island, split
-from .lanes import Array
+from .joint_packing import pack_joints
+from .lanes import Array, factor_width
 from .scene import Scene
 from .steppers.precise import STAGE_ROWS
 from .tables import (
@@ -22,7 +23,9 @@ from .tables import (
     LINK,
     LOAD,
     MOTION,
+    PAIR,
     READING,
+    ROW_INDEX,
     Model,
     Uses,
     Work,
@@ -41,9 +44,11 @@ class Layout:
     islands: list[Island]
     bodies: list[Body]
     links: list[Link]
+    joints: list[Joint]
     anchors: list[Anchor]  # the nodes after the bodies
     node_island: Array
     numbers: Numbers
+    band_width: int
 
 
 def _indices(*rows: Any) -> Array:
@@ -91,10 +96,10 @@ def _fill_bodies(numbers: Numbers, bodies: list[Body]) -> None:
 
 
 def _fill_links(numbers: Numbers, links: list[Link]) -> None:
-    def fill(field: str, otherwise: Any = None, rate_row: int | None = None) -> None:
+    def fill(field: str, otherwise: Any = None, *rate_rows: int) -> None:
         values = [getattr(link, field) for link in links]
         values = [otherwise if value is None else value for value in values]
-        numbers.fill("link", getattr(LINK, field), values, rate_row)
+        numbers.fill("link", getattr(LINK, field), values, *rate_rows)
 
     for field in (
         "point_a", "point_b", "stiffness", "quadratic_stiffness", "cubic_stiffness", "preload",
@@ -156,6 +161,7 @@ def _uses(layout: Layout) -> Uses:
         memory=any(k.twist or k.series_stiffness != 0.0 for k in links),
         breaking=any(k.break_force is not None or k.break_stretch is not None for k in links),
         resistance=any(b.drag or b.linear_damping or b.angular_damping for b in layout.bodies),
+        joints=bool(layout.joints),
         lopsided=bool(body[[BODY.slim_gain, BODY.wide_gain]].any()),
     )
 
@@ -184,20 +190,32 @@ def pack(scene: Scene, tolerance: float, steps_per_second: float) -> tuple[Model
         island=(tables.ISLAND_ROWS, np.arange(len(islands))),
     )
     _fill_bodies(numbers, bodies)
-    unlinked = np.array([not island.links for island in islands], dtype=bool)[body_island]
+    unlinked = np.array([not (island.links or island.joints) for island in islands], dtype=bool)[
+        body_island
+    ]
     gains = np.abs(numbers.tables["body"][[BODY.slim_gain, BODY.wide_gain]]).min(axis=0)
     tumbling = unlinked & (gains > 1e-6 * numbers.tables["body"][BODY.inertia_mean])
     numbers.tables["body"][BODY.turn_care] = np.where(tumbling, _TUMBLE_CARE, 1.0)
     _fill_links(numbers, links)
     _fill_loads(numbers, loads)
-    numbers.fill("guide", GUIDE.position, [nodes[n].position for n in guided], GUIDE.velocity)
+    numbers.fill(
+        "guide",
+        GUIDE.position,
+        [nodes[n].position for n in guided],
+        GUIDE.velocity,
+        GUIDE.acceleration,
+    )
     turns = [nodes[n].orientation for n in guided]
-    numbers.fill("guide", GUIDE.orientation, turns, GUIDE.orientation_rate)
+    numbers.fill("guide", GUIDE.orientation, turns, GUIDE.orientation_rate, GUIDE.orientation_bend)
     numbers.fill("guide", GUIDE.free, [_freedom(nodes[n]) for n in guided])
     for field in ("gravity", "wind", "air_density", "attraction", "softening"):
         numbers.fill("island", getattr(ISLAND, field), [getattr(scene, field)] * len(islands))
 
-    layout = Layout(islands, bodies, links, anchors, node_island, numbers)
+    joints, rows, row_index, pair, width = pack_joints(islands, node_of, numbers)
+    ends = row_index[[ROW_INDEX.a, ROW_INDEX.b]]
+    numbers.tables["body"][BODY.jointed, ends[ends < len(bodies)]] = 1.0
+
+    layout = Layout(islands, bodies, links, joints, anchors, node_island, numbers, width)
     uses, channel = _uses(layout), numbers.channel_table()
     bounds = np.zeros((tables.BOUNDS_ROWS, len(islands) + 1), dtype=np.int64)
     for row, owners in (
@@ -205,6 +223,8 @@ def pack(scene: Scene, tolerance: float, steps_per_second: float) -> tuple[Model
         (BOUNDS.link, link_island),
         (BOUNDS.load, load_island),
         (BOUNDS.guide, node_island[guided]),
+        (BOUNDS.row, row_index[ROW_INDEX.island]),
+        (BOUNDS.pair, row_index[ROW_INDEX.island, pair[PAIR.entry] // width]),
         (BOUNDS.channel, channel[CHANNEL.island]),
     ):
         bounds[row] = np.searchsorted(owners, np.arange(len(islands) + 1))
@@ -233,6 +253,9 @@ def pack(scene: Scene, tolerance: float, steps_per_second: float) -> tuple[Model
         channel=channel,
         piece=numbers.piece_table(),
         curve=curve,
+        row=rows,
+        row_index=row_index,
+        pair=pair,
         attracting_island=attracting,
         attracting_count=islands[attracting].attracting if attracting >= 0 else 0,
         tolerance=tolerance,
@@ -245,6 +268,7 @@ def pack(scene: Scene, tolerance: float, steps_per_second: float) -> tuple[Model
 def make_work(model: Model, layout: Layout) -> Work:
     """Scratch space, with every node at its start pose."""
     nodes, size = [*layout.bodies, *layout.anchors], len(model.state_island)
+    rows = model.row.shape[1]
     work = Work(
         node=np.zeros((tables.MOTION_ROWS, len(nodes))),
         wrench=np.zeros((tables.WRENCH_ROWS, len(nodes))),
@@ -253,6 +277,11 @@ def make_work(model: Model, layout: Layout) -> Work:
         piece=np.zeros(model.channel.shape[1], dtype=np.int64),
         vector=np.zeros(size),
         stages=np.zeros((STAGE_ROWS, size)),
+        jacobian=np.zeros((tables.JACOBIAN_ROWS, 2 * rows)),
+        solve=np.zeros((tables.SOLVE_ROWS, rows)),
+        band=np.zeros((rows, layout.band_width)),
+        factor=np.zeros((rows, factor_width(layout.band_width))),
+        change=np.zeros((tables.WRENCH_ROWS, len(nodes))),
     )
     at_start = layout.numbers.at_start
     poses = [(*at_start(node.position), *at_start(node.orientation)) for node in nodes]

@@ -4,7 +4,7 @@ from dataclasses import KW_ONLY, dataclass, field
 from typing import TypeVar
 
 from . import checks
-from .description import WORLD, ZERO, Anchor, Body, Item, Link, Load, Thrust, Varying
+from .description import WORLD, ZERO, Anchor, Body, Item, Joint, Link, Load, Thrust, Varying
 from .errors import SceneError
 
 Added = TypeVar("Added", bound=Item)
@@ -31,9 +31,9 @@ class Scene(Item):
         return "Scene"
 
     def add(self, item: Added) -> Added:
-        """Put a body, anchor, link or load in the scene, and return it."""
+        """Put a body, anchor, link, joint or load in the scene, and return it."""
         if not isinstance(item, Item) or isinstance(item, Scene):
-            checks.refuse("Scene", "what is added", "a body, anchor, link or load", item)
+            checks.refuse("Scene", "what is added", "a body, anchor, link, joint or load", item)
         if item in self._items and item is not WORLD:
             raise SceneError(f"{item} is in the scene already. Add each item once.")
         self._items[item] = None
@@ -53,7 +53,7 @@ class Scene(Item):
 
 def parts_of(item: Item) -> dict[str, Body | Anchor]:
     """The bodies and anchors that an item acts on, by field."""
-    if isinstance(item, Link):
+    if isinstance(item, Link | Joint):
         return {"a": item.a, "b": item.b}
     return {"body": item.body} if isinstance(item, Load | Thrust) else {}
 

@@ -19,6 +19,7 @@ from .tables import (
     CLOCK,
     CREEP,
     ISLAND,
+    JOINTED,
     LINK,
     LINK_INDEX,
     MOTION,
@@ -137,6 +138,9 @@ def settle(model: Model, state: State, work: Work, backend: Backend) -> None:
     still = model._replace(link=model.link.copy())
     rows = [LINK.series_stiffness, LINK.damping, LINK.rebound_damping, LINK.stop_damping]
     for g in np.flatnonzero(np.diff(model.bounds[BOUNDS.body])).tolist():
+        if model.bounds[BOUNDS.row, g] < model.bounds[BOUNDS.row, g + 1]:
+            state.clock[CLOCK.failure, g] = JOINTED
+            continue
         backend.observe(model, state, work, g, g + 1, 0.0)
         links = slice(*model.bounds[BOUNDS.link, g : g + 2])
         still.link[:, links] = model.link[:, links]

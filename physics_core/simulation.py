@@ -5,16 +5,18 @@ from typing import NamedTuple
 import numpy as np
 
 from . import backends, checks
-from .description import Anchor, Body, Link
+from .description import Anchor, Body, Joint, Link
 from .errors import SceneError
 from .failures import Failure, find_failures, mark_unstable
+from .joint_forces import inertia_of, reactions
 from .lanes import Array
 from .laws.forces import inverse_distance
+from .laws.rotation import momentum_of
 from .link_forces import stored_energy
 from .packing import make_work, pack
 from .scene import Scene
 from .settle import settle
-from .start import body_entries, start
+from .start import start
 from .steppers.precise import DEFAULT_TOLERANCE
 from .tables import BODY, BODY_INDEX, ISLAND, MOTION, READING, State
 
@@ -29,6 +31,8 @@ class Snapshot(NamedTuple):
     length: Array
     tension: Array
     broken: Array
+    reaction_force: Array
+    reaction_torque: Array
 
 
 def copy_state(state: State) -> State:
@@ -61,10 +65,12 @@ class Simulation:
         self._unsettled = start(self._model, self._layout, self._work)
         nodes = [*self._layout.bodies, *self._layout.anchors]
         self._rows = {
-            item: n for items in (nodes, self._layout.links) for n, item in enumerate(items)
+            item: n
+            for items in (nodes, self._layout.links, self._layout.joints)
+            for n, item in enumerate(items)
         }
 
-    def row(self, item: Body | Anchor | Link) -> int:
+    def row(self, item: Body | Anchor | Link | Joint) -> int:
         if item not in self._rows:
             raise SceneError(f"{item} was not in the scene that was simulated.")
         return self._rows[item]
@@ -99,6 +105,7 @@ class Simulation:
             reading[READING.length].copy(),
             reading[READING.tension].copy(),
             reading[READING.intact] == 0.0,
+            *reactions(self._model, work, len(self._layout.joints)),
         )
 
     def energy(self) -> tuple[float, float]:
@@ -107,7 +114,8 @@ class Simulation:
         mass = model.body[BODY.mass]
         node = work.node[:, : len(mass)]
         position, velocity = node[: MOTION.orientation], node[MOTION.velocity : MOTION.spin]
-        momentum = work.vector[body_entries(model)[MOTION.spin :]] * model.body[BODY.free]
+        turn, spin = tuple(node[MOTION.orientation : MOTION.velocity]), tuple(node[MOTION.spin :])
+        momentum = np.array(momentum_of(turn, spin, inertia_of(model.body, slice(None))))
         kinetic = 0.5 * (np.sum(mass * velocity**2) + np.sum(momentum * node[MOTION.spin :]))
         gravity = model.island[ISLAND.gravity : ISLAND.gravity + 3]
         island = model.body_index[BODY_INDEX.island]

@@ -43,6 +43,7 @@ class _Body(NamedTuple):
     linear_damping: int = 1
     angular_damping: int = 1
     drag: int = 1
+    jointed: int = 1
 
 
 class _BodyIndex(NamedTuple):
@@ -94,6 +95,45 @@ class _Load(NamedTuple):
     body_axes: int = 1
 
 
+class _Row(NamedTuple):
+    """One condition of a joint."""
+
+    normal: int = 3  # in A's axes
+    arm_a: int = 3
+    arm_b: int = 3
+    placed: int = 1  # 1 for a point in a plane, 0 for a right angle
+
+
+class _RowIndex(NamedTuple):
+    island: int = 1
+    a: int = 1
+    b: int = 1
+    joint: int = 1
+
+
+class _Pair(NamedTuple):
+    """Two rows that share a body, and so an entry in the band of J·M⁻¹·Jᵀ."""
+
+    entry: int = 1
+    push: int = 1  # columns of `Work.jacobian`, which has one for each end of each row
+    give: int = 1
+
+
+class _Jacobian(NamedTuple):
+    linear: int = 3
+    angular: int = 3
+    linear_give: int = 3  # the same, times the inverse mass and inertia
+    angular_give: int = 3
+
+
+class _Solve(NamedTuple):
+    gap: int = 1
+    bias: int = 1
+    padding: int = 1  # added to the diagonal
+    unknown: int = 1
+    multiplier: int = 1
+
+
 class _Guide(NamedTuple):
     """The pose of a node that follows tracks."""
 
@@ -101,6 +141,8 @@ class _Guide(NamedTuple):
     orientation: int = 4
     velocity: int = 3
     orientation_rate: int = 4
+    acceleration: int = 3
+    orientation_bend: int = 4  # each derivative is seven rows below the one before
     free: int = 1
 
 
@@ -120,6 +162,8 @@ class _Bounds(NamedTuple):
     link: int = 1
     load: int = 1
     guide: int = 1
+    row: int = 1
+    pair: int = 1
     channel: int = 1
     state: int = 1
 
@@ -130,6 +174,7 @@ class _Channel(NamedTuple):
     island: int = 1
     slot: int = 1
     rate_slot: int = 1
+    bend_slot: int = 1
     first_piece: int = 1
     stop_piece: int = 1
 
@@ -171,6 +216,7 @@ class _Trial(NamedTuple):
     active: int = 1
     accepted: int = 1
     error: int = 1
+    gap: int = 1  # the widest in any joint
     overshoot: int = 1  # how many times too long the step is to end where a link breaks
     travel: int = 1
     speed: int = 1
@@ -195,6 +241,11 @@ BODY_INDEX, BODY_INDEX_ROWS = _lay_out(_BodyIndex())
 LINK, LINK_ROWS = _lay_out(_Link())
 LINK_INDEX, LINK_INDEX_ROWS = _lay_out(_LinkIndex())
 LOAD, LOAD_ROWS = _lay_out(_Load())
+ROW, ROW_ROWS = _lay_out(_Row())
+ROW_INDEX, ROW_INDEX_ROWS = _lay_out(_RowIndex())
+PAIR, PAIR_ROWS = _lay_out(_Pair())
+JACOBIAN, JACOBIAN_ROWS = _lay_out(_Jacobian())
+SOLVE, SOLVE_ROWS = _lay_out(_Solve())
 GUIDE, GUIDE_ROWS = _lay_out(_Guide())
 ISLAND, ISLAND_ROWS = _lay_out(_Island())
 BOUNDS, BOUNDS_ROWS = _lay_out(_Bounds())
@@ -207,7 +258,7 @@ READING, READING_ROWS = _lay_out(_Reading())
 WRENCH, WRENCH_ROWS = _lay_out(_Wrench())
 
 CREEP, TURNS, MEMORY_ROWS = 0, 1, 2
-TOO_STIFF, DIVERGED, UNSTABLE, RESTLESS = 1, 2, 3, 4  # values of `CLOCK.failure`
+TOO_STIFF, DIVERGED, UNSTABLE, RESTLESS, TORN, JOINTED = range(1, 7)  # values of `CLOCK.failure`
 
 
 class Uses(NamedTuple):
@@ -223,6 +274,7 @@ class Uses(NamedTuple):
     breaking: bool
     resistance: bool
     lopsided: bool
+    joints: bool
 
 
 class Model(NamedTuple):
@@ -243,6 +295,9 @@ class Model(NamedTuple):
     channel: Array
     piece: Array
     curve: Array
+    row: Array
+    row_index: Array
+    pair: Array
     attracting_island: int  # −1 if there is none; its first bodies are those that attract
     attracting_count: int
     tolerance: float
@@ -271,3 +326,8 @@ class Work(NamedTuple):
     piece: Array  # per channel
     vector: Array
     stages: Array
+    jacobian: Array
+    solve: Array
+    band: Array  # (rows, width): entry [i, d] is that of the rows i and i − d
+    factor: Array
+    change: Array  # each node's acceleration, or its way back onto the joints

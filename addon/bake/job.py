@@ -12,7 +12,7 @@ from ..bridge.displacement import own_value
 from ..bridge.rotations import unit_columns
 from ..bridge.timeline import remapping
 from ..problems import Refusal
-from ..properties.access import is_baked, is_link, role_of
+from ..properties.access import is_baked, role_of, tie_of
 from ..properties.versions import is_newer
 from ..runtime.session import Session, session_of
 from .actions import check_can_take_keys, free_keys, write_keys
@@ -25,8 +25,8 @@ _SLICE = 0.05  # seconds between reports of progress
 def _tied_to(scene: Any, chosen: set[Any]) -> set[int]:
     """The objects whose problems could change the motion of the chosen bodies."""
     ties = [(obj, obj.parent) for obj in scene.objects if obj.parent]
-    for obj in filter(is_link, scene.objects):
-        ties += [(obj, obj.springworks.link.object_a), (obj, obj.springworks.link.object_b)]
+    for obj in filter(tie_of, scene.objects):
+        ties += [(obj, tie_of(obj).object_a), (obj, tie_of(obj).object_b)]
     ties += [(b, a) for a, b in ties if b is not None and (role_of(b) == "DYNAMIC" or b.parent)]
     neighbours: dict[Any, list[Any]] = {}
     for a, b in ties:

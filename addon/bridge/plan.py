@@ -52,6 +52,9 @@ class Plan:
         for obj, ends in found.links.items():
             with self._guard(obj):
                 self._read_link(obj, ends)
+        for obj, ends in found.joints.items():
+            with self._guard(obj):
+                self._read_joint(obj, ends)
         for owner, label in dict.fromkeys(values.frozen):
             message = (
                 f'"{owner.name}" has an animated {label}, but only its value at the start '
@@ -105,12 +108,32 @@ class Plan:
             )
             arm = figure.stretch @ (inside - figure.centre) * self.timeline.metres_per_unit
             return figure.body, arm, point
-        assert place is not None
-        key = (end.obj, end.bone, point.tobytes(), link.kind == "TORSION")
+        return self._anchor(end, point, turning=link.kind == "TORSION"), np.zeros(3), point
+
+    def _anchor(self, end: End, point: Array, turning: bool) -> pc.Anchor:
+        key = (end.obj, end.bone, point.tobytes(), turning)
         if key not in self._anchors:
-            self._anchors[key] = pc.Anchor(end.obj.name, **values.pose(place, point, key[-1]))
+            place = self.values.place(place_node(end.obj, end.bone))
+            self._anchors[key] = pc.Anchor(end.obj.name, **self.values.pose(place, point, turning))
             self._add(self._anchors[key])
-        return self._anchors[key], np.zeros(3), point
+        return self._anchors[key]
+
+    def _read_joint(self, obj: Any, ends: tuple[End, End]) -> None:
+        if not any(end.carrier in self.figures for end in ends):
+            return
+        world, parts = self.values.place(place_node(obj)).world, []
+        for end in ends:
+            if end.carrier in self.figures:
+                parts.append(self.figures[end.carrier].body)
+            else:
+                frame = np.nan_to_num(self.values.place(place_node(end.obj, end.bone)).world)
+                point = carry(np.linalg.pinv(frame), world[:3, 3])
+                parts.append(self._anchor(end, point, turning=True))
+        kind, point = (
+            obj.springworks.joint.kind.lower(),
+            world[:3, 3] * self.timeline.metres_per_unit,
+        )
+        self._add(pc.Joint(kind, parts[0], parts[1], name=obj.name, point=point, axis=world[:3, 2]))
 
     def _read_link(self, obj: Any, ends: tuple[End, End]) -> None:
         link = obj.springworks.link

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from ..problems import Problem, Refusal
 from ..properties import versions
-from ..properties.access import has_settings, is_baked, is_editable, is_link, role_of
+from ..properties.access import has_settings, is_baked, is_editable, is_link, role_of, tie_of
 from .animation import DELTA_PATHS, POSE_PATHS, animated_paths
 from .dependencies import (
     Node,
@@ -35,10 +35,11 @@ class End(NamedTuple):
 
 @dataclass
 class Survey:
-    members: list[Any] = field(default_factory=list)  # every object with a role or a link
+    members: list[Any] = field(default_factory=list)  # every body, anchor, link and joint
     bodies: dict[Any, Any] = field(default_factory=dict)  # and the body that carries its parent
     suns: list[Any] = field(default_factory=list)  # anchors that attract
     links: dict[Any, tuple[End, End]] = field(default_factory=dict)
+    joints: dict[Any, tuple[End, End]] = field(default_factory=dict)
     sampled: dict[Node, None] = field(default_factory=dict)
     shaped: dict[Node, None] = field(default_factory=dict)  # bodies whose geometry is evaluated
     still: dict[Any, None] = field(default_factory=dict)  # objects read from their channels
@@ -143,21 +144,27 @@ def _add_body(found: Survey, scene: Any, obj: Any) -> None:
     found.bodies[obj] = carrier
 
 
+def _noun(obj: Any) -> str:
+    return "Link" if is_link(obj) else "Joint"
+
+
 def _end(found: Survey, scene: Any, present: set[Any], obj: Any, side: str) -> End:
-    link, label = obj.springworks.link, f"end {side.upper()}"
+    link, label, noun = tie_of(obj), f"end {side.upper()}", _noun(obj)
     target, bone = getattr(link, f"object_{side}"), getattr(link, f"bone_{side}")
     if target not in present:
         cause = f"has no {label}"
         if target is not None:
             cause = f'has lost its {label}, "{target.name}", which is deleted or in another scene'
-        raise Refusal(f'Link "{obj.name}" {cause}. Pick another object or remove the link.', obj)
+        raise Refusal(
+            f'{noun} "{obj.name}" {cause}. Pick another object or remove the {noun.lower()}.', obj
+        )
     if has_settings(target) and versions.is_newer(target):
         raise Refusal(versions.newer_message(target), target)
     bone = bone if target.type == "ARMATURE" else ""
     if bone and not pose_bone(target, bone):
         found.related[Node(target, Part.BONE, bone)] = None
         raise Refusal(
-            f'Link "{obj.name}" has its {label} on the bone "{bone}", which "{target.name}" does '
+            f'{noun} "{obj.name}" has its {label} on the bone "{bone}", which "{target.name}" does '
             "not have. Pick another bone.",
             obj,
         )
@@ -171,26 +178,31 @@ def _end(found: Survey, scene: Any, present: set[Any], obj: Any, side: str) -> E
     return End(target, bone, carrier)
 
 
-def _add_link(found: Survey, scene: Any, present: set[Any], obj: Any) -> None:
+def _add_tie(found: Survey, scene: Any, present: set[Any], obj: Any) -> None:
     a, b = (_end(found, scene, present, obj, side) for side in "ab")
     if a == b or (a.carrier is not None and a.carrier == b.carrier):
         same = (a.carrier or a.obj).name
-        raise Refusal(f'Link "{obj.name}" has both ends on "{same}". Pick two objects.', obj)
-    _need_settings(found, scene, obj)
-    found.links[obj] = (a, b)
+        raise Refusal(
+            f'{_noun(obj)} "{obj.name}" has both ends on "{same}". Pick two objects.', obj
+        )
+    if is_link(obj):
+        _need_settings(found, scene, obj)
+        found.links[obj] = (a, b)
+    else:
+        found.need(place_node(obj))
+        found.joints[obj] = (a, b)
 
 
 def _note_idle_links(found: Survey) -> None:
     """A link between two anchors is fine as the rim of a rig, but not as the whole of one."""
-    holding = {
-        end.obj for ends in found.links.values() if any(e.carrier for e in ends) for end in ends
-    }
-    for obj, (a, b) in found.links.items():
+    ties = found.links | found.joints
+    holding = {end.obj for ends in ties.values() if any(e.carrier for e in ends) for end in ends}
+    for obj, (a, b) in ties.items():
         if a.obj not in holding and b.obj not in holding:
             found.note(
                 obj,
-                f'Link "{obj.name}" has no dynamic body, so it moves nothing. Set the role of '
-                f'"{a.obj.name}" or "{b.obj.name}" to Dynamic.',
+                f'{_noun(obj)} "{obj.name}" has no dynamic body, so it moves nothing. Set the '
+                f'role of "{a.obj.name}" or "{b.obj.name}" to Dynamic.',
                 blocking=False,
             )
 
@@ -220,7 +232,7 @@ def survey(scene: Any) -> Survey:
     for obj in filter(has_settings, objects):
         if versions.is_newer(obj):
             found.note(obj, versions.newer_message(obj))
-        elif role_of(obj) != "NONE" or is_link(obj):
+        elif role_of(obj) != "NONE" or tie_of(obj):
             found.members.append(obj)
     if has_settings(scene) and versions.is_newer(scene):
         return Survey(problems=[Problem(0, versions.newer_message(scene))])
@@ -251,8 +263,8 @@ def survey(scene: Any) -> Survey:
         attempt(_add_body, obj)
     present = set(objects)
     for obj in found.members:
-        if is_link(obj):
-            attempt(_add_link, present, obj)
+        if tie_of(obj):
+            attempt(_add_tie, present, obj)
         if role_of(obj) == "ANCHOR" and obj.springworks.body.attracts_as_anchor:
             attempt(_add_sun, obj)
     _note_idle_links(found)

@@ -9,9 +9,7 @@ from ..bake.actions import free_keys
 from ..bake.job import Bake, baked_objects
 from ..problems import Refusal
 from ..runtime.handlers import exclusively
-from .base import Command, check_versions
-
-_FORGOTTEN: Any = {"SKIP_SAVE"}
+from .base import FORGOTTEN, Command, check_versions
 
 
 class SPRINGWORKS_OT_bake(Command):
@@ -20,20 +18,18 @@ class SPRINGWORKS_OT_bake(Command):
     bl_idname = "springworks.bake"
     bl_label = "Bake"
 
-    frame_start: IntProperty(
-        name="Start", description="The scene's, unless set", options=_FORGOTTEN
-    )
-    frame_end: IntProperty(name="End", description="The scene's, unless set", options=_FORGOTTEN)
+    frame_start: IntProperty(name="Start", description="The scene's, unless set", options=FORGOTTEN)
+    frame_end: IntProperty(name="End", description="The scene's, unless set", options=FORGOTTEN)
     step: FloatProperty(
         name="Step",
         description="Frames between keys. Below 1 keeps fast spins right under motion blur",
         default=1.0,
         min=0.02,  # Blender merges keys that are closer than 0.01
         soft_max=10.0,
-        options=_FORGOTTEN,
+        options=FORGOTTEN,
     )
     only_selected: BoolProperty(
-        name="Only Selected", description="Leave the other bodies live", options=_FORGOTTEN
+        name="Only Selected", description="Leave the other bodies live", options=FORGOTTEN
     )
     ask: BoolProperty(description="Show these options first", options={"HIDDEN", "SKIP_SAVE"})
 

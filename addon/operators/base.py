@@ -8,6 +8,8 @@ from ..problems import Refusal
 from ..properties.access import has_settings
 from ..properties.versions import is_newer, newer_message
 
+FORGOTTEN: Any = {"SKIP_SAVE"}  # the options of a property that is not kept from the last call
+
 
 class Command(bpy.types.Operator):
     """Can be undone, and turns a refusal into an error message."""

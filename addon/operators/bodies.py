@@ -11,7 +11,7 @@ from mathutils import Matrix
 from ..bridge.displacement import own_basis, parent_frame
 from ..bridge.timeline import metres_per_unit
 from ..problems import Refusal
-from ..properties.access import is_editable, is_link, role_of
+from ..properties.access import is_editable, role_of, tie_of
 from ..properties.body import ROLES
 from ..properties.scene import select_only
 from .base import Command, check_versions
@@ -59,7 +59,7 @@ class SPRINGWORKS_OT_set_role(Command):
         chosen = [obj for obj in {context.object, *context.selected_objects} if obj]
         check_versions(*chosen)
         for obj in chosen:
-            if is_editable(obj) and not is_link(obj):
+            if is_editable(obj) and not tie_of(obj):
                 obj.springworks.body.role = self.role
 
 

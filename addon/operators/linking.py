@@ -1,8 +1,9 @@
-"""Making a link between two objects."""
+"""Joining two objects: their roles, and a new link between them."""
 
 from typing import Any
 
 import numpy as np
+from bpy.props import EnumProperty
 
 from ..bridge.dependencies import (
     Node,
@@ -19,11 +20,18 @@ from ..bridge.rotations import carry
 from ..bridge.solids import measure
 from ..bridge.timeline import metres_per_unit
 from ..problems import Refusal
-from ..properties.access import is_editable, role_of
+from ..properties.access import is_editable, role_of, tie_of
 from ..properties.link import KINDS
 from ..properties.scene import select_only
 from ..visuals import lines
+from .base import FORGOTTEN, Command, check_versions
 from .tuning import suit_numbers
+
+_ROLES = (
+    ("AUTO", "Automatic", "Keep its role; without one, an animated object becomes an anchor", 0),
+    ("DYNAMIC", "Dynamic", "Moved by the simulation", 1),
+    ("ANCHOR", "Anchor", "Stays in place or follows its own animation", 2),
+)
 
 
 def _follows_something(obj: Any) -> bool:
@@ -55,34 +63,71 @@ def _active_bone(obj: Any) -> str:
     return bone.name if bone else ""
 
 
-def _start_point(obj: Any, bone: str) -> tuple[Any, Any]:
+def start_matrix(obj: Any, bone: str = "") -> Any:
+    if role_of(obj) == "DYNAMIC" or all(map(is_plain, upstream([place_node(obj, bone)]))):
+        return parent_frame(obj) @ own_basis(obj)
+    return obj.matrix_world @ pose_bone(obj, bone).matrix if bone else obj.matrix_world
+
+
+def start_point(obj: Any, bone: str) -> tuple[Any, Any]:
     """The centre of an end, in its own space and in the world."""
     centre = measure(obj.data if obj.type == "MESH" and not bone else None).centre
-    world = obj.matrix_world @ pose_bone(obj, bone).matrix if bone else obj.matrix_world
-    if role_of(obj) == "DYNAMIC" or all(map(is_plain, upstream([place_node(obj, bone)]))):
-        world = parent_frame(obj) @ own_basis(obj)
-    return centre, np.nan_to_num(carry(np.array(world), centre), posinf=0.0, neginf=0.0)
+    world = carry(np.array(start_matrix(obj, bone)), centre)
+    return centre, np.nan_to_num(world, posinf=0.0, neginf=0.0)
 
 
-def add_link(context: Any, a: Any, b: Any, kind: str, roles: tuple[str, str]) -> Any:
-    bones = [_active_bone(a), _active_bone(b)]
-    automatic = automatic_roles(a, b, bones)
-    wanted = [auto if role == "AUTO" else role for role, auto in zip(roles, automatic, strict=True)]
-    for end, role in zip((a, b), wanted, strict=True):
-        if role == "DYNAMIC" and role != role_of(end) and not is_editable(end):
-            raise Refusal(f'"{end.name}" is linked from a library. Make a library override of it.')
-    for end, role in zip((a, b), wanted, strict=True):
+class PairCommand(Command):
+    """Joins the two selected objects."""
+
+    role_a: EnumProperty(name="Active Object", items=_ROLES, options=FORGOTTEN)
+    role_b: EnumProperty(name="Other Object", items=_ROLES, options=FORGOTTEN)
+
+    def selected_pair(self, context: Any) -> list[Any]:
+        """The active one first."""
+        pair = sorted(context.selected_objects, key=lambda obj: obj != context.active_object)
+        if len(pair) != 2:
+            count = f"{len(pair)} {'is' if len(pair) == 1 else 'are'} selected"
+            raise Refusal(
+                f"This needs two objects, but {count}. Select one, then shift-select another."
+            )
+        check_versions(*pair)
+        wanted = _wanted_roles(pair, (self.role_a, self.role_b))
+        for obj, role in zip(pair, wanted, strict=True):
+            if tie_of(obj):
+                raise Refusal(f'"{obj.name}" is a link or a joint. Select the two objects to join.')
+            if role == "DYNAMIC" != role_of(obj) and not is_editable(obj):
+                raise Refusal(
+                    f'"{obj.name}" is linked from a library. Make a library override of it.'
+                )
+        return pair
+
+
+def _wanted_roles(ends: Any, roles: tuple[str, str]) -> list[str]:
+    automatic = automatic_roles(ends[0], ends[1], list(map(_active_bone, ends)))
+    return [auto if role == "AUTO" else role for role, auto in zip(roles, automatic, strict=True)]
+
+
+def join(
+    context: Any, obj: Any, group: str, kind: str, ends: Any, roles: tuple[str, str]
+) -> list[str]:
+    """Make a new object the active link or joint between two ends, and return their bones."""
+    bones = list(map(_active_bone, ends))
+    for end, role in zip(ends, _wanted_roles(ends, roles), strict=True):
         if role != role_of(end) and is_editable(end):
             end.springworks.body.role = role
-
-    obj = lines.new_link_object(next(label for name, label, *_ in KINDS if name == kind))
     collection = context.collection
     can_hold = is_editable(collection) and collection.override_library is None
     (collection if can_hold else context.scene.collection).objects.link(obj)
-    link = obj.springworks.link
-    link.kind, link.object_a, link.object_b = kind, a, b
-    link.bone_a, link.bone_b = bones
-    (centre_a, start_a), (centre_b, start_b) = map(_start_point, (a, b), bones)
+    tie = getattr(obj.springworks, group)
+    tie.kind, (tie.object_a, tie.object_b), (tie.bone_a, tie.bone_b) = kind, ends, bones
+    select_only(context.view_layer, obj)
+    return bones
+
+
+def add_link(context: Any, a: Any, b: Any, kind: str, roles: tuple[str, str]) -> None:
+    obj = lines.new_link_object(next(label for name, label, *_ in KINDS if name == kind))
+    bones, link = join(context, obj, "link", kind, (a, b), roles), obj.springworks.link
+    (centre_a, start_a), (centre_b, start_b) = map(start_point, (a, b), bones)
     length = float(np.linalg.norm(start_b - start_a))
     size = length or max(*a.dimensions, *b.dimensions) or 1.0
     obj.location = (start_a + start_b) / 2
@@ -92,5 +137,3 @@ def add_link(context: Any, a: Any, b: Any, kind: str, roles: tuple[str, str]) ->
     link.curve_stretch = size
     suit_numbers(obj, context.scene, size * metres_per_unit(context.scene))
     lines.dress(obj, [centre_a, centre_b], radius=size / 100)
-    select_only(context.view_layer, obj)
-    return obj

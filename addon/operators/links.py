@@ -6,44 +6,20 @@ import bpy
 from bpy.props import EnumProperty
 
 from ..bridge.drawn_curve import new_curve
-from ..problems import Refusal
-from ..properties.access import is_link
+from ..properties.access import is_link, tie_of
 from ..properties.link import KINDS
-from .base import Command, check_versions
-from .linking import add_link
+from .base import Command
+from .linking import PairCommand, add_link
 from .tuning import PRESETS, apply_preset, carry_load
 
-_ROLES = (
-    ("AUTO", "Automatic", "Keep its role; without one, an animated object becomes an anchor", 0),
-    ("DYNAMIC", "Dynamic", "Moved by the simulation", 1),
-    ("ANCHOR", "Anchor", "Stays in place or follows its own animation", 2),
-)
-_FORGOTTEN: Any = {"SKIP_SAVE"}
 
-
-def _selected_pair(context: Any) -> list[Any]:
-    """The two selected objects, the active one first."""
-    pair = sorted(context.selected_objects, key=lambda obj: obj != context.active_object)
-    if len(pair) != 2:
-        count = f"{len(pair)} {'is' if len(pair) == 1 else 'are'} selected"
-        raise Refusal(
-            f"A link needs two objects, but {count}. Select one, then shift-select another."
-        )
-    for obj in filter(is_link, pair):
-        raise Refusal(f'"{obj.name}" is a link itself. Select the two objects to join.')
-    check_versions(*pair)
-    return pair
-
-
-class SPRINGWORKS_OT_add_link(Command):
+class SPRINGWORKS_OT_add_link(PairCommand):
     """Join the two selected objects"""
 
     bl_idname = "springworks.add_link"
     bl_label = "Add Link"
 
     kind: EnumProperty(name="Kind", items=KINDS, default="KELVIN_VOIGT")
-    role_a: EnumProperty(name="Active Object", items=_ROLES, options=_FORGOTTEN)
-    role_b: EnumProperty(name="Other Object", items=_ROLES, options=_FORGOTTEN)
 
     @classmethod
     def description(cls, context: Any, properties: Any) -> str:
@@ -51,7 +27,7 @@ class SPRINGWORKS_OT_add_link(Command):
         return f"Join the two selected objects. {law}"
 
     def run(self, context: Any) -> None:
-        a, b = _selected_pair(context)
+        a, b = self.selected_pair(context)
         add_link(context, a, b, self.kind, (self.role_a, self.role_b))
 
 
@@ -62,11 +38,15 @@ class _LinkCommand(Command):
         return is_link(context.object)
 
 
-class SPRINGWORKS_OT_remove_link(_LinkCommand):
-    """Delete the active link. Its ends keep their roles"""
+class SPRINGWORKS_OT_remove_link(Command):
+    """Delete the active link or joint. Its ends keep their roles"""
 
     bl_idname = "springworks.remove_link"
-    bl_label = "Remove Link"
+    bl_label = "Remove"
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return tie_of(context.object) is not None
 
     def run(self, context: Any) -> None:
         bpy.data.objects.remove(context.object)

@@ -6,6 +6,7 @@ import bpy
 
 from .body import BodySettings
 from .fields import group, hidden
+from .joint import JointSettings
 from .kept import BakeRecord, Displacement
 from .link import LinkSettings
 from .scene import SceneSettings
@@ -15,11 +16,20 @@ class ObjectSettings(bpy.types.PropertyGroup):
     version: hidden(bpy.props.IntProperty)
     body: group(BodySettings)
     link: group(LinkSettings)
+    joint: group(JointSettings)
     displacement: group(Displacement)
     bake: group(BakeRecord)
 
 
-_CLASSES = (BodySettings, LinkSettings, Displacement, BakeRecord, ObjectSettings, SceneSettings)
+_CLASSES = (
+    BodySettings,
+    LinkSettings,
+    JointSettings,
+    Displacement,
+    BakeRecord,
+    ObjectSettings,
+    SceneSettings,
+)
 _OWNERS: tuple[tuple[Any, type], ...] = (
     (bpy.types.Object, ObjectSettings),
     (bpy.types.Scene, SceneSettings),

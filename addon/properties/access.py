@@ -18,6 +18,17 @@ def is_link(obj: Any) -> bool:
     return has_settings(obj) and obj.springworks.link.kind != "NONE"
 
 
+def is_joint(obj: Any) -> bool:
+    return has_settings(obj) and obj.springworks.joint.kind != "NONE"
+
+
+def tie_of(obj: Any) -> Any:
+    """The settings of the link or the joint that an object is, if it is one."""
+    if is_link(obj):
+        return obj.springworks.link
+    return obj.springworks.joint if is_joint(obj) else None
+
+
 def is_baked(obj: Any) -> bool:
     return has_settings(obj) and obj.springworks.bake.is_baked
 

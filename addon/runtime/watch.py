@@ -34,7 +34,7 @@ class Watch:
         # Baked keys do not follow edits, so a scene that is all baked plays at their speed.
         self._is_baked = bool(found.bodies) and all(map(is_baked_body, found.bodies))
         self._nodes = [*nodes, *upstream(found.shaped), *found.related]
-        ends = [end.obj for pair in found.links.values() for end in pair]
+        ends = [end.obj for pair in (found.links | found.joints).values() for end in pair]
         solids = [obj for obj in found.members if not is_link(obj)]
         links = list(filter(is_link, found.members))
         self._placed = list(dict.fromkeys([*found.still, *solids, *ends, *links]))

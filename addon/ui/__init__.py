@@ -4,9 +4,9 @@ from typing import Any
 
 import bpy
 
-from . import body, link, main, scene, stale_mark
+from . import body, joint, link, main, scene, stale_mark
 
-CLASSES = (*main.CLASSES, *link.CLASSES, *body.CLASSES, *scene.CLASSES)
+CLASSES = (*main.CLASSES, *link.CLASSES, *joint.CLASSES, *body.CLASSES, *scene.CLASSES)
 _register, _unregister = bpy.utils.register_classes_factory(CLASSES)
 
 

@@ -35,6 +35,15 @@ def optional(layout: Any, settings: Any, switch: str, *names: str) -> None:
         numbers(layout, settings, *names)
 
 
+def end_pickers(layout: Any, tie: Any) -> None:
+    column = layout.column(align=True)
+    for side in "ab":
+        column.prop(tie, f"object_{side}", text=side.upper())
+        end = getattr(tie, f"object_{side}")
+        if end is not None and end.type == "ARMATURE":
+            column.prop_search(tie, f"bone_{side}", end.data, "bones")
+
+
 def paragraph(layout: Any, context: Any, text: str, margin: int = 40) -> None:
     column = layout.column(align=True)
     column.scale_y = 0.8

@@ -2,15 +2,14 @@
 
 from typing import Any
 
-from ..properties.access import has_settings, is_link, role_of
+from ..properties.access import has_settings, role_of, tie_of
 from .base import FOLDED, Panel, is_usable, numbers, optional
 
 
 def _subject(context: Any) -> Any:
     obj = context.object
-    if not is_link(obj):
+    if (link := tie_of(obj)) is None:
         return obj
-    link = obj.springworks.link
     return (
         link.object_a
         if role_of(link.object_a) == "DYNAMIC" != role_of(link.object_b)

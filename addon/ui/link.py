@@ -7,7 +7,7 @@ from ..operators.tuning import can_be_tuned
 from ..properties.access import is_link
 from ..properties.link import terms_of
 from ..runtime.readings import has_reading
-from .base import FOLDED, Panel, is_usable, numbers, optional
+from .base import FOLDED, Panel, end_pickers, is_usable, numbers, optional
 
 
 def _numbers(layout: Any, link: Any, *names: str) -> None:
@@ -39,12 +39,7 @@ class SPRINGWORKS_PT_link(_LinkPanel):
     def draw(self, context: Any) -> None:
         layout, link = self.layout, context.object.springworks.link
         layout.prop(link, "kind", text="")
-        ends = layout.column(align=True)
-        for side in "ab":
-            ends.prop(link, f"object_{side}", text=side.upper())
-            end = getattr(link, f"object_{side}")
-            if end is not None and end.type == "ARMATURE":
-                ends.prop_search(link, f"bone_{side}", end.data, "bones")
+        end_pickers(layout, link)
         if link.kind in ("LINEAR", "TORSION"):
             layout.row().prop(link, "axis", expand=True)
             if link.axis == "CUSTOM":

@@ -4,7 +4,8 @@ from typing import Any
 
 import bpy
 
-from ..properties.access import has_settings, is_link
+from ..properties import joint
+from ..properties.access import has_settings, is_link, tie_of
 from ..properties.link import KINDS
 from ..runtime.session import sessions
 from .base import Panel, is_usable, paragraph
@@ -13,16 +14,19 @@ _BUTTONS = 5
 _MOST_PROBLEMS = 8
 
 
-def _add_buttons(layout: Any, kinds: Any) -> None:
+def _add_buttons(layout: Any, kinds: Any, operator: str = "springworks.add_link") -> None:
     for name, label, _, icon, _ in kinds:
-        layout.operator("springworks.add_link", text=label, icon=icon).kind = name
+        layout.operator(operator, text=label, icon=icon).kind = name
 
 
 class SPRINGWORKS_MT_add(bpy.types.Menu):
-    bl_label = "Springworks Link"
+    bl_label = "Springworks"
 
     def draw(self, context: Any) -> None:
-        _add_buttons(self.layout, KINDS)
+        layout: Any = self.layout
+        _add_buttons(layout, KINDS)
+        layout.separator()
+        _add_buttons(layout, joint.KINDS, "springworks.add_joint")
 
 
 class SPRINGWORKS_UL_links(bpy.types.UIList):
@@ -38,7 +42,7 @@ class SPRINGWORKS_UL_links(bpy.types.UIList):
         index: Any,
         flt_flag: Any,
     ) -> None:
-        link = item.springworks.link
+        link = tie_of(item)
         layout.prop(
             item,
             "name",
@@ -46,12 +50,13 @@ class SPRINGWORKS_UL_links(bpy.types.UIList):
             emboss=False,
             icon_value=layout.enum_item_icon(link, "kind", link.kind),
         )
-        layout.prop(link, "enabled", text="")
+        if is_link(item):
+            layout.prop(link, "enabled", text="")
 
     def filter_items(self, context: Any, data: Any, property: str) -> Any:
         wanted = self.filter_name.lower()
         objects = getattr(data, property)
-        shown = [is_link(obj) and wanted in obj.name.lower() for obj in objects]
+        shown = [tie_of(obj) is not None and wanted in obj.name.lower() for obj in objects]
         return [self.bitflag_filter_item * flag for flag in shown], []
 
 
@@ -76,13 +81,16 @@ class SPRINGWORKS_PT_problems(Panel):
 
 
 class SPRINGWORKS_PT_links(Panel):
-    bl_label = "Links"
+    bl_label = "Links and Joints"
 
     def draw(self, context: Any) -> None:
         layout, scene = self.layout, context.scene
         grid = layout.grid_flow(row_major=True, columns=2, even_columns=True, align=True)
         _add_buttons(grid, KINDS[:_BUTTONS])
         grid.menu(SPRINGWORKS_MT_add.__name__, text="More")
+        joints = layout.row(align=True)
+        for name, label, *_ in joint.KINDS:
+            joints.operator("springworks.add_joint", text=label).kind = name
         if is_usable(scene):
             row = layout.row()
             row.template_list(

@@ -102,6 +102,36 @@ def raise_at(table: Array, row: int, item: int, value: float) -> None:
         table[row, item] = value
 
 
+@_twin
+def add_into(table: Array, entry: int, value: float) -> None:
+    table[entry // table.shape[1], entry % table.shape[1]] += value
+
+
+@_twin
+def factorise(band: Array, padding: Array, factor: Array, first: int, stop: int) -> None:
+    """Kept as a band, with the inverse of the diagonal."""
+    for i in range(first, stop):
+        reach = min(band.shape[1] - 1, i - first)
+        for d in range(reach, -1, -1):
+            rest = band[i, d]
+            for k in range(d + 1, reach + 1):
+                rest -= factor[i, k] * factor[i - d, k - d]
+            factor[i, d] = rest * factor[i - d, 0] if d else 1.0 / math.sqrt(rest + padding[i])
+
+
+@_twin
+def substitute(band: Array, factor: Array, values: Array, first: int, stop: int) -> None:
+    for i in range(first, stop):
+        rest = values[i]
+        for d in range(1, min(band.shape[1], i - first + 1)):
+            rest -= factor[i, d] * values[i - d]
+        values[i] = rest * factor[i, 0]
+    for i in range(stop - 1, first - 1, -1):
+        values[i] *= factor[i, 0]
+        for d in range(1, min(band.shape[1], i - first + 1)):
+            values[i - d] -= factor[i, d] * values[i]
+
+
 def entry_points() -> tuple[Callable, Callable]:
     """`advance` and `observe`, which compile or load from the cache at their first call."""
     for function, options in lanes.KERNELS.items():

@@ -47,6 +47,17 @@ def spin_of(orientation: Quaternion, momentum: Vector, inertia: Inertia) -> Vect
 
 
 @law
+def momentum_of(orientation: Quaternion, spin: Vector, inertia: Inertia) -> Vector:
+    """L = J·ω. J has the same form as its inverse."""
+    middle = 1.0 / inertia.mean
+    slim = 1.0 / (inertia.mean + inertia.slim_gain) - middle
+    wide = 1.0 / (inertia.mean + inertia.wide_gain) - middle
+    return spin_of(
+        orientation, spin, Inertia(middle, inertia.slim_axis, slim, inertia.wide_axis, wide)
+    )
+
+
+@law
 def orientation_rate(orientation: Quaternion, spin: Vector) -> Quaternion:
     """dq/dt = ½·ω·q."""
     return multiply((0.0, 0.5 * spin[0], 0.5 * spin[1], 0.5 * spin[2]), orientation)

@@ -68,6 +68,12 @@ def vector_part(q: Quaternion) -> Vector:
 
 
 @law
+def choose_turn(condition: Real, p: Quaternion, q: Quaternion) -> Quaternion:
+    x, y, z = choose(condition, vector_part(p), vector_part(q))
+    return (where(condition, p[0], q[0]), x, y, z)
+
+
+@law
 def conjugate(q: Quaternion) -> Quaternion:
     return (q[0], -q[1], -q[2], -q[3])
 

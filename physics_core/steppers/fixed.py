@@ -1,19 +1,36 @@
 """Semi-implicit Euler at a fixed rate: velocity first, then position with the new velocity."""
 
-from ..dynamics import find_slope, inertia_of
+from ..dynamics import find_slope
 from ..inputs import open_interval
-from ..lanes import each, kernel, number, quaternion_at, raise_at, span, vector_at, where
-from ..laws.rotation import coast
+from ..joint_forces import inertia_of
+from ..lanes import each, kernel, number, quaternion_at, raise_at, span, vector, vector_at, where
+from ..laws.rotation import coast, momentum_of
 from ..laws.vectors import (
     add,
+    choose,
+    choose_turn,
     magnitude,
+    multiply,
     norm,
     normalise,
     put_quaternion_at,
     put_vector_at,
     scale,
+    turn_by,
 )
-from ..tables import BODY, BODY_INDEX, BOUNDS, CLOCK, DIVERGED, MOTION, TRIAL, Model, State, Work
+from ..tables import (
+    BODY,
+    BODY_INDEX,
+    BOUNDS,
+    CLOCK,
+    DIVERGED,
+    MOTION,
+    TRIAL,
+    WRENCH,
+    Model,
+    State,
+    Work,
+)
 from .progress import FARTHEST, begin_step
 
 
@@ -38,6 +55,22 @@ def take_step(model: Model, state: State, work: Work, first: int, stop: int, unt
         position = add(vector_at(state.vector, at + MOTION.position), shift)
         turn = quaternion_at(state.vector, at + MOTION.orientation)
         turn = coast(turn, vector_at(after, at + MOTION.spin), inertia_of(model.body, b), moving)
+        if model.uses.joints:  # a jointed body does not turn freely, however slim it is
+            jointed = number(model.body, BODY.jointed, b) * moving > 0.0
+            spin = add(
+                vector(work.node, MOTION.spin, b),
+                scale(vector(work.change, WRENCH.torque, b), step),
+            )
+            held = multiply(
+                turn_by(scale(spin, step)), quaternion_at(state.vector, at + MOTION.orientation)
+            )
+            momentum = momentum_of(held, spin, inertia_of(model.body, b))
+            put_vector_at(
+                after,
+                at + MOTION.spin,
+                choose(jointed, momentum, vector_at(after, at + MOTION.spin)),
+            )
+            turn = choose_turn(jointed, held, turn)
         put_vector_at(after, at + MOTION.position, position)
         put_quaternion_at(after, at + MOTION.orientation, normalise(turn))
         lost = where(norm(position) + magnitude(turn) < FARTHEST, 0.0, 1.0)

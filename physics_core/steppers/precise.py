@@ -8,6 +8,7 @@ import numpy as np
 
 from ..dynamics import BREAKING_BAND, evaluate, find_slope
 from ..inputs import open_interval
+from ..joint_forces import shut_gap
 from ..lanes import (
     Array,
     Index,
@@ -51,6 +52,8 @@ from ..tables import (
     LINK_INDEX,
     MOTION,
     READING,
+    ROW_INDEX,
+    SOLVE,
     TOO_STIFF,
     TRIAL,
     TURNS,
@@ -191,6 +194,11 @@ def _measure_error(model: Model, state: State, work: Work, first: int, stop: int
         worst = where(shift + turn + speed + spin < _HOPELESS, worst, _HOPELESS)
         raise_at(trial, TRIAL.error, g, worst)
         state.blame[b] = where(number(trial, TRIAL.active, g) > 0.0, worst, state.blame[b])
+    # Joints that cannot all hold open with no error in any body.
+    for r in each(bounds[BOUNDS.row, first], bounds[BOUNDS.row, stop]):
+        g = model.row_index[ROW_INDEX.island, r]
+        widest = 10.0 * (shut_gap(model.island, g) + tolerance)
+        raise_at(trial, TRIAL.error, g, _bounded(abs(number(work.solve, SOLVE.gap, r)) / widest))
     if model.uses.stops:
         # In free flight no error warns of a lower stop ahead, so strides are kept short near one.
         for i in each(bounds[BOUNDS.link, first], bounds[BOUNDS.link, stop]):
@@ -289,7 +297,7 @@ def try_step(model: Model, state: State, work: Work, first: int, stop: int, unti
     start, end = model.bounds[BOUNDS.state, first], model.bounds[BOUNDS.state, stop]
     begin_step(state, work, first, stop, until)
     open_interval(model, state, work, first, stop)
-    slope_missing = model.uses.breaking
+    slope_missing = model.uses.breaking or model.uses.joints
     for g in each(first, stop):
         time = number(clock, CLOCK.end, g)
         corner = -number(trial, TRIAL.negated_stop, g)

@@ -11,6 +11,9 @@ CASES = [
     "duffing_free_period",
     "figure_eight",
     "nesc_tumbling_brick",
+    "adams_hinge_tilted",
+    "adams_slider_tilted",
+    "mbs_a04_bricard",
 ]
 
 
@@ -36,3 +39,12 @@ def test_the_backends_agree(name, monkeypatch):
     monkeypatch.setenv("SPRINGWORKS_BACKEND", "numba")
     compiled = pc.simulate(scene, case["reference"]["times"]).position(bodies["bar"])
     assert_allclose(compiled, plain, rtol=0, atol=1e-9)
+
+
+@pytest.mark.parametrize("options", [{}, {"tolerance": 1e-10}])
+@pytest.mark.parametrize("each_backend", ["numba"], indirect=True)  # NumPy takes minutes
+def test_the_stiff_flyball_governor_matches_to_the_published_digits(options):
+    case = published.load("mbs_a05_flyball")
+    assert (
+        published.errors(case, **options)["position"] < 10 * case["check"]["max_error"]["position"]
+    )

@@ -191,6 +191,9 @@ def every_panel_draws():
         stage.select(bpy.data.objects[name])
         yield from picture(name)
     assert not bpy.data.objects["Light"].is_property_set("springworks")
+    stage.select(bpy.data.objects["Weight"], bpy.data.objects["Hook"])
+    bpy.ops.springworks.add_joint()
+    yield from picture("joint")
     bpy.ops.wm.call_menu(name="SPRINGWORKS_MT_add")
     yield from pause()
 

@@ -1,0 +1,320 @@
+"""Kernels that make bodies obey their joints, by solving J·M⁻¹·Jᵀ·λ = −error.
+
+The matrix is singular for redundant rows and in singular poses. So its diagonal is padded a little,
+and each solve is repeated on what is left of the error, which takes the padding's effect out again.
+"""
+
+import numpy as np
+
+from .lanes import (
+    Array,
+    Index,
+    Real,
+    Vector,
+    add_at,
+    add_into,
+    any_of,
+    each,
+    factorise,
+    kernel,
+    law,
+    number,
+    quaternion,
+    quaternion_at,
+    raise_at,
+    span,
+    substitute,
+    vector,
+    vector_at,
+    where,
+)
+from .laws import joints, rotation
+from .laws.vectors import (
+    TINY,
+    add,
+    choose,
+    choose_turn,
+    cross,
+    dot,
+    larger,
+    multiply,
+    norm,
+    put_quaternion_at,
+    put_vector,
+    put_vector_at,
+    rotate,
+    scale,
+    subtract,
+    turn_by,
+)
+from .tables import (
+    BODY,
+    BODY_INDEX,
+    BOUNDS,
+    CLOCK,
+    GUIDE,
+    ISLAND,
+    JACOBIAN,
+    MOTION,
+    PAIR,
+    ROW,
+    ROW_INDEX,
+    SOLVE,
+    TORN,
+    TRIAL,
+    WRENCH,
+    Model,
+    State,
+    Work,
+)
+
+_PADDING = 1e-9  # of what the diagonal would be if bodies were round
+_ROUNDING = 1e-14  # of the diagonal itself, which a slim body makes far larger
+_PASSES = 3
+_SHUT = 1e-7  # m or rad: closing a gap this small does not change the forces
+_MOST_TRIES = 40
+_ZERO = (0.0, 0.0, 0.0)
+
+
+@law
+def inertia_of(body: Array, b: Index) -> rotation.Inertia:
+    return rotation.Inertia(
+        number(body, BODY.inertia_mean, b),
+        vector(body, BODY.slim_axis, b),
+        number(body, BODY.slim_gain, b),
+        vector(body, BODY.wide_axis, b),
+        number(body, BODY.wide_gain, b),
+    )
+
+
+@law
+def shut_gap(island: Array, g: Index) -> Real:
+    return _SHUT + _ROUNDING * number(island, ISLAND.extent, g)
+
+
+@law
+def _side(node: Array, n: Index, arm: Vector, placed: Real) -> joints.Side:
+    return joints.Side(
+        scale(vector(node, MOTION.position, n), placed),
+        scale(vector(node, MOTION.velocity, n), placed),
+        vector(node, MOTION.spin, n),
+        rotate(quaternion(node, MOTION.orientation, n), arm),
+    )
+
+
+@law
+def _sides(model: Model, node: Array, r: Index) -> tuple[Vector, joints.Side, joints.Side]:
+    row, placed = model.row, number(model.row, ROW.placed, r)
+    a, b = model.row_index[ROW_INDEX.a, r], model.row_index[ROW_INDEX.b, r]
+    return (
+        rotate(quaternion(node, MOTION.orientation, a), vector(row, ROW.normal, r)),
+        _side(node, a, vector(row, ROW.arm_a, r), placed),
+        _side(node, b, vector(row, ROW.arm_b, r), placed),
+    )
+
+
+@law
+def _store_end(
+    body: Array, node: Array, table: Array, r: Index, n: Index, linear: Vector, angular: Vector
+) -> Real:
+    """Returns the diagonal that this end would give if the body were round; 0 if it is held."""
+    is_body = n < body.shape[1]
+    b = where(is_body, n, 0)
+    free = where(is_body, number(body, BODY.free, b), 0.0)
+    lightness, inertia = free / number(body, BODY.mass, b), inertia_of(body, b)
+    turning = rotation.spin_of(quaternion(node, MOTION.orientation, n), angular, inertia)
+    put_vector(table, JACOBIAN.linear, r, linear)
+    put_vector(table, JACOBIAN.angular, r, angular)
+    put_vector(table, JACOBIAN.linear_give, r, scale(linear, lightness))
+    put_vector(table, JACOBIAN.angular_give, r, scale(turning, free))
+    return lightness * dot(linear, linear) + free * inertia.mean * dot(angular, angular)
+
+
+@kernel
+def _prepare(model: Model, work: Work, first: int, stop: int) -> None:
+    """Find each row's gap and Jacobian, and factorise the matrix of each island."""
+    bounds, index, solve, jacobian = model.bounds, model.row_index, work.solve, work.jacobian
+    start, end, count = bounds[BOUNDS.row, first], bounds[BOUNDS.row, stop], index.shape[1]
+    of_a, of_b = jacobian[:, :count], jacobian[:, count:]
+    for r in each(start, end):
+        normal, side_a, side_b = _sides(model, work.node, r)
+        row, a, b = (
+            joints.in_plane(normal, side_a, side_b),
+            index[ROW_INDEX.a, r],
+            index[ROW_INDEX.b, r],
+        )
+        pull = scale(row.linear, number(model.row, ROW.placed, r))
+        size = _store_end(model.body, work.node, of_a, r, a, scale(pull, -1.0), row.angular_a)
+        size = size + _store_end(model.body, work.node, of_b, r, b, pull, row.angular_b)
+        solve[SOLVE.gap, r] = where(size > 0.0, row.gap, 0.0)
+        solve[SOLVE.padding, r] = where(size > 0.0, _PADDING * size, 1.0 / TINY)
+    for r in span(start, end):
+        work.band[r] = 0.0
+    for p in span(bounds[BOUNDS.pair, first], bounds[BOUNDS.pair, stop]):
+        push, give = model.pair[PAIR.push, p], model.pair[PAIR.give, p]
+        linear = dot(
+            vector(jacobian, JACOBIAN.linear, push), vector(jacobian, JACOBIAN.linear_give, give)
+        )
+        angular = dot(
+            vector(jacobian, JACOBIAN.angular, push), vector(jacobian, JACOBIAN.angular_give, give)
+        )
+        add_into(work.band, model.pair[PAIR.entry, p], linear + angular)
+    for r in span(start, end):
+        solve[SOLVE.padding, r] += _ROUNDING * work.band[r, 0]
+    for g in range(first, stop):
+        start, end = bounds[BOUNDS.row, g], bounds[BOUNDS.row, g + 1]
+        factorise(work.band, solve[SOLVE.padding], work.factor, start, end)
+
+
+@kernel
+def _enforce(model: Model, work: Work, first: int, stop: int, rates: Array, offset: Array) -> None:
+    """Change `rates` (6, nodes) as little as the masses allow, so that J·rates + offset = 0."""
+    bounds, index, solve = model.bounds, model.row_index, work.solve
+    start, end, count = bounds[BOUNDS.row, first], bounds[BOUNDS.row, stop], index.shape[1]
+    ends = ((work.jacobian[:, :count], ROW_INDEX.a), (work.jacobian[:, count:], ROW_INDEX.b))
+    for r in span(start, end):
+        solve[SOLVE.multiplier, r] = 0.0
+    for _ in range(_PASSES):
+        for r in each(start, end):
+            error = offset[r]
+            for table, side in ends:
+                n = index[side, r]
+                error = error + dot(vector(table, JACOBIAN.linear, r), vector(rates, 0, n))
+                error = error + dot(vector(table, JACOBIAN.angular, r), vector(rates, 3, n))
+            solve[SOLVE.unknown, r] = -error
+        for g in range(first, stop):
+            top, bottom = bounds[BOUNDS.row, g], bounds[BOUNDS.row, g + 1]
+            substitute(work.band, work.factor, solve[SOLVE.unknown], top, bottom)
+        for r in each(start, end):
+            more = number(solve, SOLVE.unknown, r)
+            solve[SOLVE.multiplier, r] += more
+            for table, side in ends:
+                add_at(
+                    rates, 0, index[side, r], scale(vector(table, JACOBIAN.linear_give, r), more)
+                )
+                add_at(
+                    rates, 3, index[side, r], scale(vector(table, JACOBIAN.angular_give, r), more)
+                )
+
+
+@kernel
+def hold_velocities(model: Model, work: Work, first: int, stop: int) -> None:
+    """Done at every evaluation: the least drift in a slim body's momentum would be a huge spin."""
+    _prepare(model, work, first, stop)
+    for r in span(model.bounds[BOUNDS.row, first], model.bounds[BOUNDS.row, stop]):
+        work.solve[SOLVE.bias, r] = 0.0
+    _enforce(model, work, first, stop, work.node[MOTION.velocity :], work.solve[SOLVE.bias])
+
+
+@kernel
+def hold_accelerations(model: Model, work: Work, first: int, stop: int, slope: Array) -> None:
+    """Add the joints' forces to `slope`, and leave each node's accelerations in `Work.change`."""
+    bounds, body, node, change, guide = (
+        model.bounds,
+        model.body,
+        work.node,
+        work.change,
+        model.guide,
+    )
+    for b in each(bounds[BOUNDS.body, first], bounds[BOUNDS.body, stop]):
+        at, inertia = model.body_index[BODY_INDEX.state, b], inertia_of(body, b)
+        turn, spin = quaternion(node, MOTION.orientation, b), vector(node, MOTION.spin, b)
+        gyroscopic = cross(spin, rotation.momentum_of(turn, spin, inertia))
+        torque = subtract(vector_at(slope, at + MOTION.spin), gyroscopic)
+        put_vector(change, WRENCH.force, b, vector_at(slope, at + MOTION.velocity))
+        put_vector(change, WRENCH.torque, b, rotation.spin_of(turn, torque, inertia))
+    for g in each(bounds[BOUNDS.guide, first], bounds[BOUNDS.guide, stop]):
+        n, free = model.guide_node[g], number(guide, GUIDE.free, g) > 0.0
+        turn, bend = (
+            quaternion(guide, GUIDE.orientation, g),
+            quaternion(guide, GUIDE.orientation_bend, g),
+        )
+        linear, angular = vector(guide, GUIDE.acceleration, g), rotation.spin_from_rate(turn, bend)
+        put_vector(change, WRENCH.force, n, choose(free, vector(change, WRENCH.force, n), linear))
+        put_vector(
+            change, WRENCH.torque, n, choose(free, vector(change, WRENCH.torque, n), angular)
+        )
+    for r in each(bounds[BOUNDS.row, first], bounds[BOUNDS.row, stop]):
+        normal, side_a, side_b = _sides(model, node, r)
+        work.solve[SOLVE.bias, r] = joints.in_plane_bias(normal, side_a, side_b)
+    _enforce(model, work, first, stop, change, work.solve[SOLVE.bias])
+    for b in each(bounds[BOUNDS.body, first], bounds[BOUNDS.body, stop]):
+        at, inertia = model.body_index[BODY_INDEX.state, b], inertia_of(body, b)
+        turn, spin = quaternion(node, MOTION.orientation, b), vector(node, MOTION.spin, b)
+        torque = rotation.momentum_of(turn, vector(change, WRENCH.torque, b), inertia)
+        torque = add(torque, cross(spin, rotation.momentum_of(turn, spin, inertia)))
+        held = number(body, BODY.jointed, b) * number(body, BODY.free, b) > 0.0
+        for row, rate in (
+            (MOTION.velocity, vector(change, WRENCH.force, b)),
+            (MOTION.spin, torque),
+        ):
+            put_vector_at(slope, at + row, choose(held, rate, vector_at(slope, at + row)))
+
+
+@kernel
+def close_gaps(model: Model, state: State, work: Work, first: int, stop: int, tries: int) -> bool:
+    """Move the state just evaluated onto its joints. True if it must be evaluated again."""
+    bounds, body, node, trial, now = model.bounds, model.body, work.node, work.trial, state.vector
+    way = work.wrench  # its forces have been used
+    for g in each(first, stop):
+        trial[TRIAL.gap, g] = 0.0
+    for r in each(bounds[BOUNDS.row, first], bounds[BOUNDS.row, stop]):
+        raise_at(
+            trial,
+            TRIAL.gap,
+            model.row_index[ROW_INDEX.island, r],
+            abs(number(work.solve, SOLVE.gap, r)),
+        )
+        for side in (ROW_INDEX.a, ROW_INDEX.b):
+            put_vector(way, WRENCH.force, model.row_index[side, r], _ZERO)
+            put_vector(way, WRENCH.torque, model.row_index[side, r], _ZERO)
+    _enforce(model, work, first, stop, way, work.solve[SOLVE.gap])
+    for b in each(bounds[BOUNDS.body, first], bounds[BOUNDS.body, stop]):
+        at, g = model.body_index[BODY_INDEX.state, b], model.body_index[BODY_INDEX.island, b]
+        moves = number(body, BODY.jointed, b) * number(body, BODY.free, b) > 0.0
+        moves = moves & (number(state.clock, CLOCK.failure, g) == 0.0)
+        rotation_vector = vector(way, WRENCH.torque, b)
+        share = 1.0 / larger(2.0 * norm(rotation_vector), 1.0)  # far off, the Jacobian misleads
+        turn = multiply(
+            turn_by(scale(rotation_vector, share)), quaternion(node, MOTION.orientation, b)
+        )
+        put_quaternion_at(
+            now,
+            at + MOTION.orientation,
+            choose_turn(moves, turn, quaternion_at(now, at + MOTION.orientation)),
+        )
+        for row, value in (
+            (
+                MOTION.position,
+                add(vector(node, MOTION.position, b), scale(vector(way, WRENCH.force, b), share)),
+            ),
+            (MOTION.velocity, vector(node, MOTION.velocity, b)),
+            (
+                MOTION.spin,
+                rotation.momentum_of(turn, vector(node, MOTION.spin, b), inertia_of(body, b)),
+            ),
+        ):
+            put_vector_at(now, at + row, choose(moves, value, vector_at(now, at + row)))
+    again = False
+    for g in each(first, stop):
+        shut = shut_gap(model.island, g)
+        is_open = (number(trial, TRIAL.gap, g) > shut) & (
+            number(state.clock, CLOCK.failure, g) == 0.0
+        )
+        if tries < _MOST_TRIES:
+            again = again or any_of(is_open)
+        else:
+            state.clock[CLOCK.failure, g] += where(is_open, TORN, 0)
+            trial[TRIAL.active, g] *= where(is_open, 0.0, 1.0)
+    return again
+
+
+def reactions(model: Model, work: Work, count: int) -> tuple[Array, Array]:
+    """The force and torque (joints, 3) of each joint on its end B, at the last evaluation."""
+    rows, found = model.row.shape[1], np.zeros((6, count))
+    if rows:
+        pushes = work.jacobian[: JACOBIAN.linear_give, rows:] * work.solve[SOLVE.multiplier]
+        joint = model.row_index[ROW_INDEX.joint]
+        add_at(found, 0, joint, tuple(pushes[:3]))
+        add_at(found, 3, joint, tuple(pushes[3:] * (1 - model.row[ROW.placed])))
+    return found[:3].T, found[3:].T
