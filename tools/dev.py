@@ -63,6 +63,7 @@ def test(arguments: argparse.Namespace) -> None:
     for version in BLENDERS if arguments.all else [arguments.blender]:
         suites.append((f"Blender {version}", blender(version, "numba", "test"), "tests/blender"))
     if arguments.all:
+        blender("4.2")  # both suites pack zips with it, and must not race to install it
         suites += [("packaging", core, "tests/packaging"), ("window", core, "tests/window")]
     with ThreadPoolExecutor(min(os.cpu_count() or 1, 4)) as pool:
         runs = [pool.submit(_run_suite, title, python, [tests]) for title, python, tests in suites]

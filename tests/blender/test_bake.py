@@ -3,7 +3,7 @@ import hooks
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
-from stage import assign, cube, curves, hang, join, key, matrices, reopen, select, tumbler
+from stage import assign, cube, curves, hang, inside, join, key, matrices, reopen, select, tumbler
 
 FRAMES = range(1, 31)
 
@@ -155,3 +155,13 @@ def test_a_baked_body_that_becomes_an_anchor_is_followed_along_its_keys(scene):
     assert_allclose(matrices(weight, hooks.FRAMES)[:, :3, 3], expected, atol=1e-4)
     bpy.ops.springworks.free_bake()
     assert (hook.location[:], hook.animation_data) == ((0, 0, 0), None)
+
+
+def test_a_bake_changes_nothing_until_all_is_worked_out(scene):
+    """So Esc, which drops the job, leaves the scene as it was."""
+    _, weight, _ = tumbler()
+    shown = matrices(weight, [7])[0]
+    shares = list(inside("bake.job").Bake(scene, 1, 200, 0.5, selected=False).work())
+    assert shares == sorted(shares)
+    assert (weight.animation_data, len(bpy.data.actions), scene.frame_current) == (None, 0, 7)
+    assert np.array_equal(weight.matrix_basis, shown)

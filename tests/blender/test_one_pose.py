@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 from hooks import KEYS, hanging_from
 from numpy.testing import assert_allclose
-from stage import assign, hang, inside, key, matrices, path_of, problems, seconds, tumbler
+from stage import assign, hang, inside, key, matrices, path_of, problems, seconds, session, tumbler
 from theory import G, drop
 
 
@@ -237,3 +237,19 @@ def test_settle_starts_at_rest_and_keeps_the_modeled_pose(scene, each_backend):
     scene.springworks.settle = False
     assert path_of(weight, [1]).tolist() == [[0, 0, -3]]
     assert not problems()
+
+
+def test_catching_up_in_slices_holds_the_last_pose_and_ends_at_the_true_one(scene):
+    """What a window does after a jump. tests/window has the same through real key presses."""
+    _, weight, _ = tumbler()
+    expected = matrices(weight, [120])[0]
+    forget()
+    held, slices = matrices(weight, [3])[0], 0
+    with inside("runtime.handlers").exclusively():
+        scene.frame_set(120)
+        session().show(scene, patience=0)
+        while session().is_stale:
+            assert np.array_equal(weight.matrix_basis, held)
+            session().show(scene, patience=0.002)
+            slices += 1
+    assert slices > 0 and np.array_equal(weight.matrix_basis, expected)

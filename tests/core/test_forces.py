@@ -119,3 +119,13 @@ def test_a_head_on_meeting_passes_through_when_softened_and_is_named_when_not():
 def test_bodies_at_one_spot_feel_no_pull():
     scene, bodies = stars([1, 1], [(1, 2, 3), (1, 2, 3)])
     assert pc.simulate(scene, [1]).position(bodies[0]).tolist() == [[1, 2, 3]]
+
+
+@pytest.mark.parametrize(("tolerance", "within"), [(None, 1e-3), (1e-10, 1e-6)])
+def test_arenstorfs_orbit_closes_after_its_close_pass_of_the_moon(tolerance, within):
+    moon, period = 0.012277471, 17.0652165601579625
+    places = [(-moon, 0, 0), (1 - moon, 0, 0), (0.994, 0, 0)]
+    speeds = [(0, -moon, 0), (0, 1 - moon, 0), (0, 0.994 - 2.00158510637908252, 0)]
+    scene, bodies = stars([1 - moon, moon, 1e-20], places, speeds)
+    end = pc.simulate(scene, [period], tolerance=tolerance).position(bodies[2])
+    assert_allclose(end, [(0.994 * np.cos(period), 0.994 * np.sin(period), 0)], atol=within)
