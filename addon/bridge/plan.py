@@ -146,8 +146,7 @@ class Plan:
     def signature(self) -> bytes:
         """Equal for plans with the same motion, given the same samples. Names do not count."""
         numbers = {item: number for number, item in enumerate(self._items)}
-        inputs = sorted((uid, part.name, name) for uid, part, name in self.values.used)
-        digest = hashlib.blake2b(repr((self.timeline, self.method, inputs)).encode())
+        digest = hashlib.blake2b(repr((self.timeline, self.method, self.values.used)).encode())
         for item in (self.scene, *self._items):
             fields = [f.name for f in dataclasses.fields(item) if f.init and f.name != "name"]
             digest.update(repr([_comparable(getattr(item, f), numbers) for f in fields]).encode())

@@ -36,7 +36,7 @@ class Values:
         self._keys = {key_of(node) for node in sampled}
         self._animated = {uid for uid, part, _ in self._keys if part is Part.PROPERTY}
         self._places: dict[Node, Place] = {}
-        self.used: set[Key] = set()
+        self.used: list[Key] = []  # in the order in which tracks were made of them
         self.frozen: list[tuple[Any, str]] = []  # settings that are animated but read only once
 
     def _key(self, group: Any, name: str) -> Key | None:
@@ -46,7 +46,7 @@ class Values:
         key = (owner.session_uid, Part.PROPERTY, group.path_from_id(name))
         if key not in self._keys:
             return None
-        self.used.add(key)
+        self.used.append(key)
         return key
 
     def _track(self, frames: Array, rows: Array) -> pc.Track:
@@ -84,7 +84,6 @@ class Values:
         if node not in self._places:
             key = key_of(node) if key_of(node) in self._keys else None
             if key:
-                self.used.add(key)
                 parent, basis = split_sample(self.samples.at(key, self.timeline.origin))
             else:
                 parent, basis = np.array(parent_frame(node.owner)), np.array(own_basis(node.owner))
@@ -96,6 +95,7 @@ class Values:
         """The `position` and `orientation` of a point of a place, as the core takes them."""
         unit, worlds, frames = self.timeline.metres_per_unit, place.world, None
         if place.key and moving:
+            self.used.append(place.key)
             frames, rows = self.samples.pieces(place.key)
             worlds = np.matmul(*split_sample(rows))
         pose = {"position": carry(worlds, point) * unit}

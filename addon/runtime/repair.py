@@ -32,6 +32,7 @@ class _Known(NamedTuple):
     row: int | None  # among the posed bodies
     is_still: bool
     start: Array
+    shown: Array
     probes: Array
 
 
@@ -100,6 +101,15 @@ def _moved_points(obj: Any, objects: dict[int, Any], into_new_space: Array) -> l
     ]
 
 
+def _shown(obj: Any, is_still: bool) -> Array:
+    return _frame(obj, is_still, shown=True) @ obj.matrix_basis
+
+
+def _know(obj: Any, row: int | None, is_still: bool) -> _Known:
+    matrices = _own(obj, is_still), _shown(obj, is_still)
+    return _Known(obj, obj.session_uid, row, is_still, *matrices, _probes_of(obj))
+
+
 def _depth(obj: Any) -> int:
     return 1 + _depth(obj.parent) if obj.parent else 0
 
@@ -110,9 +120,7 @@ class Memory:
     def __init__(self, members: list[Any], still: dict[Any, None], posed: list[Any]) -> None:
         rows = {obj: row for row, obj in enumerate(posed)}
         self._known = [
-            _Known(
-                obj, obj.session_uid, rows.get(obj), obj in still, _own(obj, True), _probes_of(obj)
-            )
+            _know(obj, rows.get(obj), obj in still)
             for obj in sorted(members, key=_depth)
             if obj in still or obj in rows
         ]
@@ -122,7 +130,7 @@ class Memory:
     def _before(self, known: _Known) -> tuple[Array, Array] | None:
         """The matrix that the user had modeled, and the one shown."""
         if known.row is None or self.shown is None:
-            return (known.start, known.start) if known.is_still else None
+            return (known.start, known.shown) if known.is_still else None
         world, basis, shift, turn = (table[known.row] for table in self.shown)
         if known.is_still:
             return known.start, world
@@ -134,7 +142,7 @@ class Memory:
         """Mend what can be, parents first, and return what cannot."""
         objects = {obj.session_uid: obj for obj in scene.objects} if self._known else {}
         present = [
-            (known, *before, _frame(known.obj, known.is_still, True) @ known.obj.matrix_basis)
+            (known, *before, _shown(known.obj, known.is_still))
             for known in self._known
             if known.uid in objects and not is_baked(known.obj) and (before := self._before(known))
         ]

@@ -157,9 +157,10 @@ class Session:
         if self.poser and Session._last_to_pose is not self:  # scenes may share objects
             self.poser.forget_shown()
             self._shown_at = None
+        self.is_stale = False
         if self._shown_at == frame:
             return
-        self.is_stale, self.refusal = False, None
+        self.refusal = None
         if self.plan is None or self.poser is None or self.watch is None:
             self.at_rest = True
             return self.report()

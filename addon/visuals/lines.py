@@ -10,6 +10,7 @@ from mathutils import Matrix
 
 from ..compat import set_node_input
 from ..properties.access import is_editable, is_link
+from ..properties.versions import is_newer
 
 _MARK = "springworks_line"
 _HOOKS = {"a": "Springworks End A", "b": "Springworks End B"}
@@ -98,5 +99,6 @@ def adopt_renamed_bones(scene: Any) -> None:
         link = obj.springworks.link
         for side, name in _HOOKS.items():
             bone = getattr(link, f"bone_{side}")
-            if bone and bone == getattr(link, f"hooked_bone_{side}") and name in obj.modifiers:
+            was_hooked = bone == getattr(link, f"hooked_bone_{side}") and name in obj.modifiers
+            if bone and was_hooked and not is_newer(obj):
                 _assign(link, **{f"bone_{side}": obj.modifiers[name].subtarget or bone})

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from hooks import KEYS
 from numpy.testing import assert_allclose
-from stage import assign, cube, curves, inside, key, matrices, reopen, session, tumbler
+from stage import assign, cube, curves, hang, inside, key, matrices, reopen, session, tumbler
 
 
 def named(name):
@@ -116,6 +116,16 @@ def test_edits_are_noticed_among_many_bodies(scene, name):
     assert np.array_equal(matrices(weight, [8]), after)
     time = (8 - scene.frame_start) / scene.render.fps
     assert matrices(stone, [8])[0, 1, 0] == pytest.approx(np.sin(time), abs=1e-6)
+
+
+def test_swapping_two_hooks_that_start_alike_is_noticed():
+    rigs = [hang(), hang()]
+    for (hook, *_), reach in zip(rigs, (1, -1), strict=True):
+        key(hook, "location", {3: 0, 9: reach}, index=0)
+    expected = matrices(rigs[1][1], [20])
+    for (_, _, obj), (hook, *_) in zip(rigs, rigs[::-1], strict=True):
+        obj.springworks.link.object_a = hook
+    assert_allclose(matrices(rigs[0][1], [20]), expected, atol=1e-6)
 
 
 def build(state):

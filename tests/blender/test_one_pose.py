@@ -248,6 +248,11 @@ def test_catching_up_in_slices_holds_the_last_pose_and_ends_at_the_true_one(scen
     with inside("runtime.handlers").exclusively():
         scene.frame_set(120)
         session().show(scene, patience=0)
+        scene.frame_set(3)
+        session().show(scene, patience=0)
+        assert not session().is_stale
+        scene.frame_set(120)
+        session().show(scene, patience=0)
         while session().is_stale:
             assert np.array_equal(weight.matrix_basis, held)
             session().show(scene, patience=0.002)
