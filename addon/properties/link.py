@@ -111,6 +111,7 @@ class LinkSettings(bpy.types.PropertyGroup):
     object_b: pointer("End B", "The object at the other end")
     bone_a: text("Bone", "The bone of end A that holds the link")
     bone_b: text("Bone", "The bone of end B that holds the link")
+    collide: switch("Ends Collide", "Let the two ends touch, if both have a collision shape", True)
     hooked_bone_a: hidden(bpy.props.StringProperty)
     hooked_bone_b: hidden(bpy.props.StringProperty)
     use_point_a: switch("Off Center", "Attach to a point of A instead of its center of mass")

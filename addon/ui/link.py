@@ -98,6 +98,7 @@ class SPRINGWORKS_PT_link_ends(_LinkSection):
             self.layout.prop(link, f"use_point_{side}", text=f"{side.upper()} Off Center")
             if getattr(link, f"use_point_{side}"):
                 self.layout.column().prop(link, f"point_{side}", text="")
+        self.layout.prop(link, "collide")
         self.layout.prop(link, "display")
 
 
