@@ -61,6 +61,12 @@ def components(item: str, field: str, value: Any, count: int = 3) -> Any:
     return tuple(result.tolist())
 
 
+def switches(item: str, field: str, value: Any) -> tuple[bool, ...]:
+    if type(value) is tuple and len(value) == 3 and all(type(part) is bool for part in value):
+        return value
+    return tuple(map(bool, components(item, field, value)))
+
+
 def unit(item: str, field: str, value: Any, count: int = 3) -> Any:
     """A direction or a quaternion, scaled to length 1."""
     parts = components(item, field, value, count)

@@ -66,7 +66,7 @@ class Body(Item):
     """A rigid body. `position` is its centre of mass; `inertia` is about it, in its own axes.
 
     Until `release_time` it stays on `position` and `orientation`, which may then be tracks. It
-    leaves them with their velocity plus its own.
+    leaves them with their velocity plus its own. Its locks are along and about the world's axes.
     """
 
     name: str = "body"
@@ -83,6 +83,8 @@ class Body(Item):
     drag: Varying = 0.0
     attracts: bool = True
     release_time: float | None = None
+    locked_shifts: Any = (False, False, False)
+    locked_turns: Any = (False, False, False)
 
     def __str__(self) -> str:
         return f'Body "{self.name}"'
@@ -94,6 +96,7 @@ class Body(Item):
         self._vary("position", width=3)
         self._vary("orientation", width=4)
         self._fix(checks.components, "velocity", "angular_velocity")
+        self._fix(checks.switches, "locked_shifts", "locked_turns")
         self._fix(checks.components, "angular_momentum", optional=True)
         self._vary("linear_damping", "angular_damping", "drag", least=0.0)
         if self.angular_momentum is not None and any(self.angular_velocity):
@@ -187,37 +190,6 @@ class Link(Item):
             if self.curve.shape[1:] != (2,) or len(self.curve) < 2:
                 checks.refuse(str(self), "curve", wanted, self.curve.tolist())
             checks.rising(str(self), "the curve's stretches", self.curve[:, 0])
-
-
-@dataclass(eq=False)
-class Joint(Item):
-    """Takes freedom away from two bodies. `point` and `axis` are in the world at the start.
-
-    A ball joint lets them turn about the point, a hinge about the axis, and a slider lets them
-    shift along the axis. The point is B's centre unless it is given.
-    """
-
-    kind: str
-    a: Body | Anchor
-    b: Body | Anchor
-    _: KW_ONLY
-    name: str = ""
-    point: Any = None
-    axis: Any = (0.0, 0.0, 1.0)
-
-    def __str__(self) -> str:
-        ends = f'between "{self.a.name}" and "{self.b.name}"'
-        return f'Joint "{self.name}"' if self.name else f"Joint {ends}"
-
-    def check(self) -> None:
-        self._expect(Body | Anchor, "a Body or an Anchor", "a", "b")
-        if self.kind not in (kinds := ("ball", "hinge", "slider", "fixed")):
-            checks.refuse(str(self), "kind", f"one of {kinds}", self.kind)
-        if self.a is self.b or (isinstance(self.a, Anchor) and isinstance(self.b, Anchor)):
-            raise SceneError(f"{self}: a and b must differ, and one of them must be a Body.")
-        self._fix(checks.components, "point", optional=True)
-        if self.kind in ("hinge", "slider"):
-            self._fix(checks.unit, "axis")
 
 
 @dataclass(eq=False)

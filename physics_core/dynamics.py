@@ -2,6 +2,7 @@
 
 from .inputs import play_channels
 from .joint_forces import close_gaps, hold_accelerations, hold_velocities, inertia_of
+from .joint_modes import switch_modes, was_jolted
 from .lanes import (
     Array,
     add_at,
@@ -49,6 +50,7 @@ from .tables import (
     Work,
 )
 
+_MOST_IMPACTS = 20
 BREAKING_BAND = 1e-9  # a link breaks within this fraction of its limit
 
 
@@ -188,7 +190,11 @@ def find_slope(model: Model, state: State, work: Work, first: int, stop: int) ->
     while changed:
         evaluate(model, work, first, stop, state.vector, state.slope)
         tries += 1
-        changed = model.uses.joints and close_gaps(model, state, work, first, stop, tries)
+        changed = model.uses.modes and switch_modes(model, state, work, first, stop, tries == 1)
+        if model.uses.joints and not changed:
+            changed = close_gaps(model, state, work, first, stop, tries)
+            if model.uses.modes and tries < _MOST_IMPACTS:
+                changed = changed or was_jolted(model, work, first, stop)
         if changed or not model.uses.breaking:
             continue
         for i in span(model.bounds[BOUNDS.link, first], model.bounds[BOUNDS.link, stop]):

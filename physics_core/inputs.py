@@ -2,13 +2,14 @@
 
 import numpy as np
 
-from .lanes import Array, Index, Real, any_of, each, kernel, law, number, raise_at, where
+from .lanes import Array, Index, Real, any_of, each, kernel, law, number, raise_at, span, where
 from .tables import (
     BOUNDS,
     CHANNEL,
     LINK_INDEX,
     PIECE,
     READING,
+    SOLVE,
     TRIAL,
     Model,
     State,
@@ -28,7 +29,7 @@ def locate(keys: Array, first: Index, stop: Index, value: Real) -> Index:
 
 @kernel
 def open_interval(model: Model, state: State, work: Work, first: int, stop: int) -> None:
-    """Fix what holds from `TRIAL.time` on: each track's piece, and which links are whole.
+    """Fix what holds from `TRIAL.time` on: tracks' pieces, rows' modes, and which links are whole.
 
     Also finds where the first of those pieces ends. A step that stops there sees smooth inputs.
     """
@@ -45,6 +46,8 @@ def open_interval(model: Model, state: State, work: Work, first: int, stop: int)
         )
         work.piece[c] = piece
         raise_at(trial, TRIAL.negated_stop, island, -number(model.piece, PIECE.end, piece))
+    for r in span(bounds[BOUNDS.row, first], bounds[BOUNDS.row, stop]):
+        work.solve[SOLVE.mode, r] = state.row_mode[r]
     if model.uses.breaking:
         for i in each(bounds[BOUNDS.link, first], bounds[BOUNDS.link, stop]):
             time = number(trial, TRIAL.time, model.link_index[LINK_INDEX.island, i])

@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass, field
 
-from .description import Anchor, Body, Item, Joint, Link, Load, Thrust
+from .description import Anchor, Body, Item, Link, Load, Thrust
+from .joints import Joint, axis_locks
 from .scene import Scene, items_of, parts_of
 
 
@@ -31,6 +32,7 @@ def _pace(island: Island) -> float:
 def split(scene: Scene) -> list[Island]:
     """Slowest first, so that those still stepping at the end of a frame stand side by side."""
     items = items_of(scene)
+    items += [lock for item in items if isinstance(item, Body) for lock in axis_locks(item)]
     leader: dict[Item, Item] = {item: item for item in items}
 
     def find(item: Item) -> Item:

@@ -55,7 +55,10 @@ from .tables import (
     GUIDE,
     ISLAND,
     JACOBIAN,
+    JOINT,
+    LOCK,
     MOTION,
+    MOTOR,
     PAIR,
     ROW,
     ROW_INDEX,
@@ -73,6 +76,7 @@ _ROUNDING = 1e-14  # of the diagonal itself, which a slim body makes far larger
 _PASSES = 3
 _SHUT = 1e-7  # m or rad: closing a gap this small does not change the forces
 _MOST_TRIES = 40
+_UNBOUNDED = 1e200
 _ZERO = (0.0, 0.0, 0.0)
 
 
@@ -106,11 +110,51 @@ def _side(node: Array, n: Index, arm: Vector, placed: Real) -> joints.Side:
 def _sides(model: Model, node: Array, r: Index) -> tuple[Vector, joints.Side, joints.Side]:
     row, placed = model.row, number(model.row, ROW.placed, r)
     a, b = model.row_index[ROW_INDEX.a, r], model.row_index[ROW_INDEX.b, r]
+    normal = rotate(quaternion(node, MOTION.orientation, a), vector(row, ROW.normal, r))
+    side_b = _side(node, b, vector(row, ROW.arm_b, r), placed)
+    if model.uses.modes:  # a hinge's motor keeps its axis there, and pushes B's arm around it
+        spins = (number(row, ROW.role, r) == MOTOR) & (placed == 0.0)
+        normal = choose(spins, cross(normal, side_b.arm), normal)
+    return normal, _side(node, a, vector(row, ROW.arm_a, r), placed), side_b
+
+
+@law
+def _of_motor(row: Array, joint: Array, index: Array, r: Index, field: int) -> Real:
+    value = number(joint, field, index[ROW_INDEX.joint, r])
+    return where(number(row, ROW.role, r) == MOTOR, value, 0.0)
+
+
+@law
+def force_bounds(row: Array, joint: Array, index: Array, r: Index) -> tuple[Real, Real]:
+    role, most = number(row, ROW.role, r), _of_motor(row, joint, index, r, JOINT.motor_force)
+    return where(role == LOCK, -_UNBOUNDED, -most), where(role == MOTOR, most, _UNBOUNDED)
+
+
+@law
+def _rate(work: Work, index: Array, r: Index, rates: Array) -> Real:
+    """J·rates for a row."""
+    count = index.shape[1]
+    of_a, of_b = work.jacobian[:, :count], work.jacobian[:, count:]
+    a, b = index[ROW_INDEX.a, r], index[ROW_INDEX.b, r]
     return (
-        rotate(quaternion(node, MOTION.orientation, a), vector(row, ROW.normal, r)),
-        _side(node, a, vector(row, ROW.arm_a, r), placed),
-        _side(node, b, vector(row, ROW.arm_b, r), placed),
+        dot(vector(of_a, JACOBIAN.linear, r), vector(rates, 0, a))
+        + dot(vector(of_a, JACOBIAN.angular, r), vector(rates, 3, a))
+        + dot(vector(of_b, JACOBIAN.linear, r), vector(rates, 0, b))
+        + dot(vector(of_b, JACOBIAN.angular, r), vector(rates, 3, b))
     )
+
+
+@law
+def _push(work: Work, index: Array, r: Index, rates: Array, amount: Real) -> None:
+    """rates += M⁻¹·Jᵀ·amount, which is counted in the row's multiplier."""
+    count = index.shape[1]
+    work.solve[SOLVE.multiplier, r] += amount
+    for table, side in (
+        (work.jacobian[:, :count], ROW_INDEX.a),
+        (work.jacobian[:, count:], ROW_INDEX.b),
+    ):
+        add_at(rates, 0, index[side, r], scale(vector(table, JACOBIAN.linear_give, r), amount))
+        add_at(rates, 3, index[side, r], scale(vector(table, JACOBIAN.angular_give, r), amount))
 
 
 @law
@@ -146,8 +190,20 @@ def _prepare(model: Model, work: Work, first: int, stop: int) -> None:
         pull = scale(row.linear, number(model.row, ROW.placed, r))
         size = _store_end(model.body, work.node, of_a, r, a, scale(pull, -1.0), row.angular_a)
         size = size + _store_end(model.body, work.node, of_b, r, b, pull, row.angular_b)
-        solve[SOLVE.gap, r] = where(size > 0.0, row.gap, 0.0)
-        solve[SOLVE.padding, r] = where(size > 0.0, _PADDING * size, 1.0 / TINY)
+        engaged = (size > 0.0) & (number(solve, SOLVE.mode, r) == 0.0)
+        solve[SOLVE.gap, r] = where(
+            engaged & (number(model.row, ROW.role, r) != MOTOR), row.gap, 0.0
+        )
+        solve[SOLVE.padding, r] = where(engaged, _PADDING * size, 1.0 / TINY)
+        solve[SOLVE.give, r] = size
+        if model.uses.modes:
+            facing = rotate(
+                quaternion(work.node, MOTION.orientation, a), vector(model.row, ROW.facing, r)
+            )
+            angle = joints.clearance_angle(
+                row.gap, facing, side_b.arm, number(model.row, ROW.behind, r)
+            )
+            solve[SOLVE.slack, r] = where(number(model.row, ROW.placed, r) > 0.0, row.gap, angle)
     for r in span(start, end):
         work.band[r] = 0.0
     for p in span(bounds[BOUNDS.pair, first], bounds[BOUNDS.pair, stop]):
@@ -170,40 +226,36 @@ def _prepare(model: Model, work: Work, first: int, stop: int) -> None:
 def _enforce(model: Model, work: Work, first: int, stop: int, rates: Array, offset: Array) -> None:
     """Change `rates` (6, nodes) as little as the masses allow, so that J·rates + offset = 0."""
     bounds, index, solve = model.bounds, model.row_index, work.solve
-    start, end, count = bounds[BOUNDS.row, first], bounds[BOUNDS.row, stop], index.shape[1]
-    ends = ((work.jacobian[:, :count], ROW_INDEX.a), (work.jacobian[:, count:], ROW_INDEX.b))
-    for r in span(start, end):
-        solve[SOLVE.multiplier, r] = 0.0
+    start, end = bounds[BOUNDS.row, first], bounds[BOUNDS.row, stop]
     for _ in range(_PASSES):
         for r in each(start, end):
-            error = offset[r]
-            for table, side in ends:
-                n = index[side, r]
-                error = error + dot(vector(table, JACOBIAN.linear, r), vector(rates, 0, n))
-                error = error + dot(vector(table, JACOBIAN.angular, r), vector(rates, 3, n))
-            solve[SOLVE.unknown, r] = -error
+            solve[SOLVE.unknown, r] = -offset[r] - _rate(work, index, r, rates)
         for g in range(first, stop):
             top, bottom = bounds[BOUNDS.row, g], bounds[BOUNDS.row, g + 1]
             substitute(work.band, work.factor, solve[SOLVE.unknown], top, bottom)
         for r in each(start, end):
-            more = number(solve, SOLVE.unknown, r)
-            solve[SOLVE.multiplier, r] += more
-            for table, side in ends:
-                add_at(
-                    rates, 0, index[side, r], scale(vector(table, JACOBIAN.linear_give, r), more)
-                )
-                add_at(
-                    rates, 3, index[side, r], scale(vector(table, JACOBIAN.angular_give, r), more)
-                )
+            _push(work, index, r, rates, number(solve, SOLVE.unknown, r))
 
 
 @kernel
 def hold_velocities(model: Model, work: Work, first: int, stop: int) -> None:
     """Done at every evaluation: the least drift in a slim body's momentum would be a huge spin."""
+    solve, index, rates = work.solve, model.row_index, work.node[MOTION.velocity :]
+    start, end = model.bounds[BOUNDS.row, first], model.bounds[BOUNDS.row, stop]
     _prepare(model, work, first, stop)
-    for r in span(model.bounds[BOUNDS.row, first], model.bounds[BOUNDS.row, stop]):
-        work.solve[SOLVE.bias, r] = 0.0
-    _enforce(model, work, first, stop, work.node[MOTION.velocity :], work.solve[SOLVE.bias])
+    for r in each(start, end):
+        solve[SOLVE.bias, r] = -_of_motor(model.row, model.joint, index, r, JOINT.motor_speed)
+        solve[SOLVE.multiplier, r] = 0.0
+    _enforce(model, work, first, stop, rates, solve[SOLVE.bias])
+    if model.uses.modes:
+        for r in each(start, end):
+            lead = _rate(work, index, r, rates) + number(solve, SOLVE.bias, r)
+            lag, is_motor = (
+                -number(solve, SOLVE.mode, r) * lead,
+                number(model.row, ROW.role, r) == MOTOR,
+            )
+            solve[SOLVE.slack, r] = where(is_motor, lag, number(solve, SOLVE.slack, r))
+            solve[SOLVE.impulse, r] = solve[SOLVE.multiplier, r]
 
 
 @kernel
@@ -236,7 +288,12 @@ def hold_accelerations(model: Model, work: Work, first: int, stop: int, slope: A
         )
     for r in each(bounds[BOUNDS.row, first], bounds[BOUNDS.row, stop]):
         normal, side_a, side_b = _sides(model, node, r)
-        work.solve[SOLVE.bias, r] = joints.in_plane_bias(normal, side_a, side_b)
+        speeding = _of_motor(model.row, model.joint, model.row_index, r, JOINT.motor_rate)
+        work.solve[SOLVE.bias, r] = joints.in_plane_bias(normal, side_a, side_b) - speeding
+        work.solve[SOLVE.multiplier, r] = 0.0
+        if model.uses.modes:
+            most = _of_motor(model.row, model.joint, model.row_index, r, JOINT.motor_force)
+            _push(work, model.row_index, r, change, number(work.solve, SOLVE.mode, r) * most)
     _enforce(model, work, first, stop, change, work.solve[SOLVE.bias])
     for b in each(bounds[BOUNDS.body, first], bounds[BOUNDS.body, stop]):
         at, inertia = model.body_index[BODY_INDEX.state, b], inertia_of(body, b)

@@ -1,21 +1,18 @@
 """Turns joints into rows, ordered so that J·M⁻¹·Jᵀ is a narrow band."""
 
+import math
 from itertools import product
 from typing import Any
 
 import numpy as np
 
 from .channels import Numbers
-from .description import Body, Joint
+from .description import ZERO, Body
 from .islands import Island
-from .lanes import Array
-from .laws.vectors import conjugate, cross, direction_of, normalise, rotate, subtract
-from .tables import PAIR, PAIR_ROWS, ROW_INDEX, ROW_INDEX_ROWS, ROW_ROWS
-
-# With axis 0 as the joint's own: the axes along which it is shut, and the pairs kept square.
-_SHUT = {"ball": (0, 1, 2), "hinge": (0, 1, 2), "slider": (1, 2), "fixed": (0, 1, 2)}
-_UNTURNING = ((1, 0), (2, 0), (2, 1))
-_SQUARE = {"ball": (), "hinge": _UNTURNING[:2], "slider": _UNTURNING, "fixed": _UNTURNING}
+from .joints import FREE, LOCKED, Joint, freedoms_of
+from .lanes import Array, Vector
+from .laws.vectors import add, conjugate, cross, direction_of, normalise, rotate, scale, subtract
+from .tables import JOINT, LIMIT, LOCK, MOTOR, PAIR, PAIR_ROWS, ROW_INDEX, ROW_INDEX_ROWS, ROW_ROWS
 
 
 def _ordered(joints: list[Joint]) -> list[Joint]:
@@ -41,19 +38,45 @@ def _ordered(joints: list[Joint]) -> list[Joint]:
     return list(order)
 
 
+def _axes(joint: Joint) -> tuple[Vector, Vector, Vector]:
+    z = joint.axis if joint.kind in ("hinge", "slider", "generic") else (0.0, 0.0, 1.0)
+    near_x = joint.cross_axis if joint.kind == "generic" else np.eye(3)[np.abs(z).argmin()].tolist()
+    y = direction_of(cross(z, near_x))
+    return cross(y, z), y, z
+
+
+def _conditions(freedom: Any, is_driven: bool) -> list[tuple[int, float, float]]:
+    """The role of each row that one axis needs, where it holds, and which way it pushes."""
+    if freedom == LOCKED:
+        return [(LOCK, 0.0, 1.0)]
+    limits = [] if freedom == FREE else [(LIMIT, freedom[0], 1.0), (LIMIT, freedom[1], -1.0)]
+    return limits + [(MOTOR, 0.0, 1.0)] * is_driven
+
+
 def _rows(joint: Joint, numbers: Numbers) -> list[tuple[float, ...]]:
-    places = [tuple(numbers.at_start(end.position)) for end in (joint.a, joint.b)]
-    into_a, into_b = (
-        conjugate(normalise(numbers.at_start(e.orientation))) for e in (joint.a, joint.b)
+    ends, axes, (shifts, turns) = (joint.a, joint.b), _axes(joint), freedoms_of(joint)
+    place_a, place_b = (tuple(numbers.at_start(end.position)) for end in ends)
+    into_a, into_b = (conjugate(normalise(numbers.at_start(end.orientation))) for end in ends)
+    point, is_driven = joint.point or place_b, joint.motor_speed is not None
+    own_axes, rows = [rotate(into_a, axis) for axis in axes], []
+    arm_a, arm_b = (
+        rotate(into_a, subtract(point, place_a)),
+        rotate(into_b, subtract(point, place_b)),
     )
-    point = places[1] if joint.point is None else joint.point
-    arms = *rotate(into_a, subtract(point, places[0])), *rotate(into_b, subtract(point, places[1]))
-    axis = joint.axis if joint.kind in ("hinge", "slider") else (0.0, 0.0, 1.0)
-    second = direction_of(cross(axis, tuple(np.eye(3)[np.abs(axis).argmin()].tolist())))
-    axes = (axis, second, cross(axis, second))
-    rows = [(*rotate(into_a, axes[i]), *arms, 1.0) for i in _SHUT[joint.kind]]
-    for i, j in _SQUARE[joint.kind]:
-        rows.append((*rotate(into_a, axes[i]), 0.0, 0.0, 0.0, *rotate(into_b, axes[j]), 0.0))
+    for axis, freedom in zip(own_axes, shifts, strict=True):
+        for role, at, way in _conditions(freedom, is_driven):
+            rows.append(
+                (*scale(axis, way), *add(arm_a, scale(axis, at)), *arm_b, 1, role, *ZERO, 0)
+            )
+    for i, freedom in enumerate(turns):
+        # A turn is read off the freest of B's other axes, which spinning about it leaves in place.
+        hand = max((i + 1) % 3, (i + 2) % 3, key=lambda k: (turns[k] == FREE, turns[k] != LOCKED))
+        ahead, aside = own_axes[hand], cross(own_axes[i], own_axes[hand])
+        behind = 0.0 if isinstance(freedom, str) else math.pi - (freedom[1] - freedom[0]) / 2
+        for role, at, way in _conditions(freedom, is_driven):
+            facing = add(scale(ahead, math.cos(at)), scale(aside, math.sin(at)))
+            normal = own_axes[i] if role == MOTOR else scale(cross(own_axes[i], facing), way)
+            rows.append((*normal, *ZERO, *rotate(into_b, axes[hand]), 0, role, *facing, behind))
     return rows
 
 
@@ -82,6 +105,12 @@ def pack_joints(
             rows += own
             indices += [(g, node_of[joint.a, g], node_of[joint.b, g], len(joints))] * len(own)
             joints.append(joint)
+    numbers.fill(
+        "joint", JOINT.motor_speed, [j.motor_speed or 0.0 for j in joints], JOINT.motor_rate
+    )
+    numbers.fill(
+        "joint", JOINT.motor_force, [j.motor_speed is not None and j.motor_force for j in joints]
+    )
     index = np.array(indices, dtype=np.int64).reshape(-1, ROW_INDEX_ROWS).T.copy()
     table = np.array(rows, dtype=np.float64).reshape(-1, ROW_ROWS).T.copy()
     return joints, table, index, *_pairs(index, numbers.tables["body"].shape[1])

@@ -5,8 +5,9 @@ from typing import Any
 import numpy as np
 
 from . import checks
-from .description import WORLD, Anchor, Body, Joint, Link
+from .description import WORLD, Anchor, Body, Link
 from .errors import SimulationError
+from .joints import Joint
 from .lanes import Array
 from .scene import Scene
 from .simulation import Simulation, Snapshot, copy_state

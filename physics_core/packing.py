@@ -7,9 +7,10 @@ import numpy as np
 
 from . import tables
 from .channels import Numbers
-from .description import ZERO, Anchor, Body, Joint, Link, Load, Thrust
+from .description import ZERO, Anchor, Body, Link, Load, Thrust
 from .islands import Island, split
 from .joint_packing import pack_joints
+from .joints import Joint
 from .lanes import Array, factor_width
 from .scene import Scene
 from .steppers.precise import STAGE_ROWS
@@ -25,6 +26,7 @@ from .tables import (
     MOTION,
     PAIR,
     READING,
+    ROW,
     ROW_INDEX,
     Model,
     Uses,
@@ -149,7 +151,7 @@ def _curves(links: list[Link]) -> tuple[Array, Array, Array]:
     return np.concatenate(blocks, axis=1), first, stop
 
 
-def _uses(layout: Layout) -> Uses:
+def _uses(layout: Layout, rows: Array) -> Uses:
     links, body = layout.links, layout.numbers.tables["body"]
     return Uses(
         arms=any(any(k.point_a) or any(k.point_b) for k in links),
@@ -162,6 +164,7 @@ def _uses(layout: Layout) -> Uses:
         breaking=any(k.break_force is not None or k.break_stretch is not None for k in links),
         resistance=any(b.drag or b.linear_damping or b.angular_damping for b in layout.bodies),
         joints=bool(layout.joints),
+        modes=bool(rows[ROW.role].any()),
         lopsided=bool(body[[BODY.slim_gain, BODY.wide_gain]].any()),
     )
 
@@ -185,6 +188,7 @@ def pack(scene: Scene, tolerance: float, steps_per_second: float) -> tuple[Model
     numbers = Numbers(
         body=(tables.BODY_ROWS, body_island),
         link=(tables.LINK_ROWS, link_island),
+        joint=(tables.JOINT_ROWS, _islands_of([len(island.joints) for island in islands])),
         load=(tables.LOAD_ROWS, load_island),
         guide=(tables.GUIDE_ROWS, node_island[guided]),
         island=(tables.ISLAND_ROWS, np.arange(len(islands))),
@@ -216,7 +220,7 @@ def pack(scene: Scene, tolerance: float, steps_per_second: float) -> tuple[Model
     numbers.tables["body"][BODY.jointed, ends[ends < len(bodies)]] = 1.0
 
     layout = Layout(islands, bodies, links, joints, anchors, node_island, numbers, width)
-    uses, channel = _uses(layout), numbers.channel_table()
+    uses, channel = _uses(layout, rows), numbers.channel_table()
     bounds = np.zeros((tables.BOUNDS_ROWS, len(islands) + 1), dtype=np.int64)
     for row, owners in (
         (BOUNDS.body, body_island),

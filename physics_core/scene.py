@@ -4,8 +4,9 @@ from dataclasses import KW_ONLY, dataclass, field
 from typing import TypeVar
 
 from . import checks
-from .description import WORLD, ZERO, Anchor, Body, Item, Joint, Link, Load, Thrust, Varying
+from .description import WORLD, ZERO, Anchor, Body, Item, Link, Load, Thrust, Varying
 from .errors import SceneError
+from .joints import Joint
 
 Added = TypeVar("Added", bound=Item)
 

@@ -5,10 +5,11 @@ from typing import NamedTuple
 import numpy as np
 
 from . import backends, checks
-from .description import Anchor, Body, Joint, Link
+from .description import Anchor, Body, Link
 from .errors import SceneError
 from .failures import Failure, find_failures, mark_unstable
 from .joint_forces import inertia_of, reactions
+from .joints import Joint
 from .lanes import Array
 from .laws.forces import inverse_distance
 from .laws.rotation import momentum_of

@@ -16,11 +16,13 @@ from .tables import (
     CLOCK,
     CLOCK_ROWS,
     ISLAND,
+    LIMIT,
     LINK,
     LINK_INDEX,
     MOTION,
     MOTION_ROWS,
     READING,
+    ROW,
     Model,
     State,
     Work,
@@ -80,6 +82,7 @@ def start(model: Model, layout: Layout, work: Work) -> State:
         dense=np.zeros((5, size)),
         clock=np.zeros((CLOCK_ROWS, islands)),
         broken_at=np.full(len(layout.links), np.inf),
+        row_mode=np.where(model.row[ROW.role] == LIMIT, -1.0, 0.0),
         blame=np.zeros(len(layout.bodies)),
     )
     rows = _body_rows(layout)

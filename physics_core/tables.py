@@ -102,6 +102,15 @@ class _Row(NamedTuple):
     arm_a: int = 3
     arm_b: int = 3
     placed: int = 1  # 1 for a point in a plane, 0 for a right angle
+    role: int = 1
+    facing: int = 3  # in A's axes: where B's arm points when it touches an angle's limit
+    behind: int = 1  # half of the angle that the limits forbid
+
+
+class _Joint(NamedTuple):
+    motor_speed: int = 1
+    motor_rate: int = 1
+    motor_force: int = 1
 
 
 class _RowIndex(NamedTuple):
@@ -132,6 +141,11 @@ class _Solve(NamedTuple):
     padding: int = 1  # added to the diagonal
     unknown: int = 1
     multiplier: int = 1
+    give: int = 1  # what the diagonal would be if bodies were round
+    mode: int = 1
+    impulse: int = 1
+    slack: int = 1  # a limit's clearance, or how far a motor lags
+    start_margin: int = 1
 
 
 class _Guide(NamedTuple):
@@ -242,6 +256,7 @@ LINK, LINK_ROWS = _lay_out(_Link())
 LINK_INDEX, LINK_INDEX_ROWS = _lay_out(_LinkIndex())
 LOAD, LOAD_ROWS = _lay_out(_Load())
 ROW, ROW_ROWS = _lay_out(_Row())
+JOINT, JOINT_ROWS = _lay_out(_Joint())
 ROW_INDEX, ROW_INDEX_ROWS = _lay_out(_RowIndex())
 PAIR, PAIR_ROWS = _lay_out(_Pair())
 JACOBIAN, JACOBIAN_ROWS = _lay_out(_Jacobian())
@@ -257,6 +272,7 @@ TRIAL, TRIAL_ROWS = _lay_out(_Trial())
 READING, READING_ROWS = _lay_out(_Reading())
 WRENCH, WRENCH_ROWS = _lay_out(_Wrench())
 
+LOCK, LIMIT, MOTOR = 0, 1, 2  # values of `ROW.role`
 CREEP, TURNS, MEMORY_ROWS = 0, 1, 2
 TOO_STIFF, DIVERGED, UNSTABLE, RESTLESS, TORN, JOINTED = range(1, 7)  # values of `CLOCK.failure`
 
@@ -275,14 +291,16 @@ class Uses(NamedTuple):
     resistance: bool
     lopsided: bool
     joints: bool
+    modes: bool
 
 
 class Model(NamedTuple):
     """What a scene packs into. Only entries that a channel drives ever change."""
 
-    numbers: Array  # the five float tables below are views of this
+    numbers: Array  # the six float tables below are views of this
     body: Array
     link: Array
+    joint: Array
     load: Array
     guide: Array
     island: Array
@@ -313,6 +331,7 @@ class State(NamedTuple):
     dense: Array  # (5, size): the polynomial through the last step
     clock: Array
     broken_at: Array
+    row_mode: Array  # 0 when engaged; −1 or 1 at its least or greatest force
     blame: Array  # each body's share in its island's last error
 
 

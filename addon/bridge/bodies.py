@@ -89,6 +89,8 @@ def read_body(values: Values, obj: Any, solid: Solid, carrier: Any) -> Figure:
         angular_damping=values.varying(settings, "angular_damping"),
         drag=values.varying(settings, "drag"),
         attracts=settings.attracts,
+        locked_shifts=settings.lock_location[:],
+        locked_turns=settings.lock_rotation[:],
         release_time=timeline.seconds(settings.release_frame) if released else None,
         **values.pose(place, centre, moving=released),
         **_spin(values, settings),

@@ -14,6 +14,7 @@ from ..properties.scene import TOLERANCES
 from .bodies import Figure, centre_of, read_body, read_loads, read_sun
 from .dependencies import place_node
 from .fitting import multiply_pieces
+from .joints import read_freedom
 from .links import read_law
 from .rotations import carry
 from .solids import Solid
@@ -30,6 +31,7 @@ class Plan:
         self.values, self.timeline, self._solid_of = values, values.timeline, solid_of
         self.figures: dict[Any, Figure] = {}
         self.links: dict[Any, pc.Link] = {}
+        self.joints: dict[Any, pc.Joint] = {}
         self.points: dict[Any, list[Array]] = {}  # each link's ends, in their objects' spaces
         self.problems: list[Problem] = list(found.problems)
         self._items: list[Any] = []
@@ -129,11 +131,10 @@ class Plan:
                 frame = np.nan_to_num(self.values.place(place_node(end.obj, end.bone)).world)
                 point = carry(np.linalg.pinv(frame), world[:3, 3])
                 parts.append(self._anchor(end, point, turning=True))
-        kind, point = (
-            obj.springworks.joint.kind.lower(),
-            world[:3, 3] * self.timeline.metres_per_unit,
-        )
-        self._add(pc.Joint(kind, parts[0], parts[1], name=obj.name, point=point, axis=world[:3, 2]))
+        joint = obj.springworks.joint
+        freedom = read_freedom(self.values, joint, world)
+        self.joints[obj] = pc.Joint(joint.kind.lower(), *parts, name=obj.name, **freedom)
+        self._add(self.joints[obj])
 
     def _read_link(self, obj: Any, ends: tuple[End, End]) -> None:
         link = obj.springworks.link

@@ -185,8 +185,8 @@ def _add_tie(found: Survey, scene: Any, present: set[Any], obj: Any) -> None:
         raise Refusal(
             f'{_noun(obj)} "{obj.name}" has both ends on "{same}". Pick two objects.', obj
         )
+    _need_settings(found, scene, obj)
     if is_link(obj):
-        _need_settings(found, scene, obj)
         found.links[obj] = (a, b)
     else:
         found.need(place_node(obj))

@@ -19,9 +19,13 @@ def add_joint(context: Any, a: Any, b: Any, kind: str, roles: tuple[str, str]) -
     across = along.cross(Vector((0, 0, 1)))  # so that gravity can swing B
     axis: Any = along if kind == "SLIDER" else across
     axis = axis if axis.length > 1e-6 * along.length else Vector((0, 1, 0))
-    obj.empty_display_type = {"BALL": "SPHERE", "FIXED": "CUBE"}.get(kind, "SINGLE_ARROW")
+    obj.empty_display_type = {"BALL": "SPHERE", "FIXED": "CUBE", "GENERIC": "ARROWS"}.get(
+        kind, "SINGLE_ARROW"
+    )
     obj.empty_display_size = (along.length or 1.0) * (0.1 if kind in ("BALL", "FIXED") else 0.5)
     obj.location, obj.rotation_euler = start_a, axis.to_track_quat("Z", "Y").to_euler()
+    if kind == "GENERIC":
+        obj.rotation_euler = (0, 0, 0)
     obj.show_in_front = True
     if not bones[0] and start_matrix(a).determinant():
         obj.parent, obj.matrix_parent_inverse = a, start_matrix(a).inverted()

@@ -4,7 +4,7 @@ from typing import Any
 
 import bpy
 
-from .fields import choice, number, signed, switch, vector, whole
+from .fields import choice, number, signed, switch, switches, vector, whole
 from .hooks import edited, hooks
 
 ROLES = (
@@ -48,6 +48,12 @@ class BodySettings(bpy.types.PropertyGroup):
         "Release Later", "Follow the object's own animation first, then let go at its velocity"
     )
     release_frame: whole("Release Frame", "The frame at which the simulation takes over", 1)
+    lock_location: switches(
+        "Lock Location", "Keep it from moving along a world axis", (False,) * 3, subtype="XYZ"
+    )
+    lock_rotation: switches(
+        "Lock Rotation", "Keep it from turning about a world axis", (False,) * 3, subtype="XYZ"
+    )
 
     linear_damping: number("Damping (1/s)", "d in the force −d·m·v")
     angular_damping: number("Spin Damping (1/s)", "d in the torque −d·J·ω")

@@ -20,6 +20,7 @@ class Frame(NamedTuple):
     poses: Any  # (bodies, 7) float32
     readings: Any  # (links, 2) float32: length and tension
     broken: Any
+    reactions: Any  # (joints, 6) float32: force and torque
 
 
 class FrameCache:
@@ -37,7 +38,9 @@ class FrameCache:
         self._checkpoints: dict[int, State] = {}
         self._recent: dict[int, State] = {}
         self._interval = 8 if len(plan.figures) < 100 else 64
-        self._bytes_per_frame = 400 + 28 * len(plan.figures) + 9 * len(plan.links)
+        self._bytes_per_frame = (
+            400 + 28 * len(plan.figures) + 9 * len(plan.links) + 24 * len(plan.joints)
+        )
         self._bytes_per_frame += sum(array.nbytes for array in self._head) / self._interval
 
     def adopt(self, plan: Plan, longer_tracks: bool) -> None:
@@ -48,6 +51,8 @@ class FrameCache:
             self._links = list(plan.links.values())
             self._body_rows = np.array([simulation.row(body) for body in self._bodies], dtype=int)
             self._link_rows = np.array([simulation.row(link) for link in self._links], dtype=int)
+            self._joint_rows = np.array(list(map(simulation.row, plan.joints.values())), dtype=int)
+        self.joint_numbers = {obj.session_uid: i for i, obj in enumerate(plan.joints)}
         self._uids = {}
         for item, obj in zip(self._bodies + self._links, [*plan.figures, *plan.links], strict=True):
             item.name, self._uids[item] = obj.name, obj.session_uid
@@ -87,13 +92,14 @@ class FrameCache:
             readings = np.stack([seen.length[links], seen.tension[links]], axis=1).astype(
                 np.float32
             )
+            reactions = np.hstack([seen.reaction_force, seen.reaction_torque]).astype(np.float32)
         if number > 0 and (failures := self._simulation.failures(state, seconds)):
             stopped = [
                 self._simulation.row(body) for failure in failures for body in failure.bodies
             ]
             held = np.isin(bodies, stopped)
             poses[held] = self._frames[math.ceil(number) - 1].poses[held]
-        return Frame(poses, readings, seen.broken[links])
+        return Frame(poses, readings, seen.broken[links], reactions[self._joint_rows])
 
     def reach(self, frame: float, deadline: float = math.inf) -> bool:
         """Simulate up to a frame, and say whether that was done in time."""

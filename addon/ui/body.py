@@ -78,6 +78,19 @@ class SPRINGWORKS_PT_body_inertia(_BodySection):
             layout.operator("springworks.shape_box")
 
 
+class SPRINGWORKS_PT_body_locks(_BodySection):
+    bl_label = "Axis Locks"
+
+    def draw(self, context: Any) -> None:
+        body = _subject(context).springworks.body
+        for name in ("location", "rotation"):
+            row = self.layout.split(factor=0.4)
+            row.label(text=name.title())
+            buttons = row.row(align=True)
+            for i, axis in enumerate("XYZ"):
+                buttons.prop(body, f"lock_{name}", index=i, text=axis, toggle=True)
+
+
 class SPRINGWORKS_PT_body_forces(_BodySection):
     bl_label = "Forces"
 
@@ -95,5 +108,6 @@ CLASSES = (
     SPRINGWORKS_PT_body,
     SPRINGWORKS_PT_body_start,
     SPRINGWORKS_PT_body_inertia,
+    SPRINGWORKS_PT_body_locks,
     SPRINGWORKS_PT_body_forces,
 )

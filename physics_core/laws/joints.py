@@ -5,7 +5,9 @@ With the bodies' positions taken as zero, the same law keeps a direction of B sq
 
 from typing import NamedTuple
 
-from ..lanes import Real, Vector, law
+import numpy as np
+
+from ..lanes import Real, Vector, law, where
 from .vectors import add, cross, dot, subtract
 
 
@@ -44,3 +46,10 @@ def in_plane_bias(normal: Vector, a: Side, b: Side) -> Real:
     parting = subtract(add(b.velocity, swinging), a.velocity)
     curving = dot(cross(a.spin, turning), reach) + dot(normal, cross(b.spin, swinging))
     return curving + 2.0 * dot(turning, parting)
+
+
+@law
+def clearance_angle(gap: Real, facing: Vector, arm: Vector, behind: Real) -> Real:
+    """The angle from a limit to B's arm. It is negative only in the near half of what is barred."""
+    angle = np.arctan2(gap, dot(facing, arm))
+    return where(angle < -behind, angle + 2.0 * np.pi, angle)

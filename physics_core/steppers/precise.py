@@ -9,6 +9,7 @@ import numpy as np
 from ..dynamics import BREAKING_BAND, evaluate, find_slope
 from ..inputs import open_interval
 from ..joint_forces import shut_gap
+from ..joint_modes import watch_modes
 from ..lanes import (
     Array,
     Index,
@@ -326,6 +327,8 @@ def try_step(model: Model, state: State, work: Work, first: int, stop: int, unti
         evaluate(model, work, first, stop, work.vector, work.stages[stage])
         if model.uses.breaking and stage > 1:  # the first guess is too rough to go by
             _watch_breaks(model, work, first, stop, _NODES[stage])
+        if model.uses.modes and stage > 1:
+            watch_modes(model, work, first, stop, _NODES[stage])
 
     _combine(model, work, first, stop, _ERROR, work.stages[_ERROR])
     _measure_motion(model, work, first, stop)

@@ -99,3 +99,34 @@ def test_a_joint_that_has_lost_an_end_is_named_and_stops_the_bake():
     select(bob)
     with pytest.raises(RuntimeError, match="no end A"):
         bpy.ops.springworks.bake(only_selected=True)
+
+
+def test_a_slider_drops_onto_its_limit_and_shows_its_load(scene):
+    scene.unit_settings.scale_length = 0.5
+    block = cube("Block", (0, 0, -2), mass=3)
+    slider = joint(empty("Post"), block, "SLIDER").springworks.joint
+    assign(slider, use_limits=True, upper_shift=1.5)
+    expected = -2 - np.minimum(G / 2 * TIMES**2, 1.5)
+    assert_allclose(live_and_baked(block, FRAMES)[:, 2, 3], expected, atol=1e-5)
+    scene.frame_set(25)
+    assert_allclose(slider.reaction_force, (0, 0, 3 * G * 0.5), atol=1e-4)
+
+
+def test_a_hinges_motor_follows_its_keys(scene):
+    scene.use_gravity, wheel = False, cube("Wheel", (2, 0, 0))
+    hinge = joint(empty("Post"), wheel, "HINGE")
+    hinge.rotation_euler, hinge.springworks.joint.use_motor = (0, 0, 0), True
+    key(hinge, "springworks.joint.motor_speed", {1: 0, 25: 4}, "LINEAR")
+    angle = 2 * TIMES**2
+    expected = 2 * np.stack([np.cos(angle), np.sin(angle), 0 * angle], axis=1)
+    assert_allclose(path_of(wheel, FRAMES), expected, atol=1e-5)
+
+
+def test_a_generic_joint_and_axis_locks_leave_only_what_is_free():
+    block = cube("Block", (2, 0, 0), velocity=(1, 1, 0))
+    generic = joint(empty("Post"), block, "GENERIC").springworks.joint
+    assign(generic, shift_x="FREE", shift_z="LIMITED")
+    expected = np.stack([2 + TIMES, 0 * TIMES, -np.minimum(G / 2 * TIMES**2, 1)], axis=1)
+    assert_allclose(path_of(block, FRAMES), expected, atol=1e-5)
+    block.springworks.body.lock_location[0] = True
+    assert_allclose(path_of(block, FRAMES)[:, 0], 2, atol=1e-5)
