@@ -2,8 +2,8 @@
 
 import bpy
 
-from . import baking, bodies, joints, links
+from . import baking, bodies, joints, links, rigs
 
 register, unregister = bpy.utils.register_classes_factory(
-    (*links.CLASSES, *joints.CLASSES, *bodies.CLASSES, *baking.CLASSES)
+    (*links.CLASSES, *joints.CLASSES, *bodies.CLASSES, *baking.CLASSES, *rigs.CLASSES)
 )

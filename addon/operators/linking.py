@@ -1,5 +1,6 @@
 """Joining two objects: their roles, and a new link between them."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -27,14 +28,14 @@ from ..visuals import lines
 from .base import FORGOTTEN, Command, check_versions
 from .tuning import suit_numbers
 
-_ROLES = (
+ROLE_CHOICES = (
     ("AUTO", "Automatic", "Keep its role; without one, an animated object becomes an anchor", 0),
     ("DYNAMIC", "Dynamic", "Moved by the simulation", 1),
     ("ANCHOR", "Anchor", "Stays in place or follows its own animation", 2),
 )
 
 
-def _follows_something(obj: Any) -> bool:
+def follows_something(obj: Any) -> bool:
     nodes = upstream([Node(obj, Part.TRANSFORM)])
     return bool(simulated_among(nodes)) or not all(map(is_plain, nodes))
 
@@ -51,14 +52,14 @@ def automatic_roles(a: Any, b: Any, bones: list[str]) -> list[str]:
         for end, role, bone in zip(ends, had, bones, strict=True)
     ]
     for i, end in enumerate(ends):
-        if had[i] == "NONE" and roles[1 - i] == "DYNAMIC" and _follows_something(end):
+        if had[i] == "NONE" and roles[1 - i] == "DYNAMIC" and follows_something(end):
             roles[i] = "ANCHOR"
     if had == ["NONE", "NONE"] and "ANCHOR" not in roles:
         roles[0] = "ANCHOR"
     return roles
 
 
-def _active_bone(obj: Any) -> str:
+def active_bone(obj: Any) -> str:
     bone = obj.data.bones.active if obj.type == "ARMATURE" and obj.mode == "POSE" else None
     return bone.name if bone else ""
 
@@ -69,7 +70,7 @@ def start_matrix(obj: Any, bone: str = "") -> Any:
     return obj.matrix_world @ pose_bone(obj, bone).matrix if bone else obj.matrix_world
 
 
-def start_point(obj: Any, bone: str) -> tuple[Any, Any]:
+def start_point(obj: Any, bone: str, measure: Any = measure) -> tuple[Any, Any]:
     """The centre of an end, in its own space and in the world."""
     centre = measure(obj.data if obj.type == "MESH" and not bone else None).centre
     world = carry(np.array(start_matrix(obj, bone)), centre)
@@ -79,8 +80,8 @@ def start_point(obj: Any, bone: str) -> tuple[Any, Any]:
 class PairCommand(Command):
     """Joins the two selected objects."""
 
-    role_a: EnumProperty(name="Active Object", items=_ROLES, options=FORGOTTEN)
-    role_b: EnumProperty(name="Other Object", items=_ROLES, options=FORGOTTEN)
+    role_a: EnumProperty(name="Active Object", items=ROLE_CHOICES, options=FORGOTTEN)
+    role_b: EnumProperty(name="Other Object", items=ROLE_CHOICES, options=FORGOTTEN)
 
     def selected_pair(self, context: Any) -> list[Any]:
         """The active one first."""
@@ -95,15 +96,29 @@ class PairCommand(Command):
         for obj, role in zip(pair, wanted, strict=True):
             if tie_of(obj):
                 raise Refusal(f'"{obj.name}" is a link or a joint. Select the two objects to join.')
-            if role == "DYNAMIC" != role_of(obj) and not is_editable(obj):
-                raise Refusal(
-                    f'"{obj.name}" is linked from a library. Make a library override of it.'
-                )
+            check_role(obj, role)
         return pair
 
 
+def check_role(obj: Any, role: str) -> None:
+    if role == "DYNAMIC" != role_of(obj) and not is_editable(obj):
+        raise Refusal(f'"{obj.name}" is linked from a library. Make a library override of it.')
+
+
+def give_role(obj: Any, role: str) -> None:
+    if role != role_of(obj) and is_editable(obj):
+        obj.springworks.body.role = role
+
+
+def home_collection(context: Any) -> Any:
+    """Where new objects go."""
+    collection = context.collection
+    can_hold = is_editable(collection) and collection.override_library is None
+    return collection if can_hold else context.scene.collection
+
+
 def _wanted_roles(ends: Any, roles: tuple[str, str]) -> list[str]:
-    automatic = automatic_roles(ends[0], ends[1], list(map(_active_bone, ends)))
+    automatic = automatic_roles(ends[0], ends[1], list(map(active_bone, ends)))
     return [auto if role == "AUTO" else role for role, auto in zip(roles, automatic, strict=True)]
 
 
@@ -111,29 +126,36 @@ def join(
     context: Any, obj: Any, group: str, kind: str, ends: Any, roles: tuple[str, str]
 ) -> list[str]:
     """Make a new object the active link or joint between two ends, and return their bones."""
-    bones = list(map(_active_bone, ends))
+    bones = list(map(active_bone, ends))
     for end, role in zip(ends, _wanted_roles(ends, roles), strict=True):
-        if role != role_of(end) and is_editable(end):
-            end.springworks.body.role = role
-    collection = context.collection
-    can_hold = is_editable(collection) and collection.override_library is None
-    (collection if can_hold else context.scene.collection).objects.link(obj)
+        give_role(end, role)
+    home_collection(context).objects.link(obj)
     tie = getattr(obj.springworks, group)
     tie.kind, (tie.object_a, tie.object_b), (tie.bone_a, tie.bone_b) = kind, ends, bones
     select_only(context.view_layer, obj)
     return bones
 
 
-def add_link(context: Any, a: Any, b: Any, kind: str, roles: tuple[str, str]) -> None:
-    obj = lines.new_link_object(next(label for name, label, *_ in KINDS if name == kind))
-    bones, link = join(context, obj, "link", kind, (a, b), roles), obj.springworks.link
-    (centre_a, start_a), (centre_b, start_b) = map(start_point, (a, b), bones)
-    length = float(np.linalg.norm(start_b - start_a))
-    size = length or max(*a.dimensions, *b.dimensions) or 1.0
-    obj.location = (start_a + start_b) / 2
-    link.rest_length = abs(start_b[2] - start_a[2]) if kind == "LINEAR" else length
+def label_of(kind: str) -> str:
+    return next(label for name, label, *_ in KINDS if name == kind)
+
+
+def fit_lengths(obj: Any, start_a: Any, start_b: Any) -> float:
+    """Put a new link between two points of the world, suit its lengths, and return its size."""
+    link, length = obj.springworks.link, math.dist(start_a, start_b)
+    size = length or max(*link.object_a.dimensions, *link.object_b.dimensions) or 1.0
+    obj.location = [(a + b) / 2 for a, b in zip(start_a, start_b, strict=True)]
+    link.rest_length = abs(start_b[2] - start_a[2]) if link.kind == "LINEAR" else length
     link.auto_rest_length = True
     link.min_length, link.max_length, link.break_stretch = size / 2, size * 1.5, size / 2
     link.curve_stretch = size
+    return size
+
+
+def add_link(context: Any, a: Any, b: Any, kind: str, roles: tuple[str, str]) -> None:
+    obj = lines.new_link_object(label_of(kind))
+    bones = join(context, obj, "link", kind, (a, b), roles)
+    (centre_a, start_a), (centre_b, start_b) = map(start_point, (a, b), bones)
+    size = fit_lengths(obj, start_a, start_b)
     suit_numbers(obj, context.scene, size * metres_per_unit(context.scene))
     lines.dress(obj, [centre_a, centre_b], radius=size / 100)

@@ -26,9 +26,12 @@ def _rounded(value: float) -> float:
     return float(f"{value:.2g}")
 
 
-def suit_numbers(obj: Any, scene: Any, length: float) -> None:
-    """Make every term bounce visibly under its load, so that a change of kind works too."""
-    link, load = obj.springworks.link, max(end_inertias(obj))
+def suit_numbers(obj: Any, scene: Any, length: float, weights: float = 1.0) -> None:
+    """Make every term bounce visibly under its load, so that a change of kind works too.
+
+    The load is `weights` times the heavier end.
+    """
+    link, load = obj.springworks.link, weights * max(end_inertias(obj))
     gravity = scene.gravity.length * metres_per_unit(scene) * scene.use_gravity
     gravity = gravity if 0 < gravity < math.inf else 9.81
     sag = min(_SAG * length, gravity / _SLOWEST**2)

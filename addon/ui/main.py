@@ -4,11 +4,12 @@ from typing import Any
 
 import bpy
 
+from ..operators.rigs import PATTERNS
 from ..properties import joint
 from ..properties.access import has_settings, is_link, tie_of
 from ..properties.link import KINDS
 from ..runtime.session import sessions
-from .base import Panel, is_usable, paragraph
+from .base import FOLDED, Panel, is_usable, paragraph
 
 _BUTTONS = 5
 _MOST_PROBLEMS = 8
@@ -19,6 +20,14 @@ def _add_buttons(layout: Any, kinds: Any, operator: str = "springworks.add_link"
         layout.operator(operator, text=label, icon=icon).kind = name
 
 
+def _rig_buttons(layout: Any) -> None:
+    for name, label, _, icon, _ in PATTERNS:
+        layout.operator("springworks.link_selection", text=label, icon=icon).pattern = name
+    layout.operator("springworks.rig_mesh", icon="MESH_GRID")
+    layout.operator("springworks.convert_rigid_bodies", icon="RIGID_BODY")
+    layout.operator("springworks.copy_settings", icon="DUPLICATE")
+
+
 class SPRINGWORKS_MT_add(bpy.types.Menu):
     bl_label = "Springworks"
 
@@ -27,6 +36,8 @@ class SPRINGWORKS_MT_add(bpy.types.Menu):
         _add_buttons(layout, KINDS)
         layout.separator()
         _add_buttons(layout, joint.KINDS, "springworks.add_joint")
+        layout.separator()
+        _rig_buttons(layout)
 
 
 class SPRINGWORKS_UL_links(bpy.types.UIList):
@@ -88,7 +99,7 @@ class SPRINGWORKS_PT_links(Panel):
         grid = layout.grid_flow(row_major=True, columns=2, even_columns=True, align=True)
         _add_buttons(grid, KINDS[:_BUTTONS])
         grid.menu(SPRINGWORKS_MT_add.__name__, text="More")
-        joints = layout.row(align=True)
+        joints = layout.grid_flow(row_major=True, columns=3, even_columns=True, align=True)
         for name, label, *_ in joint.KINDS:
             joints.operator("springworks.add_joint", text=label).kind = name
         if is_usable(scene):
@@ -107,4 +118,19 @@ class SPRINGWORKS_PT_links(Panel):
             paragraph(layout, context, "Select a weight, shift-select a hook, and click a kind.")
 
 
-CLASSES = (SPRINGWORKS_MT_add, SPRINGWORKS_UL_links, SPRINGWORKS_PT_problems, SPRINGWORKS_PT_links)
+class SPRINGWORKS_PT_rigs(Panel):
+    bl_label = "Quick Rigs"
+    bl_parent_id = "SPRINGWORKS_PT_links"
+    bl_options = FOLDED
+
+    def draw(self, context: Any) -> None:
+        _rig_buttons(self.layout.column(align=True))
+
+
+CLASSES = (
+    SPRINGWORKS_MT_add,
+    SPRINGWORKS_UL_links,
+    SPRINGWORKS_PT_problems,
+    SPRINGWORKS_PT_links,
+    SPRINGWORKS_PT_rigs,
+)

@@ -1,0 +1,145 @@
+"""Blender's rigid bodies as bodies. Their own settings stay, and their world is switched off."""
+
+import math
+from typing import Any, NamedTuple
+
+import bpy
+import numpy as np
+
+from ..bridge.animation import animated_paths, keyed_curves
+from ..bridge.solids import measure
+from ..bridge.timeline import origin_of
+from ..problems import Refusal
+from ..properties.access import is_editable, role_of, tie_of
+from .base import check_versions
+from .converting_constraints import convert_constraints
+from .linking import home_collection
+
+NOTES = "Conversion Notes"
+_MOST_DAMPING = 0.999999  # Blender's 1 stops a body at once, which no rate does
+_HELD = "rigid_body.kinematic", "rigid_body.enabled"
+
+
+class Conversion(NamedTuple):
+    bodies: list[Any]
+    ties: list[Any]
+    notes: list[str]  # whatever will not act as it did
+
+
+def _rate(share: float) -> float:
+    """Blender takes away a share of the speed each second: v·(1 − share)^t = v·e^(−rate·t)."""
+    return abs(math.log1p(-min(share, _MOST_DAMPING)))
+
+
+def _free_frames(obj: Any, frames: range) -> list[bool]:
+    """Whether Blender's simulation moves the object in each frame."""
+    old, curves = obj.rigid_body, {curve.data_path: curve for curve in keyed_curves(obj)}
+
+    def is_on(path: str, frame: int) -> bool:
+        return curves[path].evaluate(frame) > 0.5 if path in curves else obj.path_resolve(path)
+
+    if old.type != "ACTIVE":
+        return [False]
+    frames = frames if curves.keys() & _HELD else frames[:1]
+    return [is_on(_HELD[1], frame) and not is_on(_HELD[0], frame) for frame in frames]
+
+
+def _convert_body(obj: Any, frames: range, notes: list[str]) -> None:
+    old, body, name = obj.rigid_body, obj.springworks.body, f'"{obj.name}"'
+    free = _free_frames(obj, frames)
+    body.role = "DYNAMIC" if any(free) else "ANCHOR"
+    keyed = [p for p in animated_paths(obj) if p.startswith("rigid_body.") and p not in _HELD]
+    if keyed:
+        notes.append(f"{name} has keys on {', '.join(keyed)}. Key its Springworks settings anew.")
+    if not any(free):
+        return
+    body.mass = old.mass
+    body.linear_damping, body.angular_damping = map(
+        _rate, (old.linear_damping, old.angular_damping)
+    )
+    if obj.type == "MESH" and (obj.modifiers or np.any(measure(obj.data).centre)):
+        body.use_center_of_mass, body.center_of_mass = True, (0, 0, 0)  # as Blender has it
+    if not free[0]:
+        body.use_release, body.release_frame = True, frames[free.index(True) - 1]
+    if not all(free[free.index(True) :]):
+        notes.append(f"{name} was caught again after its release, and now stays free.")
+    if old.use_deactivation and old.use_start_deactivated:
+        notes.append(f"{name} started asleep, and now moves at once. Use Release Later to hold it.")
+
+
+def _convert_world(scene: Any, is_first_rig: bool, notes: list[str]) -> None:
+    world, settings = scene.rigidbody_world, scene.springworks
+    start, weights = world.point_cache.frame_start, world.effector_weights
+    if is_first_rig:
+        settings.time_scale = world.time_scale
+        if start != scene.frame_start:
+            settings.use_start_frame, settings.start_frame = True, start
+    elif (start, world.time_scale) != (origin_of(scene), settings.time_scale):
+        notes.append(
+            f"The rigid bodies started at frame {start} with a speed of {world.time_scale:g}. They "
+            "now share the start and the time scale of the scene's other Springworks bodies."
+        )
+    if weights.gravity * weights.all != 1:
+        notes.append("The field weight of gravity is not converted. Scale the scene's gravity.")
+    notes += [
+        f'The force field "{obj.name}" does not act on converted bodies. Use wind or a force.'
+        for obj in scene.objects
+        if obj.field and obj.field.type != "NONE"
+    ]
+    world.enabled = False
+
+
+def _members(scene: Any, collection: Any, part: str) -> list[Any]:
+    inside = set(collection.all_objects) if collection else ()
+    return [obj for obj in scene.objects if obj in inside and getattr(obj, part)]
+
+
+def _is_compound_part(obj: Any) -> bool:
+    whole = obj.parent and obj.parent.rigid_body
+    return bool(whole) and whole.collision_shape == "COMPOUND"
+
+
+def convert_rigid_bodies(context: Any) -> Conversion:
+    """All of the scene's, because those that were left could not feel the others."""
+    scene, world = context.scene, context.scene.rigidbody_world
+    found = _members(scene, world and world.collection, "rigid_body")
+    if not found:
+        raise Refusal(f'Scene "{scene.name}" has no rigid bodies, so there is nothing to convert.')
+    if not world.enabled:
+        raise Refusal(
+            f'The rigid body world of "{scene.name}" is off, as it is after a conversion. To '
+            "convert it, turn it on in the Scene properties."
+        )
+    check_versions(*found)
+    for owner in (scene, *found):
+        if not is_editable(owner):
+            raise Refusal(
+                f'"{owner.name}" is linked from a library. Make a library override of it.'
+            )
+    is_first_rig = not any(role_of(obj) == "DYNAMIC" for obj in scene.objects)
+    frames = range(world.point_cache.frame_start, world.point_cache.frame_end + 1)
+    bodies, notes = [], []
+    for obj in found:
+        if role_of(obj) != "NONE" or tie_of(obj):
+            notes.append(
+                f'"{obj.name}" is part of a Springworks rig already, and is left as it is.'
+            )
+        elif not _is_compound_part(obj):
+            _convert_body(obj, frames, notes)
+            bodies.append(obj)
+    _convert_world(scene, is_first_rig, notes)
+    if scene.frame_current != frames.start:
+        scene.frame_set(frames.start)  # where Blender sets its constraints up
+    context.view_layer.update()
+    holders = _members(scene, world.constraints, "rigid_body_constraint")
+    ties = convert_constraints(scene, holders, set(found), notes)
+    for obj in ties:
+        home_collection(context).objects.link(obj)
+    return Conversion(bodies, ties, notes)
+
+
+def keep_notes(notes: list[str]) -> str:
+    """Write them into a new text, and return its name."""
+    text: Any = bpy.data.texts.new(NOTES)
+    text.write("".join(f"{note}\n" for note in notes))
+    return text.name

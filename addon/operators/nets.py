@@ -1,0 +1,163 @@
+"""Many links at once."""
+
+import functools
+import math
+import statistics
+from typing import Any, NamedTuple
+
+import bpy
+import numpy as np
+
+from ..bridge.dependencies import Node, Part, is_animated
+from ..bridge.solids import measure
+from ..bridge.timeline import metres_per_unit
+from ..problems import Refusal
+from ..properties.access import is_link, role_of, tie_of
+from ..visuals import lines
+from . import patterns
+from .base import check_versions
+from .linking import (
+    active_bone,
+    check_role,
+    fit_lengths,
+    follows_something,
+    give_role,
+    home_collection,
+    label_of,
+    start_point,
+)
+from .patterns import Pairs
+from .tuning import suit_numbers
+
+MOST_LINKS = 20_000  # in one go, so that a slip does not keep Blender busy for minutes
+_MOST_WEIGHTS = 30  # a stiffer net would be slow to simulate
+
+
+class End(NamedTuple):
+    obj: Any
+    bone: str
+    centre: Any  # in its own space
+    start: Any  # in the world
+
+
+def check_count(count: int, remedy: str) -> None:
+    if count > MOST_LINKS:
+        raise Refusal(f"This would make {count:,} links, and the limit is {MOST_LINKS:,}. {remedy}")
+
+
+def new_collection(parent: Any, name: str) -> Any:
+    collection = bpy.data.collections.new(name)
+    parent.children.link(collection)
+    return collection
+
+
+def select_all(layer: Any, objects: list[Any]) -> None:
+    """The first becomes active."""
+    for other in list(layer.objects.selected):
+        other.select_set(False)
+    for obj in objects:
+        obj.select_set(True)
+    layer.objects.active = objects[0]
+
+
+def _masses(ends: list[End]) -> list[float]:
+    """0 for an end that does not move."""
+    masses = [e.obj.springworks.body.mass if role_of(e.obj) == "DYNAMIC" else 0 for e in ends]
+    return [mass if 0 < mass < math.inf else 0.0 for mass in masses]
+
+
+def _weights(masses: list[float], pairs: Pairs) -> float:
+    """How many of the heaviest body the links that hold the net up must each carry."""
+    holding = sum(bool(masses[a]) != bool(masses[b]) for a, b in pairs)
+    count = sum(masses) / (max(masses) or 1.0)
+    return min(max(count / holding if holding else math.sqrt(count), 1.0), _MOST_WEIGHTS)
+
+
+def link_pairs(context: Any, ends: list[End], pairs: Pairs, kind: str, collection: Any) -> None:
+    """The links are copies of one, with the same coefficients, and are left selected."""
+    scene, masses = context.scene, _masses(ends)
+    model = lines.new_link_object(label_of(kind))
+    model.springworks.link.kind = kind
+
+    def attach(obj: Any, a: End, b: End) -> float:
+        link = obj.springworks.link
+        link.object_a, link.object_b = a.obj, b.obj
+        if a.bone or b.bone or link.bone_a or link.bone_b:
+            link.bone_a, link.bone_b = a.bone, b.bone
+        return fit_lengths(obj, a.start, b.start)
+
+    a, b = (ends[i] for i in max(pairs, key=lambda pair: max(masses[i] for i in pair)))
+    size = attach(model, a, b)
+    size = statistics.median(math.dist(ends[i].start, ends[j].start) for i, j in pairs) or size
+    suit_numbers(model, scene, size * metres_per_unit(scene), _weights(masses, pairs))
+    lines.dress(model, [a.centre, b.centre], radius=size / 100)
+    made = [model, *(model.copy() for _ in pairs[1:])]
+    for obj, (i, j) in zip(made, pairs, strict=True):
+        attach(obj, ends[i], ends[j])
+        lines.dress(obj, [ends[i].centre, ends[j].centre])
+        collection.objects.link(obj)
+    select_all(context.view_layer, made)
+
+
+def _roles(ends: list[End], first_role: str) -> list[str]:
+    """As for a pair: roles are kept, what moves by itself is an anchor, and a new rig gets one."""
+
+    def automatic(end: End) -> str:
+        if (role := role_of(end.obj)) != "NONE":
+            return role
+        moves = end.bone or is_animated(Node(end.obj, Part.BASIS)) or follows_something(end.obj)
+        return "ANCHOR" if moves else "DYNAMIC"
+
+    roles = list(map(automatic, ends))
+    if first_role != "AUTO":
+        roles[0] = first_role
+    elif "ANCHOR" not in roles and all(role_of(end.obj) == "NONE" for end in ends):
+        roles[0] = "ANCHOR"
+    return roles
+
+
+def _selected_ends(context: Any) -> list[End]:
+    """The active one first."""
+    active, measured = context.active_object, functools.cache(measure)
+    chosen = [obj for obj in context.selected_objects if not tie_of(obj)]
+    if len(chosen) < 2:
+        raise Refusal("This needs two or more objects that are not links or joints. Select them.")
+    if active not in chosen:
+        raise Refusal("None of the selected objects is active. Shift-click the one to start from.")
+    check_versions(*chosen)
+    chosen.sort(key=lambda obj: obj != active)
+    bones = map(active_bone, chosen)
+    return [End(o, b, *start_point(o, b, measured)) for o, b in zip(chosen, bones, strict=True)]
+
+
+def _unlinked(scene: Any, ends: list[End], pairs: Pairs, kind: str) -> Pairs:
+    links = [obj.springworks.link for obj in filter(is_link, scene.objects)]
+    taken = {
+        frozenset([(link.object_a, link.bone_a), (link.object_b, link.bone_b)])
+        for link in links
+        if link.kind == kind
+    }
+    return [(a, b) for a, b in pairs if frozenset([ends[a][:2], ends[b][:2]]) not in taken]
+
+
+def link_selection(context: Any, kind: str, pattern: str, neighbors: int, first_role: str) -> int:
+    """Returns the number of new links. A pair that has a link of this kind gets no second one."""
+    ends = _selected_ends(context)
+    check_count(len(ends) - 1, "Select fewer objects.")
+    roles, points = _roles(ends, first_role), np.array([end.start for end in ends])
+    for end, role in zip(ends, roles, strict=True):
+        check_role(end.obj, role)
+    if pattern == "NEAREST":
+        pairs = patterns.nearest(points, neighbors)
+    else:
+        pairs = patterns.chain(points) if pattern == "CHAIN" else patterns.to_first(points)
+    if not (pairs := _unlinked(context.scene, ends, pairs, kind)):
+        raise Refusal(
+            f"These objects have their {label_of(kind)} links already. Choose another kind, "
+            "pattern or selection."
+        )
+    check_count(len(pairs), "Select fewer objects, or ask for fewer neighbors.")
+    for end, role in zip(ends, roles, strict=True):
+        give_role(end.obj, role)
+    link_pairs(context, ends, pairs, kind, new_collection(home_collection(context), "Links"))
+    return len(pairs)
