@@ -66,9 +66,33 @@ def node_input(modifier: Any, identifier: str) -> Any:
     return modifier.get(identifier)
 
 
-def set_node_input(modifier: Any, identifier: str, value: Any) -> None:
-    if (inputs := _inputs(modifier)) is not None:
-        getattr(inputs, identifier).value = value
-    else:
-        modifier[identifier] = value
+def set_node_inputs(modifier: Any, values: dict[str, Any]) -> None:
+    inputs = _inputs(modifier)
+    for identifier, value in values.items():
+        if inputs is not None:
+            getattr(inputs, identifier).value = value
+        else:
+            modifier[identifier] = value
     modifier.id_data.update_tag(refresh={"DATA"})
+
+
+def node_input_path(modifier: Any, identifier: str) -> str:
+    """From the object, for a driver."""
+    if _inputs(modifier) is not None:
+        return f"{modifier.path_from_id()}.properties.inputs.{identifier}.value"
+    return f'{modifier.path_from_id()}["{identifier}"]'
+
+
+def set_node_mode(node: Any, mode: str) -> None:
+    """In Blender 5, many modes are sockets."""
+    if "Mode" in node.inputs:
+        node.inputs["Mode"].default_value = mode.title()
+    else:
+        node.mode = mode
+
+
+def shader_nodes(material: Any) -> Any:
+    if material.node_tree is None:
+        material.use_nodes = True
+    tree: Any = material.node_tree
+    return tree.nodes

@@ -13,6 +13,7 @@ class Hooks:
 
     edits: int = 0  # counts every change to a setting
     role_changed: Callable[[Any], None] = lambda obj: None
+    look_changed: Callable[[Any, bool], None] = lambda link, only_numbers: None
     reading: Callable[[Any, str], float] = lambda link, name: 0.0
     reaction: Callable[[Any, str], Any] = lambda joint, name: (0.0, 0.0, 0.0)
     moved_inertia: Callable[[Any], float] = lambda link: 1.0

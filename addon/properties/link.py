@@ -1,11 +1,13 @@
 """`object.springworks.link`"""
 
 import math
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import bpy
 
-from .fields import choice, derived, hidden, number, pointer, signed, switch, text, vector
+from .fields import NO_KEYS, choice, derived, hidden, number, pointer, signed, switch, text, vector
 from .hooks import edited, hooks
 
 KINDS = (
@@ -91,6 +93,44 @@ def _reading(name: str) -> Any:
     return lambda link: hooks.reading(link.id_data, name)
 
 
+_fitting: list[None] = []
+
+
+@contextmanager
+def fitting_looks() -> Iterator[None]:
+    """What is set meanwhile is not the user's typing."""
+    _fitting.append(None)
+    try:
+        yield
+    finally:
+        _fitting.pop()
+
+
+def _look_picked(link: Any, _context: Any) -> None:
+    if not _fitting:
+        hooks.look_changed(link.id_data, False)
+
+
+def _kind_picked(link: Any, context: Any) -> None:
+    edited(link)
+    _look_picked(link, context)
+
+
+def _material_picked(link: Any, _context: Any) -> None:
+    hooks.look_changed(link.id_data, True)
+
+
+def _size_typed(link: Any, _context: Any) -> None:
+    if not _fitting:
+        with fitting_looks():
+            link.auto_size = False
+        hooks.look_changed(link.id_data, True)
+
+
+def _size(name: str, description: str, default: float, **options: Any) -> Any:
+    return number(name, description, default, update=_size_typed, **NO_KEYS, **options)
+
+
 def _point_typed(end: str) -> Any:
     def update(link: Any, _context: Any) -> None:
         setattr(link, f"use_point_{end}", True)
@@ -105,7 +145,12 @@ def _point(end: str) -> Any:
 
 
 class LinkSettings(bpy.types.PropertyGroup):
-    kind: choice("Kind", "The link's law", (("NONE", "None", "Not a link", "X", 0), *KINDS))
+    kind: choice(
+        "Kind",
+        "The link's law",
+        (("NONE", "None", "Not a link", "X", 0), *KINDS),
+        update=_kind_picked,
+    )
     enabled: switch("Enabled", "A link that is off has no force", True, options={"ANIMATABLE"})
     object_a: pointer("End A", "The object at one end")
     object_b: pointer("End B", "The object at the other end")
@@ -177,10 +222,30 @@ class LinkSettings(bpy.types.PropertyGroup):
         "Display",
         "How the link looks",
         (
+            ("MODEL", "Model", "A coil, a damper, a rope or a spiral, to suit the kind", 2),
+            ("LINE", "Line", "A line between the ends, which is quicker to draw", 1),
             ("NONE", "None", "Invisible, and costs nothing per frame", 0),
-            ("LINE", "Line", "A line between the ends", 1),
         ),
-        default="LINE",
+        default="MODEL",
+        update=_look_picked,
+    )
+    radius: _size("Radius", "Of the coil, the cylinder or the spiral", 0.1, subtype="DISTANCE")
+    wire: _size("Wire", "The thickness of the wire, rod, rope or line", 0.02, subtype="DISTANCE")
+    turns: _size(
+        "Turns",
+        "Of the coil, the spiral or the rope's strands",
+        8.0,
+        min=1,
+        max=1000,
+        step=100,
+        precision=1,
+    )
+    auto_size: switch("Fit to Ends", "Size the look to the two ends", True, update=_look_picked)
+    material: pointer(
+        "Material",
+        "Of the coil, cylinder, rope or line, in place of the usual one",
+        bpy.types.Material,
+        update=_material_picked,
     )
 
     frequency: derived(

@@ -5,7 +5,7 @@ import math
 import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import bpy
@@ -18,6 +18,7 @@ from ..problems import Problem, log
 from ..properties.access import has_settings, role_of
 from ..properties.hooks import Hooks, hooks
 from ..properties.versions import is_newer
+from ..visuals import lines
 from . import accelerator, readings
 from .repair import repair_again
 from .session import Session, session_of, sessions
@@ -213,12 +214,18 @@ def _before_save(*_: Any) -> None:
         if scene.session_uid in sessions:
             with _guarded(scene) as session:
                 session.refresh(scene)
+                session.dress(scene)
+                session.show_looks(at_start=True)
     _saving.append(displacement.Pause(_our_objects()))
 
 
 def _after_save(*_: Any) -> None:
     while _saving:
         _saving.pop().resume()
+    for scene in bpy.data.scenes:
+        if scene.session_uid in sessions:
+            with _guarded(scene) as session:
+                session.show_looks()
 
 
 def _before_render(scene: Any, *_: Any) -> None:
@@ -242,6 +249,15 @@ def _role_changed(obj: Any) -> None:
     if not dynamic:
         displacement.restore(obj)
     mark_as_moving(obj, dynamic)
+
+
+def _look_changed(obj: Any, only_numbers: bool) -> None:
+    """No look changes the motion, so the scene is not read again."""
+    if only_numbers:
+        return lines.resize(obj)
+    lines.redress(obj)
+    for session in sessions.values():
+        session.looks = None
 
 
 def _logged(handler: Callable) -> Callable:
@@ -275,7 +291,7 @@ _HANDLERS = {
 
 
 def register() -> None:
-    hooks.role_changed = _role_changed
+    hooks.role_changed, hooks.look_changed = _role_changed, _look_changed
     hooks.reading, hooks.moved_inertia = readings.reading, readings.moved_inertia
     for event, handler in _HANDLERS.items():
         getattr(bpy.app.handlers, event).append(bpy.app.handlers.persistent(handler))
@@ -290,6 +306,9 @@ def unregister() -> None:
         bpy.app.timers.unregister(_catch_up)
     for obj in _our_objects():
         displacement.restore(obj)
+    for session in sessions.values():
+        with suppress(ReferenceError):
+            session.show_looks(at_start=True)
     sessions.clear()
     accelerator.stop()
     _after_render()

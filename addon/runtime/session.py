@@ -20,6 +20,7 @@ from ..properties.versions import is_newer
 from ..visuals import lines
 from . import accelerator
 from .cache import MOST_FRAMES, Frame, FrameCache
+from .looks import Looks
 from .repair import Memory
 from .watch import Watch, rigid_world_nodes
 
@@ -50,6 +51,7 @@ class Session:
         self.plan: Plan | None = None
         self.poser: Poser | None = None
         self.shown: Frame | None = None
+        self.looks: Looks | None = None
         self.link_numbers: dict[int, int] = {}
         self.shapes.meshes = {}
         self.at_rest = False
@@ -89,8 +91,6 @@ class Session:
                 displacement.restore(obj)
         if self.plan is None:
             self.cache = None
-        elif on_main_thread():
-            lines.follow(found.members, self.plan.points)
         self.watch = Watch(scene, found, nodes)
 
     def _prepare(self, scene: Any, nodes: list[Node]) -> None:
@@ -150,13 +150,32 @@ class Session:
             return self.frame(scene, frame, deadline)
         return self.cache.at(frame) if self.cache.reach(frame, deadline) else None
 
+    def dress(self, scene: Any) -> None:
+        """Fit the links' looks to the plan."""
+        if self.looks and not self.looks.is_dressed and on_main_thread():
+            self.looks = None
+        if self.looks is None and self.plan is not None:
+            self.looks = Looks(scene, self._found, self.plan, self.shapes.solid_of)
+            self._shown_at = None
+
+    def show_looks(self, at_start: bool = False) -> None:
+        if self.looks and self.looks.objects:
+            found = None if at_start or self._shown_at is None else self.shown
+            self.looks.show(self.cache, found, self._shown_at or 0.0)
+
+    def forget_looks_shown(self) -> None:
+        self._shown_at = None
+        if self.looks:
+            self.looks.forget_shown()
+
     def show(self, scene: Any, patience: float = math.inf) -> None:
         """Pose the live bodies for the scene's frame, unless that takes over `patience` seconds."""
         self.refresh(scene)
         frame = scene.frame_current_final
         if self.poser and Session._last_to_pose is not self:  # scenes may share objects
             self.poser.forget_shown()
-            self._shown_at = None
+            self.forget_looks_shown()
+        self.dress(scene)
         self.is_stale = False
         if self._shown_at == frame:
             return
@@ -195,6 +214,7 @@ class Session:
             self.poser.show(*changes)
             self._memory.shown = (worlds, *changes)
         self.shown, self._shown_at, Session._last_to_pose = found, frame, self
+        self.show_looks()
         self.watch.accept_poses(scene)
 
     def steps_real_scene(self) -> bool:

@@ -7,7 +7,10 @@ from ..operators.tuning import can_be_tuned
 from ..properties.access import is_link
 from ..properties.link import terms_of
 from ..runtime.readings import has_reading
+from ..visuals.styles import style_of
 from .base import FOLDED, Panel, end_pickers, is_usable, numbers, optional
+
+_SIZES = {"Line": ("wire",), "Cord": ("wire", "turns"), "Damper": ("radius", "wire")}
 
 
 def _numbers(layout: Any, link: Any, *names: str) -> None:
@@ -90,7 +93,7 @@ class SPRINGWORKS_PT_link_feel(_LinkSection):
 
 
 class SPRINGWORKS_PT_link_ends(_LinkSection):
-    bl_label = "Attachment and Display"
+    bl_label = "Attachment"
 
     def draw(self, context: Any) -> None:
         link = context.object.springworks.link
@@ -99,7 +102,18 @@ class SPRINGWORKS_PT_link_ends(_LinkSection):
             if getattr(link, f"use_point_{side}"):
                 self.layout.column().prop(link, f"point_{side}", text="")
         self.layout.prop(link, "collide")
-        self.layout.prop(link, "display")
+
+
+class SPRINGWORKS_PT_link_look(_LinkSection):
+    bl_label = "Look"
+
+    def draw(self, context: Any) -> None:
+        layout, link = self.layout, context.object.springworks.link
+        layout.row().prop(link, "display", expand=True)
+        if style := style_of(link):
+            layout.prop(link, "auto_size")
+            numbers(layout, link, *_SIZES.get(style, ("radius", "wire", "turns")))
+            layout.prop(link, "material", text="")
 
 
 class SPRINGWORKS_PT_link_shock(_LinkSection):
@@ -133,6 +147,7 @@ class SPRINGWORKS_PT_link_breaking(_LinkSection):
 CLASSES = (
     SPRINGWORKS_PT_link,
     SPRINGWORKS_PT_link_feel,
+    SPRINGWORKS_PT_link_look,
     SPRINGWORKS_PT_link_ends,
     SPRINGWORKS_PT_link_shock,
     SPRINGWORKS_PT_link_breaking,

@@ -139,7 +139,7 @@ def line_ends(link):
 
 
 def test_the_line_runs_between_the_attachment_points():
-    hook, weight, link = hang(point_b=(0.5, 0.5, 0.5))
+    hook, weight, link = hang(point_b=(0.5, 0.5, 0.5), display="LINE")
     hook.location.x = 1
     corner = matrices(weight, [20])[0] @ (0.5, 0.5, 0.5, 1)
     assert_allclose(line_ends(link), [(1, 0, 0), corner[:3]], atol=1e-5)
