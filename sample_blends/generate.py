@@ -1,22 +1,41 @@
-"""Writes the sample files, and a picture of each into dist/samples. Run by `dev.py samples`."""
+"""Writes the sample files, their pictures and the README's animation. Run by `dev.py samples`."""
 
 import sys
-from pathlib import Path
+from importlib import import_module
 
 import checkout
 
-HERE = Path(__file__).resolve().parent
+HERE = checkout.ROOT / "sample_blends"
+IMAGES = checkout.ROOT / "docs" / "images"
+_FRAMES = {"flyball_governor": 100, "spring_3d": 38, "bungee": 40, "projectile": 28}
+_USUAL_FRAME = 18
+
+
+def _build(name: str) -> None:
+    import bpy
+    import kit
+
+    empty = kit.begin()
+    kit.ops.springworks.add_example(example=name.upper())
+    bpy.data.scenes.remove(empty)
+
+
+def _sample(name: str) -> None:
+    import kit
+
+    _build(name)
+    kit.save(HERE / f"{name}.blend")
+    kit.render(IMAGES / "samples" / f"{name}.jpg", _FRAMES.get(name, _USUAL_FRAME), width=400)
 
 
 def main() -> None:
     checkout.enable_checkout()
-    import kit
-    from scenes import SAMPLES
-
-    for name in sys.argv[1:] or SAMPLES:
-        SAMPLES[name](kit.begin())
-        kit.save(HERE / f"{name}.blend")
-        kit.render(HERE.parent / "dist" / "samples" / f"{name}.png", frame=30, width=480)
+    known = list(import_module(f"{checkout.MODULE}.addon.examples").EXAMPLES)
+    for name in sys.argv[1:] or known:
+        if name not in known:
+            print(f"There is no sample {name}. Choose from: {', '.join(known)}")
+            checkout.leave(2)
+        _sample(name)
     checkout.leave(0)
 
 

@@ -28,6 +28,16 @@ def _rig_buttons(layout: Any) -> None:
     layout.operator("springworks.copy_settings", icon="DUPLICATE")
 
 
+class SPRINGWORKS_MT_examples(bpy.types.Menu):
+    """Build a ready rig in a new scene of this file"""
+
+    bl_label = "Examples"
+
+    def draw(self, context: Any) -> None:
+        layout: Any = self.layout
+        layout.operator_enum("springworks.add_example", "example")
+
+
 class SPRINGWORKS_MT_add(bpy.types.Menu):
     bl_label = "Springworks"
 
@@ -38,6 +48,8 @@ class SPRINGWORKS_MT_add(bpy.types.Menu):
         _add_buttons(layout, joint.KINDS, "springworks.add_joint")
         layout.separator()
         _rig_buttons(layout)
+        layout.separator()
+        layout.menu(SPRINGWORKS_MT_examples.__name__, icon="SCENE_DATA")
 
 
 class SPRINGWORKS_UL_links(bpy.types.UIList):
@@ -102,6 +114,7 @@ class SPRINGWORKS_PT_links(Panel):
         joints = layout.grid_flow(row_major=True, columns=3, even_columns=True, align=True)
         for name, label, *_ in joint.KINDS:
             joints.operator("springworks.add_joint", text=label).kind = name
+        joints.menu(SPRINGWORKS_MT_examples.__name__)
         if is_usable(scene):
             row = layout.row()
             row.template_list(
@@ -128,6 +141,7 @@ class SPRINGWORKS_PT_rigs(Panel):
 
 
 CLASSES = (
+    SPRINGWORKS_MT_examples,
     SPRINGWORKS_MT_add,
     SPRINGWORKS_UL_links,
     SPRINGWORKS_PT_problems,

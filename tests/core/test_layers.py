@@ -15,6 +15,7 @@ RANKS = {
     "visuals": 2,
     "bridge": 2,
     "properties": 1,
+    "examples": 1,
 }
 
 

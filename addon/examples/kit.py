@@ -1,0 +1,152 @@
+"""Props, light and a camera for the examples. Rigs are made through the public operators."""
+
+from typing import Any
+
+import bmesh
+import bpy
+from mathutils import Matrix, Vector
+
+ops: Any = bpy.ops
+context: Any = bpy.context
+Point = tuple[float, float, float]
+ORANGE, BLUE, YELLOW = (0.9, 0.22, 0.03), (0.03, 0.22, 0.7), (0.95, 0.6, 0.05)
+GREY, PALE, NIGHT = (0.06, 0.07, 0.085), (0.55, 0.58, 0.62), (0.01, 0.014, 0.03)
+
+
+def assign(settings: Any, **values: Any) -> None:
+    for name, value in values.items():
+        setattr(settings, name, value)
+
+
+def select(*objects: Any) -> None:
+    """The first becomes active."""
+    for obj in context.selected_objects:
+        obj.select_set(False)
+    for obj in objects:
+        obj.select_set(True)
+    context.view_layer.objects.active = objects[0]
+
+
+def _node(owner: Any, kind: str) -> Any:
+    """By type, since the names of nodes follow the user's language."""
+    if owner.node_tree is None:
+        owner.use_nodes = True
+    tree: Any = owner.node_tree
+    return next(node for node in tree.nodes if node.type == kind)
+
+
+def paint(obj: Any, colour: Point) -> None:
+    material: Any = bpy.data.materials.new(obj.name)
+    material.diffuse_color = (*colour, 1)
+    _node(material, "BSDF_PRINCIPLED").inputs["Base Color"].default_value = (*colour, 1)
+    obj.data.materials.clear()
+    obj.data.materials.append(material)
+
+
+def _add(name: str, at: Point, shape: Any, colour: Point, body: dict[str, Any]) -> Any:
+    """Not by Blender's operators, whose results depend on the user's preferences."""
+    obj: Any = bpy.data.objects.new(name, bpy.data.meshes.new(name))
+    shape.to_mesh(obj.data)
+    shape.free()
+    obj.location = at
+    context.collection.objects.link(obj)
+    paint(obj, colour)
+    if body:
+        assign(obj.springworks.body, **body)
+    return obj
+
+
+def box(
+    name: str, at: Point, size: Point = (0.6, 0.6, 0.6), colour: Point = ORANGE, **body: Any
+) -> Any:
+    shape: Any = bmesh.new()
+    bmesh.ops.create_cube(shape, size=1, matrix=Matrix.Diagonal((*size, 1)))
+    bmesh.ops.bevel(shape, geom=shape.edges[:], offset=0.03 * min(size), affect="EDGES")
+    return _add(name, at, shape, colour, body)
+
+
+def ball(name: str, at: Point, radius: float = 0.3, colour: Point = BLUE, **body: Any) -> Any:
+    shape: Any = bmesh.new()
+    bmesh.ops.create_uvsphere(shape, u_segments=24, v_segments=12, radius=radius)
+    for face in shape.faces:
+        face.smooth = True
+    return _add(name, at, shape, colour, body)
+
+
+def rod(name: str, a: Any, b: Any, radius: float, colour: Point = GREY, **body: Any) -> Any:
+    """A cylinder between two points, along its own Z."""
+    shape: Any = bmesh.new()
+    a, b = Vector(a), Vector(b)
+    sizes = {"radius1": radius, "radius2": radius, "depth": (b - a).length}
+    bmesh.ops.create_cone(shape, cap_ends=True, segments=24, **sizes)
+    for face in shape.faces:
+        face.smooth = len(face.verts) == 4
+    obj = _add(name, ((a + b) / 2)[:], shape, colour, body)
+    obj.rotation_euler = (b - a).to_track_quat("Z", "Y").to_euler()
+    return obj
+
+
+def sheet(name: str, at: Point, size: float, cells: int = 1, colour: Point = PALE) -> Any:
+    shape: Any = bmesh.new()
+    bmesh.ops.create_grid(shape, x_segments=cells, y_segments=cells, size=size / 2)
+    return _add(name, at, shape, colour, {})
+
+
+def floor() -> Any:
+    return sheet("Floor", (0, 0, 0), 600)
+
+
+def fix(whole: Any, *parts: Any) -> None:
+    """Make them its children, where they stand."""
+    for part in parts:
+        part.parent, part.matrix_parent_inverse = whole, whole.matrix_basis.inverted()
+
+
+def hook(at: Point) -> Any:
+    return box("Hook", at, (0.7, 0.7, 0.15), GREY)
+
+
+def gallows(height: float = 3.5) -> Any:
+    """A hook on a stand, over a floor."""
+    floor()
+    held, x = hook((0, 0, height)), -2.2
+    arm = box("Arm", (x / 2 - 0.1, 0, height + 0.15), (0.2 - x + 0.2, 0.2, 0.16), GREY)
+    post = box("Post", (x, 0, height / 2 + 0.05), (0.2, 0.19, height + 0.1), GREY)
+    fix(post, arm, box("Foot", (x + 0.2, 0, 0.04), (1.2, 0.9, 0.08), GREY))
+    return held
+
+
+def join(a: Any, b: Any, kind: str, **settings: Any) -> Any:
+    select(a, b)
+    ops.springworks.add_link(kind=kind)
+    assign(context.object.springworks.link, **settings)
+    return context.object
+
+
+def joint(a: Any, b: Any, kind: str, at: Any, axis: Point = (0, 0, 1), **settings: Any) -> Any:
+    select(a, b)
+    ops.springworks.add_joint(kind=kind)
+    obj = context.object
+    turn = Vector((0, 0, 1)).rotation_difference(axis).to_euler()
+    assign(obj, location=at, rotation_euler=turn, empty_display_size=0.2)
+    assign(obj.springworks.joint, **settings)
+    return obj
+
+
+def film(target: Point, distance: float, side: Point = (0.3, -1, 0.26), sky: Point = PALE) -> Any:
+    """Light the scene, and return a camera that looks at the target from that side."""
+    scene, offset = context.scene, Vector(side).normalized()
+    sun: Any = bpy.data.objects.new("Sun Light", bpy.data.lights.new("Sun Light", "SUN"))
+    assign(sun, location=(-4, -6, 12), rotation_euler=(0.75, 0, -0.6))
+    assign(sun.data, energy=2.2, angle=0.15)
+    camera: Any = bpy.data.objects.new("Camera", bpy.data.cameras.new("Camera"))
+    camera.data.clip_end = 1000
+    camera.location = Vector(target) + distance * offset
+    camera.rotation_euler = offset.to_track_quat("Z", "Y").to_euler()
+    for obj in (sun, camera):
+        context.collection.objects.link(obj)
+    scene.camera, scene.world = camera, bpy.data.worlds.new(scene.name)
+    scene.world.color = sky
+    _node(scene.world, "BACKGROUND").inputs["Color"].default_value = (*sky, 1)
+    scene.view_settings.view_transform = "Standard"
+    return camera

@@ -1,0 +1,33 @@
+import bpy
+import numpy as np
+import pytest
+from numpy.testing import assert_array_equal
+from stage import hang, inside, key, matrices, problems
+
+NAMES = list(inside("examples").EXAMPLES)
+
+
+def test_examples_leave_the_open_scene_as_it_was(scene):
+    hook, weight, link = hang()
+    key(hook, "location", {1: 0, 20: 1}, index=0)
+    scene.cursor.location, scene.gravity = (1, 2, 3), (0, 0, -3)
+    before, objects = matrices(weight, [1, 15]), set(scene.objects)
+    for name in ("ORBITS", "FLYBALL_GOVERNOR", "ORBITS"):
+        bpy.ops.springworks.add_example(example=name)
+        assert objects.isdisjoint(bpy.context.scene.objects) and not problems()
+    assert len(bpy.data.scenes) == 4
+    bpy.context.window.scene = scene
+    assert set(scene.objects) == objects and bpy.context.selected_objects == [link]
+    assert (scene.frame_current, scene.camera, scene.world) == (15, None, None)
+    assert_array_equal(matrices(weight, [1, 15]), before)
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_each_example_is_lit_painted_and_moves(name):
+    bpy.ops.springworks.add_example(example=name.upper())
+    scene = bpy.context.scene
+    bodies = [obj for obj in scene.objects if obj.springworks.body.role == "DYNAMIC"]
+    assert scene.camera and scene.world and any(obj.type == "LIGHT" for obj in scene.objects)
+    assert all(obj.active_material for obj in bodies)
+    assert np.abs(np.diff(matrices(bodies[0], [1, 10]), axis=0)).max() > 1e-4
+    assert not problems()
