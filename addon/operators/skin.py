@@ -4,7 +4,7 @@ from typing import Any
 
 import bpy
 
-from ..compat import set_node_input
+from ..compat import set_node_inputs
 from ..properties.access import is_editable
 
 _NAME = "Springworks Skin"
@@ -49,4 +49,4 @@ def follow_bodies(obj: Any, bodies: Any) -> None:
         skin = modifiers.new(_NAME, "NODES")
         skin.node_group = tree
         modifiers.move(modifiers.find(skin.name), 0)
-    set_node_input(skin, tree.interface.items_tree["Bodies"].identifier, bodies)
+    set_node_inputs(skin, {tree.interface.items_tree["Bodies"].identifier: bodies})
