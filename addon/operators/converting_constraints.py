@@ -113,13 +113,13 @@ def _spring(source: _Constraint, field: str, index: int, unit: float) -> Any:
             setattr(link, f"point_{side}", point)
         points.append(point)
         starts.append(start)
-    size = fit_lengths(obj, *starts)
+    fit_lengths(obj, *starts)
     scale = unit**2 if twists else 1.0  # Blender's solver takes its units for metres
     link.stiffness = getattr(old, f"spring_stiffness_{field}") * scale
     damping = getattr(old, f"spring_damping_{field}") * scale * (old.spring_type == "SPRING2")
     link.damping = link.compression_damping = link.rebound_damping = damping
     link.use_two_way_damping = bool(damping) and not twists  # a Linear link's only damper
-    lines.dress(obj, points, radius=size / 100)
+    lines.dress(obj, points)
     return obj
 
 

@@ -10,6 +10,7 @@ from .base import check_versions
 _ENDS = {"object_a", "object_b", "bone_a", "bone_b"}
 _POINTS = {"point_a", "point_b", "use_point_a", "use_point_b"}
 _LENGTHS = {"rest_length", "auto_rest_length", "min_length", "max_length", "break_stretch"}
+_SIZES = {"radius", "wire", "turns"}
 _SWITCHED_BY_OTHERS = ("auto_", "use_")  # typing a value sets these, so they are copied last
 
 
@@ -43,6 +44,7 @@ def copy_settings(
         if not is_editable(obj):
             raise Refusal(f'"{obj.name}" is linked from a library. Deselect it, or override it.')
     kept = _ENDS | (set() if lengths else _LENGTHS) | (set() if points else _POINTS)
+    kept |= _SIZES if is_link(source) and given.auto_size else set()
     values = {name: _value(given, name) for name in _saved_settings(given) if name not in kept}
     for tie in map(tie_of, targets):
         for name, value in values.items():

@@ -158,4 +158,4 @@ def add_link(context: Any, a: Any, b: Any, kind: str, roles: tuple[str, str]) ->
     (centre_a, start_a), (centre_b, start_b) = map(start_point, (a, b), bones)
     size = fit_lengths(obj, start_a, start_b)
     suit_numbers(obj, context.scene, size * metres_per_unit(context.scene))
-    lines.dress(obj, [centre_a, centre_b], radius=size / 100)
+    lines.dress(obj, [centre_a, centre_b])

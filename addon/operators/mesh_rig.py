@@ -11,7 +11,7 @@ from ..bridge.digests import bulk
 from ..problems import Refusal
 from ..properties.access import is_editable, role_of, tie_of
 from .linking import home_collection, start_matrix
-from .nets import End, check_count, link_pairs, new_collection
+from .nets import End, Style, check_count, link_pairs, new_collection
 from .patterns import Pairs
 from .skin import follow_bodies
 
@@ -97,7 +97,7 @@ def _check(source: Any, follow: bool) -> None:
 
 
 def rig_mesh(
-    context: Any, kind: str, pin: str, mass: float, diagonals: bool, follow: bool
+    context: Any, style: Style, pin: str, mass: float, diagonals: bool, follow: bool
 ) -> tuple[int, int, int]:
     """Returns the numbers of dynamic bodies, anchors and links."""
     source = context.active_object
@@ -118,7 +118,7 @@ def rig_mesh(
     for obj in bodies:
         holder.objects.link(obj)
     ends = [End(o, "", (0, 0, 0), at) for o, at in zip(bodies, points.tolist(), strict=True)]
-    link_pairs(context, ends, pairs, kind, new_collection(home, f"{source.name} Links"))
+    link_pairs(context, ends, pairs, style, new_collection(home, f"{source.name} Links"))
     if follow:
         follow_bodies(source, holder)
     return len(bodies) - len(pinned), len(pinned), len(pairs)

@@ -30,7 +30,13 @@ from .patterns import Pairs
 from .tuning import suit_numbers
 
 MOST_LINKS = 20_000  # in one go, so that a slip does not keep Blender busy for minutes
+MOST_MODELS = 50  # more coils than this cannot be drawn 24 times a second
 _MOST_WEIGHTS = 30  # a stiffer net would be slow to simulate
+
+
+class Style(NamedTuple):
+    kind: str
+    display: str  # or AUTO
 
 
 class End(NamedTuple):
@@ -73,11 +79,14 @@ def _weights(masses: list[float], pairs: Pairs) -> float:
     return min(max(count / holding if holding else math.sqrt(count), 1.0), _MOST_WEIGHTS)
 
 
-def link_pairs(context: Any, ends: list[End], pairs: Pairs, kind: str, collection: Any) -> None:
+def link_pairs(context: Any, ends: list[End], pairs: Pairs, style: Style, collection: Any) -> None:
     """The links are copies of one, with the same coefficients, and are left selected."""
     scene, masses = context.scene, _masses(ends)
+    kind, display = style
+    if display == "AUTO":
+        display = "MODEL" if len(pairs) <= MOST_MODELS else "LINE"
     model = lines.new_link_object(label_of(kind))
-    model.springworks.link.kind = kind
+    model.springworks.link.kind, model.springworks.link.display = kind, display
 
     def attach(obj: Any, a: End, b: End) -> float:
         link = obj.springworks.link
@@ -90,7 +99,7 @@ def link_pairs(context: Any, ends: list[End], pairs: Pairs, kind: str, collectio
     size = attach(model, a, b)
     size = statistics.median(math.dist(ends[i].start, ends[j].start) for i, j in pairs) or size
     suit_numbers(model, scene, size * metres_per_unit(scene), _weights(masses, pairs))
-    lines.dress(model, [a.centre, b.centre], radius=size / 100)
+    lines.dress(model, [a.centre, b.centre])
     made = [model, *(model.copy() for _ in pairs[1:])]
     for obj, (i, j) in zip(made, pairs, strict=True):
         attach(obj, ends[i], ends[j])
@@ -140,9 +149,11 @@ def _unlinked(scene: Any, ends: list[End], pairs: Pairs, kind: str) -> Pairs:
     return [(a, b) for a, b in pairs if frozenset([ends[a][:2], ends[b][:2]]) not in taken]
 
 
-def link_selection(context: Any, kind: str, pattern: str, neighbors: int, first_role: str) -> int:
+def link_selection(
+    context: Any, style: Style, pattern: str, neighbors: int, first_role: str
+) -> int:
     """Returns the number of new links. A pair that has a link of this kind gets no second one."""
-    ends = _selected_ends(context)
+    ends, kind = _selected_ends(context), style.kind
     check_count(len(ends) - 1, "Select fewer objects.")
     roles, points = _roles(ends, first_role), np.array([end.start for end in ends])
     for end, role in zip(ends, roles, strict=True):
@@ -159,5 +170,5 @@ def link_selection(context: Any, kind: str, pattern: str, neighbors: int, first_
     check_count(len(pairs), "Select fewer objects, or ask for fewer neighbors.")
     for end, role in zip(ends, roles, strict=True):
         give_role(end.obj, role)
-    link_pairs(context, ends, pairs, kind, new_collection(home_collection(context), "Links"))
+    link_pairs(context, ends, pairs, style, new_collection(home_collection(context), "Links"))
     return len(pairs)

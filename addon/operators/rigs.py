@@ -11,7 +11,7 @@ from .converting import convert_rigid_bodies, keep_notes
 from .copying import copy_settings
 from .linking import ROLE_CHOICES
 from .mesh_rig import PINS, rig_mesh
-from .nets import link_selection
+from .nets import MOST_MODELS, Style, link_selection
 
 PATTERNS = (
     ("CHAIN", "Link as Chain", "Link the selection in a row, from the active object", "LINKED", 0),
@@ -24,14 +24,30 @@ def counted(count: int, noun: str, plural: str = "") -> str:
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 
 
-class SPRINGWORKS_OT_link_selection(Command):
+class _NetCommand(Command):
+    kind: EnumProperty(name="Kind", items=KINDS, default="KELVIN_VOIGT")
+    display: EnumProperty(
+        name="Display",
+        items=(
+            ("AUTO", "Automatic", f"Models for up to {MOST_MODELS} links, and else lines", 3),
+            ("MODEL", "Model", "A coil, a damper, a rope or a spiral, to suit the kind", 2),
+            ("LINE", "Line", "A line between the ends, which is quicker to draw", 1),
+            ("NONE", "None", "Invisible, and costs nothing per frame", 0),
+        ),
+        default="AUTO",
+    )
+
+    def style(self) -> Style:
+        return Style(self.kind, self.display)
+
+
+class SPRINGWORKS_OT_link_selection(_NetCommand):
     """Join all the selected objects with links"""
 
     bl_idname = "springworks.link_selection"
     bl_label = "Link Selection"
 
     pattern: EnumProperty(name="Pattern", items=PATTERNS)
-    kind: EnumProperty(name="Kind", items=KINDS, default="KELVIN_VOIGT")
     neighbors: IntProperty(
         name="Neighbors",
         description="How many of its nearest each object is linked to",
@@ -48,21 +64,21 @@ class SPRINGWORKS_OT_link_selection(Command):
     def draw(self, context: Any) -> None:
         layout: Any = self.layout
         layout.use_property_split = True
-        for name in ("pattern", *["neighbors"] * (self.pattern == "NEAREST"), "kind", "role_a"):
+        counts = ["neighbors"] if self.pattern == "NEAREST" else []
+        for name in ("pattern", *counts, "kind", "display", "role_a"):
             layout.prop(self, name)
 
     def run(self, context: Any) -> None:
-        count = link_selection(context, self.kind, self.pattern, self.neighbors, self.role_a)
+        count = link_selection(context, self.style(), self.pattern, self.neighbors, self.role_a)
         self.report({"INFO"}, f"Made {counted(count, 'link')}")
 
 
-class SPRINGWORKS_OT_rig_mesh(Command):
+class SPRINGWORKS_OT_rig_mesh(_NetCommand):
     """Make a body at each vertex of the active mesh, and a link along each edge"""
 
     bl_idname = "springworks.rig_mesh"
     bl_label = "Rig from Mesh"
 
-    kind: EnumProperty(name="Kind", items=KINDS, default="KELVIN_VOIGT")
     pin: EnumProperty(name="Pin", description="The vertices that become anchors", items=PINS)
     mass: FloatProperty(name="Mass (kg)", description="Of each body", default=1.0, min=1e-9)
     use_diagonals: BoolProperty(name="Diagonals", description="Brace each face against shear")
@@ -74,7 +90,7 @@ class SPRINGWORKS_OT_rig_mesh(Command):
 
     def run(self, context: Any) -> None:
         bodies, anchors, links = rig_mesh(
-            context, self.kind, self.pin, self.mass, self.use_diagonals, self.use_skin
+            context, self.style(), self.pin, self.mass, self.use_diagonals, self.use_skin
         )
         made = counted(bodies, "body", "bodies"), counted(anchors, "anchor"), counted(links, "link")
         self.report({"INFO"}, "Made {}, {} and {}".format(*made))

@@ -195,3 +195,14 @@ def test_copied_settings_leave_ends_and_points_alone():
     select(source)
     with pytest.raises(RuntimeError, match="No link is selected"):
         ops.copy_settings()
+
+
+def test_a_large_net_is_drawn_as_lines_and_a_typed_look_is_copied():
+    grid(6)
+    ops.rig_mesh()
+    assert len(links()) == 60 and {link.display for link in links()} == {"LINE"}
+    paint = bpy.data.materials.new("Paint")
+    assign(bpy.context.object.springworks.link, display="MODEL", radius=0.25, material=paint)
+    ops.copy_settings()
+    assert not problems()
+    assert {(one.display, one.radius, one.material) for one in links()} == {("MODEL", 0.25, paint)}
