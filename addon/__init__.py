@@ -1,8 +1,8 @@
 """The Blender side of Springworks."""
 
-from . import operators, properties, runtime, ui
+from . import operators, properties, runtime, ui, views
 
-_PARTS = (properties, runtime, operators, ui)
+_PARTS = (properties, runtime, operators, ui, views)
 
 
 def register() -> None:

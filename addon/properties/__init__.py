@@ -10,6 +10,7 @@ from .joint import JointSettings
 from .kept import BakeRecord, Displacement
 from .link import LinkSettings
 from .scene import SceneSettings
+from .view import ViewSettings
 
 
 class ObjectSettings(bpy.types.PropertyGroup):
@@ -28,6 +29,7 @@ _CLASSES = (
     Displacement,
     BakeRecord,
     ObjectSettings,
+    ViewSettings,
     SceneSettings,
 )
 _OWNERS: tuple[tuple[Any, type], ...] = (

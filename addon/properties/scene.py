@@ -4,7 +4,8 @@ from typing import Any
 
 import bpy
 
-from .fields import choice, hidden, number, switch, vector, whole
+from .fields import choice, group, hidden, number, switch, vector, whole
+from .view import ViewSettings
 
 TOLERANCES = {"DRAFT": 1e-5, "STANDARD": None, "EXACT": 1e-10}
 
@@ -60,6 +61,7 @@ class SceneSettings(bpy.types.PropertyGroup):
         subtype="DISTANCE",
     )  # fmt: skip
 
+    view: group(ViewSettings)
     active_index: bpy.props.IntProperty(
         name="Active Link", get=_active_index, set=_activate_index, options={"HIDDEN"}
     )

@@ -8,6 +8,7 @@ import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 RANKS = {
+    "views": 7,
     "ui": 6,
     "operators": 5,
     "bake": 4,

@@ -10,14 +10,21 @@ import pytest
 import zips
 
 STEPS = [
-    "clicking_a_kind_links_the_selection",
-    "playing_moves_the_weight",
-    "a_changed_value_shows_and_can_be_undone",
-    "a_long_jump_holds_the_pose_and_catches_up",
-    "escape_cancels_a_bake",
-    "a_bake_finishes",
-    "a_render_with_a_cold_cache_has_the_true_poses",
-    "every_panel_draws",
+    "main_job.clicking_a_kind_links_the_selection",
+    "main_job.playing_moves_the_weight",
+    "main_job.a_changed_value_shows_and_can_be_undone",
+    "main_job.a_long_jump_holds_the_pose_and_catches_up",
+    "main_job.escape_cancels_a_bake",
+    "main_job.a_bake_finishes",
+    "main_job.a_render_with_a_cold_cache_has_the_true_poses",
+    "seeing.links_are_coloured_by_their_tension",
+    "seeing.an_end_is_dragged_by_its_handle_and_undone",
+    "seeing.the_path_follows_a_dragged_number",
+    "seeing.arrows_point_along_velocity_and_force",
+    "seeing.joints_show_their_limits",
+    "seeing.every_graph_draws_and_the_playhead_moves",
+    "seeing.an_export_can_be_cancelled_or_finish",
+    "panels.every_panel_and_menu_draws",
 ]
 
 

@@ -1,0 +1,53 @@
+"""Ways to see the simulation: the overlay and its handles, graphs, and CSV files."""
+
+from typing import Any
+
+import bpy
+import numpy as np
+
+from . import exporting, graphs, outlook, panels, points
+from .canvas import Canvas
+from .overlay import Overlay
+from .rig import session_to_draw
+
+_register, _unregister = bpy.utils.register_classes_factory(
+    (exporting.SPRINGWORKS_OT_export_csv, *points.CLASSES, *panels.CLASSES)
+)
+_handles: list[Any] = []
+
+
+def _draw() -> None:
+    context: Any = bpy.context
+    session = session_to_draw(context.scene)
+    if session is None:
+        return
+    view = context.scene.springworks.view
+    plots = view.show_graphs and bool(view.graphs)
+    arrows = view.show_overlay and (view.show_velocities or view.show_net_forces)
+    path = view.show_overlay and view.show_path
+    outlook.outlook_of(session).drop(path=not path, history=not (plots or arrows))
+    try:
+        with np.errstate(all="ignore"):
+            if view.show_overlay and context.space_data.overlay.show_overlays:
+                Overlay(Canvas(context), context, session).draw()
+            if plots:
+                graphs.draw(Canvas(context), context, session)
+    except ReferenceError:  # an object was deleted; the session redraws once it has read that
+        pass
+
+
+def _export_menu_entry(menu: Any, _context: Any = None) -> None:
+    menu.layout.operator("springworks.export_csv", text="Springworks Data (.csv)")
+
+
+def register() -> None:
+    _register()
+    bpy.types.TOPBAR_MT_file_export.append(_export_menu_entry)
+    _handles.append(bpy.types.SpaceView3D.draw_handler_add(_draw, (), "WINDOW", "POST_PIXEL"))
+
+
+def unregister() -> None:
+    bpy.types.SpaceView3D.draw_handler_remove(_handles.pop(), "WINDOW")
+    bpy.types.TOPBAR_MT_file_export.remove(_export_menu_entry)
+    outlook.stop()
+    _unregister()

@@ -1,0 +1,111 @@
+"""Lays the chosen graphs out from the viewport's lower left corner."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from ..bridge.timeline import remapping
+from ..properties.view import GRAPHS
+from ..runtime.session import Session
+from .canvas import BACKDROP, Box, Canvas
+from .chart import draw_chart, draw_note
+from .outlook import outlook_of
+from .plots import Named, plot_of
+from .rig import rig_of
+from .subjects import subject_of
+
+_WIDTH, _HEIGHT, _GAP = 360, 210, 6
+_LEAST_WIDTH, _LEAST_HEIGHT = 150, 110
+_BELOW, _ABOVE = 44, 60  # left free for the redo panel and the view's name
+
+
+def played_frames(scene: Any) -> tuple[float, float]:
+    """The preview range if there is one, which is how a graph is zoomed."""
+    first, last = scene.frame_start, scene.frame_end
+    if scene.use_preview_range:
+        first, last = scene.frame_preview_start, scene.frame_preview_end
+    return first * remapping(scene), last * remapping(scene)
+
+
+def boxes(free: Box, count: int, size: float) -> list[Box]:
+    """Columns of boxes, which shrink to fit. There are none if they would be unreadable."""
+    wide, high = free.right - free.left - _GAP, free.top - free.bottom - _BELOW - _ABOVE
+    wanted = max(_WIDTH * size, _LEAST_WIDTH), max(_HEIGHT * size, _LEAST_HEIGHT)
+
+    def fitted(rows: int) -> tuple[float, float]:
+        columns = math.ceil(count / rows)
+        return min(wanted[0], wide / columns - _GAP), min(wanted[1], high / rows - _GAP)
+
+    def merit(rows: int) -> float:
+        return min(fitted(rows)[0] / wanted[0], fitted(rows)[1] / wanted[1] * 1.25, 1.0)
+
+    rows = max(range(count, 0, -1), key=merit)
+    width, height = fitted(rows)
+    if width < _LEAST_WIDTH or height < _LEAST_HEIGHT:
+        return []
+    found = []
+    for number in range(count):
+        column, row = divmod(number, rows)
+        left = round(free.left + _GAP + column * (width + _GAP))
+        above = min(rows, count - column * rows) - 1 - row
+        bottom = round(free.bottom + _BELOW + above * (height + _GAP))
+        found.append(Box(left, bottom, left + round(width), bottom + round(height)))
+    return found
+
+
+def subjects_of(session: Session, active: Any) -> dict[str, Named | None]:
+    """What each graph but energy is about."""
+    assert session.plan is not None
+    rig, link, body = rig_of(session), None, None
+    subject = subject_of(rig, active)
+    if subject.link is not None:
+        obj = list(session.plan.links)[subject.link]
+        link = Named(obj.session_uid, obj.name, bool(rig.twists[subject.link]))
+    if subject.body is not None:
+        obj = list(session.plan.figures)[subject.body]
+        body = Named(obj.session_uid, obj.name)
+    return {
+        **dict.fromkeys(("LENGTH", "TENSION", "FORCE"), link),
+        **dict.fromkeys(("POSITION", "SPEED"), body),
+        "PHASE": link if subject.is_link else body,
+    }
+
+
+def draw(canvas: Canvas, context: Any, session: Session) -> None:
+    assert session.plan is not None
+    scene, timeline, outlook = context.scene, session.plan.timeline, outlook_of(session)
+    view = scene.springworks.view
+    kinds = [(kind, label) for kind, label, *_ in GRAPHS if kind in view.graphs]
+    places = boxes(canvas.free, len(kinds), view.graph_size)
+    if not places:
+        corner = (canvas.free.left + 12, canvas.free.bottom + _BELOW)
+        canvas.text("The graphs need a larger viewport", corner)
+        return
+    first, last = played_frames(scene)
+    first = max(first, timeline.origin)
+    last = max(last, first + 1)
+    subjects = subjects_of(session, context.object)
+    uids = [subject.uid for subject in subjects.values() if subject]
+    history = outlook.ask_for_history(session, last, uids)
+    seconds = timeline.seconds(first), timeline.seconds(last)
+    now = timeline.seconds(max(scene.frame_current_final, timeline.origin))
+    for (kind, label), box in zip(kinds, places, strict=True):
+        subject, note = subjects.get(kind), outlook.note
+        plot, ghost = (
+            one and plot_of(kind, one, (first, last), subject)
+            for one in (history, outlook.ghost_history)
+        )
+        if plot or ghost:
+            draw_chart(canvas, box, (plot, ghost), seconds, now)
+        else:
+            canvas.fill(box, BACKDROP)
+            needed = "dynamic body" if kind in ("POSITION", "SPEED") else "link"
+            lacking = kind in subjects and subject is None
+            note = f"{label}: select a {needed}" if lacking else note or "Simulating…"
+        if history and plot and not np.isfinite(plot.curves[0].y).all():
+            note = history.recorder.failure.partition(". ")[0]
+        if history and history.is_full() and not history.reaches(last):
+            note = note or "The record is full. Turn off the arrows, or shorten the range."
+        if note:
+            draw_note(canvas, box, note)

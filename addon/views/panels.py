@@ -1,0 +1,65 @@
+"""The Overlay and Graphs panels."""
+
+from typing import Any
+
+from ..properties.access import is_link
+from ..properties.view import GRAPHS
+from ..ui.base import FOLDED, Panel, is_usable
+
+
+class _ViewPanel(Panel):
+    bl_options = FOLDED
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return is_usable(context.scene)
+
+
+def _grid(layout: Any) -> Any:
+    return layout.grid_flow(row_major=True, columns=2, even_columns=True, align=True)
+
+
+class SPRINGWORKS_PT_overlay(_ViewPanel):
+    bl_label = "Overlay"
+
+    def draw_header(self, context: Any) -> None:
+        self.layout.prop(context.scene.springworks.view, "show_overlay", text="")
+
+    def draw(self, context: Any) -> None:
+        view, column = context.scene.springworks.view, self.layout.column()
+        column.active = view.show_overlay
+        grid = _grid(column)
+        for name in ("tension", "points", "joints", "centers", "shapes", "path"):
+            grid.prop(view, f"show_{name}")
+        if view.show_path:
+            column.prop(view, "path_frames")
+        column.label(text="Arrows")
+        grid = _grid(column)
+        arrows = ("show_net_forces", "show_link_forces", "show_velocities")
+        for name in arrows:
+            grid.prop(view, name)
+        if any(getattr(view, name) for name in arrows):
+            column.prop(view, "arrow_size")
+        if is_link(context.object):
+            row = self.layout.row(align=True)
+            for end in "AB":
+                row.operator("springworks.snap_point", text=f"{end} to Cursor").end = end
+
+
+class SPRINGWORKS_PT_graphs(_ViewPanel):
+    bl_label = "Graphs and Data"
+
+    def draw_header(self, context: Any) -> None:
+        self.layout.prop(context.scene.springworks.view, "show_graphs", text="")
+
+    def draw(self, context: Any) -> None:
+        view, column = context.scene.springworks.view, self.layout.column()
+        column.active = view.show_graphs
+        grid = _grid(column)
+        for kind, *_ in GRAPHS:
+            grid.prop_enum(view, "graphs", kind)
+        column.prop(view, "graph_size")
+        self.layout.operator("springworks.export_csv", icon="EXPORT")
+
+
+CLASSES = (SPRINGWORKS_PT_overlay, SPRINGWORKS_PT_graphs)

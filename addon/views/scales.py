@@ -1,0 +1,40 @@
+"""Round numbers for axes and legends."""
+
+import math
+
+import numpy as np
+
+from ..bridge.values import Array
+
+
+def round_up(value: float) -> float:
+    """The least of 1, 2 and 5 times a power of ten that is no smaller."""
+    power = 10.0 ** math.floor(math.log10(value))
+    return next(power * m for m in (1, 2, 5, 10) if power * m >= value * (1 - 1e-9))
+
+
+def extent(values: list[Array]) -> tuple[float, float]:
+    """A range around all finite values. It does not magnify the rounding noise of a constant."""
+    finite = np.concatenate([np.zeros(0), *(v[np.abs(v) < 1e30] for v in values)])
+    low, high = (float(finite.min()), float(finite.max())) if len(finite) else (-1.0, 1.0)
+    half = max((high - low) * 0.54, 1e-5 * max(abs(low), abs(high)), 1e-9)
+    return (low + high) / 2 - half, (low + high) / 2 + half
+
+
+def ticks(low: float, high: float, most: float) -> list[tuple[float, str]]:
+    """Round values in a range, with labels that tell them apart."""
+    step = round_up((high - low) / max(most, 2))
+    size, last_digit = max(abs(low), abs(high)), math.floor(math.log10(step) + 1e-9)
+    if 1e-3 <= size < 1e6:
+        form = f".{max(-last_digit, 0)}f"
+    else:
+        form = f".{max(math.floor(math.log10(size)) - last_digit, 0)}e"
+    numbers = range(math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9) + 1)
+    return [(n * step, format(n * step, form).replace("-", "−") if n else "0") for n in numbers]
+
+
+def figure(value: float) -> str:
+    """Four digits, as a reading."""
+    if not math.isfinite(value):
+        return "–"
+    return (f"{value:,.0f}" if 1e3 <= abs(value) < 1e7 else f"{value + 0.0:.4g}").replace("-", "−")

@@ -1,0 +1,118 @@
+"""The motion as a CSV file."""
+
+import csv
+import math
+import os
+import re
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ..bridge.timeline import remapping
+from ..problems import Refusal
+from ..runtime.history import Recorder, Sample, plan_ahead
+from ..runtime.session import session_of
+
+MOST_NUMBERS = 200_000_000
+_SLICE = 0.05  # seconds between reports of progress
+_OF_LINK = (("Length", "m"), ("Stretch", "m"), ("Tension", "N"))
+_OF_TWIST = (("Angle", "rad"), ("Twist", "rad"), ("Torque", "N·m"))
+_OF_BODY = (
+    *((axis, "m") for axis in "XYZ"),
+    *((f"Velocity {axis}", "m/s") for axis in "XYZ"),
+    ("Speed", "m/s"),
+)
+_ENERGIES = ("Kinetic energy (J)", "Potential energy (J)", "Total energy (J)")
+_FORMULA_AFTER_BREAK = re.compile(r'(?<=[;\t\r\n])(?=[ "]*[=+\-@])')
+
+
+def _headings(obj: Any, quantities: tuple) -> list[str]:
+    """No cell starts with a name, even in a spreadsheet that splits at semicolons or tabs."""
+    name = _FORMULA_AFTER_BREAK.sub("'", obj.name)
+    return [f"{quantity} of {name} ({unit})" for quantity, unit in quantities]
+
+
+def _numbers(sample: Sample) -> list[float]:
+    links = np.column_stack([sample.length, sample.stretch, sample.tension])
+    speed = np.linalg.norm(sample.velocity, axis=1)
+    bodies = np.column_stack([sample.position, sample.velocity, speed])
+    return [*links.ravel().tolist(), *bodies.ravel().tolist(), *sample.energy, sample.energy.sum()]
+
+
+class Export:
+    """The file appears only when it is whole, so that stopping leaves an older one as it was."""
+
+    def __init__(self, scene: Any, path: Path, step: float, selected: bool) -> None:
+        self._scene, self._session, self._path = scene, session_of(scene), path
+        self._session.doubt()
+        self._session.refresh(scene)
+        self._session.refusal = None
+        for problem in self._session.problems(until=-math.inf):
+            if problem.blocking:
+                raise Refusal(f"Nothing was exported. {problem.message}")
+        plan = self._session.plan
+        objects = [*plan.links, *plan.figures] if plan else []
+        self._chosen = {obj.session_uid for obj in objects if not selected or obj.select_get()}
+        if plan is None or not self._chosen:
+            where = "among the selected objects" if selected else f'in scene "{scene.name}"'
+            raise Refusal(f"There is no link or dynamic body {where}. Add or select one.")
+        first = max(scene.frame_start, math.ceil(plan.timeline.origin / remapping(scene)))
+        count = math.floor((scene.frame_end - first) / step + 1e-3) + 1
+        if count < 1:
+            raise Refusal(f'Scene "{scene.name}" ends before its simulation starts. Extend it.')
+        self._header = ["Frame", "Time (s)"]
+        for obj, link in plan.links.items():
+            if obj.session_uid in self._chosen:
+                self._header += _headings(obj, _OF_TWIST if link.twist else _OF_LINK)
+        for obj in plan.figures:
+            if obj.session_uid in self._chosen:
+                self._header += _headings(obj, _OF_BODY)
+        self._header += _ENERGIES
+        if count * len(self._header) > MOST_NUMBERS:
+            raise Refusal(
+                f"{count:,} rows × {len(self._header):,} columns is past the limit of "
+                f"{MOST_NUMBERS:,} numbers. Export fewer frames or objects, or use a larger step."
+            )
+        self.frames = first + step * np.arange(count)
+
+    def work(self) -> Iterator[float]:
+        """Write the file, giving the share done now and then."""
+        draft = self._path.with_name(f".springworks-{os.getpid()}.csv")
+        try:
+            # Excel needs the byte order mark to read names and units as UTF-8.
+            with draft.open("w", encoding="utf-8-sig", newline="") as file:
+                try:
+                    yield from self._write(file)
+                    file.close()
+                    draft.replace(self._path)
+                finally:
+                    file.close()
+                    draft.unlink(missing_ok=True)
+        except OSError as error:
+            raise Refusal(
+                f'"{self._path}" could not be written: {error.strerror}. Choose another file.'
+            ) from error
+
+    def _write(self, file: Any) -> Iterator[float]:
+        session, rate = self._session, remapping(self._scene)
+        last = self.frames[-1] * rate
+        while not plan_ahead(session, self._scene, last, time.monotonic() + _SLICE):
+            yield 0.0
+        assert session.plan is not None and session.cache is not None
+        recorder = Recorder(session.plan, session.cache.backend, self._chosen)
+        csv.writer(file, quoting=csv.QUOTE_ALL).writerow(self._header)
+        deadline = time.monotonic() + _SLICE
+        for row, frame in enumerate(self.frames.tolist()):
+            keyed, sample = max(frame * rate, recorder.timeline.origin), None
+            while sample is None:
+                sample = recorder.sample(keyed, deadline)
+                if time.monotonic() > deadline:
+                    yield row / len(self.frames)
+                    deadline = time.monotonic() + _SLICE
+            if recorder.failure:
+                raise Refusal(f"Nothing was exported. {recorder.failure}")
+            numbers = (frame, recorder.timeline.seconds(keyed), *_numbers(sample))
+            file.write(",".join(f"{number + 0.0:.12g}" for number in numbers) + "\r\n")
