@@ -31,11 +31,15 @@ def _sample(name: str) -> None:
 def main() -> None:
     checkout.enable_checkout()
     known = list(import_module(f"{checkout.MODULE}.addon.examples").EXAMPLES)
+    known.append("animation")
     for name in sys.argv[1:] or known:
         if name not in known:
             print(f"There is no sample {name}. Choose from: {', '.join(known)}")
             checkout.leave(2)
-        _sample(name)
+        if name == "animation":
+            import_module("animation").write(IMAGES / "links.gif")
+        else:
+            _sample(name)
     checkout.leave(0)
 
 

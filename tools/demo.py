@@ -33,6 +33,7 @@ def main(archive: Path, output: Path) -> None:
     output.mkdir(parents=True, exist_ok=True)
     kit.save(output / "demo.blend")
     kit.render(output / "demo.png", _FRAME)
+    kit.ops.springworks.add_example()  # the zip holds the examples too
     print(f"Backend: {import_module(f'{checkout.MODULE}.physics_core').backend()}")
     print(f"Wrote demo.blend and demo.png in {output}")
 

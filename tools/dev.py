@@ -82,7 +82,7 @@ def lint(_: argparse.Namespace) -> None:
 
 def samples(arguments: argparse.Namespace) -> None:
     """The oldest Blender saves them, so that every version opens them."""
-    _script(blender("4.2"), "sample_blends/generate.py", *arguments.names)
+    _script(blender("4.2", "pictures"), "sample_blends/generate.py", *arguments.names)
 
 
 def bench(arguments: argparse.Namespace) -> None:
@@ -98,7 +98,7 @@ def main() -> None:
         (demo, "install the zip in a clean profile, then build, bake and render a scene"),
         (test, "run the tests of the core, and of the add-on in the real bpy"),
         (lint, "run ruff and pyright"),
-        (samples, "make the files in sample_blends/ again"),
+        (samples, "make the files in sample_blends/ and their pictures again"),
         (bench, "time Springworks beside its peers"),
     ):
         made[function] = commands.add_parser(function.__name__, help=text, description=text)

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import bpy
 
 from . import flights, machines, springs
+from .kit import now, ops
 
 
 class Example(NamedTuple):
@@ -31,18 +32,22 @@ EXAMPLES = {
 }
 
 
-def look_through_camera(screen: Any) -> None:
-    for area in screen.areas:
-        if area.type == "VIEW_3D":
-            area.spaces[0].region_3d.view_perspective = "CAMERA"
+def _views(window: Any) -> list[Any]:
+    return [area for area in window.screen.areas if area.type == "VIEW_3D"]
 
 
 def add_example(window: Any, name: str) -> Any:
     """In a scene of its own, since examples set gravity, time, the world and the camera."""
     example = EXAMPLES[name]
+    for area in _views(window):
+        if area.spaces[0].local_view:  # it would hide every new object
+            with now().temp_override(area=area):
+                ops.view3d.localview(frame_selected=False)
     scene = bpy.data.scenes.new(example.label)
     scene.frame_end, window.scene = 240, scene
-    example.build(scene)
+    with now().temp_override(area=None, region=None):  # nor may a view filter the selection
+        example.build(scene)
     scene.frame_set(scene.frame_start)
-    look_through_camera(window.screen)
+    for area in _views(window):
+        area.spaces[0].region_3d.view_perspective = "CAMERA"
     return scene

@@ -7,10 +7,14 @@ import bpy
 from mathutils import Matrix, Vector
 
 ops: Any = bpy.ops
-context: Any = bpy.context
 Point = tuple[float, float, float]
 ORANGE, BLUE, YELLOW = (0.9, 0.22, 0.03), (0.03, 0.22, 0.7), (0.95, 0.6, 0.05)
 GREY, PALE, NIGHT = (0.06, 0.07, 0.085), (0.55, 0.58, 0.62), (0.01, 0.014, 0.03)
+
+
+def now() -> Any:
+    """The context. What `bpy.context` holds while an extension is imported is only a stand-in."""
+    return bpy.context
 
 
 def assign(settings: Any, **values: Any) -> None:
@@ -20,11 +24,11 @@ def assign(settings: Any, **values: Any) -> None:
 
 def select(*objects: Any) -> None:
     """The first becomes active."""
-    for obj in context.selected_objects:
+    for obj in now().selected_objects:
         obj.select_set(False)
     for obj in objects:
         obj.select_set(True)
-    context.view_layer.objects.active = objects[0]
+    now().view_layer.objects.active = objects[0]
 
 
 def _node(owner: Any, kind: str) -> Any:
@@ -49,7 +53,7 @@ def _add(name: str, at: Point, shape: Any, colour: Point, body: dict[str, Any]) 
     shape.to_mesh(obj.data)
     shape.free()
     obj.location = at
-    context.collection.objects.link(obj)
+    now().collection.objects.link(obj)
     paint(obj, colour)
     if body:
         assign(obj.springworks.body, **body)
@@ -119,14 +123,14 @@ def gallows(height: float = 3.5) -> Any:
 def join(a: Any, b: Any, kind: str, **settings: Any) -> Any:
     select(a, b)
     ops.springworks.add_link(kind=kind)
-    assign(context.object.springworks.link, **settings)
-    return context.object
+    assign(now().object.springworks.link, **settings)
+    return now().object
 
 
 def joint(a: Any, b: Any, kind: str, at: Any, axis: Point = (0, 0, 1), **settings: Any) -> Any:
     select(a, b)
     ops.springworks.add_joint(kind=kind)
-    obj = context.object
+    obj = now().object
     turn = Vector((0, 0, 1)).rotation_difference(axis).to_euler()
     assign(obj, location=at, rotation_euler=turn, empty_display_size=0.2)
     assign(obj.springworks.joint, **settings)
@@ -135,7 +139,7 @@ def joint(a: Any, b: Any, kind: str, at: Any, axis: Point = (0, 0, 1), **setting
 
 def film(target: Point, distance: float, side: Point = (0.3, -1, 0.26), sky: Point = PALE) -> Any:
     """Light the scene, and return a camera that looks at the target from that side."""
-    scene, offset = context.scene, Vector(side).normalized()
+    scene, offset = now().scene, Vector(side).normalized()
     sun: Any = bpy.data.objects.new("Sun Light", bpy.data.lights.new("Sun Light", "SUN"))
     assign(sun, location=(-4, -6, 12), rotation_euler=(0.75, 0, -0.6))
     assign(sun.data, energy=2.2, angle=0.15)
@@ -144,7 +148,7 @@ def film(target: Point, distance: float, side: Point = (0.3, -1, 0.26), sky: Poi
     camera.location = Vector(target) + distance * offset
     camera.rotation_euler = offset.to_track_quat("Z", "Y").to_euler()
     for obj in (sun, camera):
-        context.collection.objects.link(obj)
+        now().collection.objects.link(obj)
     scene.camera, scene.world = camera, bpy.data.worlds.new(scene.name)
     scene.world.color = sky
     _node(scene.world, "BACKGROUND").inputs["Color"].default_value = (*sky, 1)

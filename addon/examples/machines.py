@@ -24,6 +24,6 @@ def flyball_governor(scene: Any) -> None:
         fix(weight, rod(f"{name} Arm", pivot, end, 0.02))
         joint(shaft, weight, "HINGE", pivot, (0, 1, 0))
         points = {"point_a": (0.13 * side, 0, 0), "point_b": (-0.24 * side, 0, 0.44)}
-        join(collar, weight, "KELVIN_VOIGT", stiffness=150, damping=12, **points)
-    joint(base, shaft, "HINGE", (0, 0, 0.12), use_motor=True, motor_speed=4.4, motor_force=6)
+        join(collar, weight, "KELVIN_VOIGT", stiffness=100, damping=6, **points)
+    joint(base, shaft, "HINGE", (0, 0, 0.12), use_motor=True, motor_speed=4, motor_force=5)
     film((0, 0, 1.05), 6.6)

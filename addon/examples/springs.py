@@ -50,5 +50,6 @@ def bungee(scene: Any) -> None:
     platform = box("Platform", (0, 0, 12), (2, 2, 0.3), GREY)
     tower = box("Tower", (0, 6, 6.1), (0.9, 0.9, 12.2), GREY)
     fix(tower, box("Boom", (0, 3.4, 11.9), (0.6, 5, 0.4), GREY))
-    join(platform, jumper, "CORD", rest_length=4, quadratic_stiffness=220, point_b=(0, 0, -0.85))
+    cord = {"rest_length": 4, "quadratic_stiffness": 220, "point_b": (0, 0, -0.85), "wire": 0.15}
+    join(platform, jumper, "CORD", **cord)
     film((0, 1.5, 7.6), 36, (-0.8, -1, 0.4))

@@ -125,6 +125,7 @@ class SPRINGWORKS_PT_links(Panel):
                 scene.springworks,
                 "active_index",
                 rows=2,
+                maxrows=3,
             )
             row.operator("springworks.remove_link", text="", icon="REMOVE")
         elif not has_settings(scene):

@@ -1,6 +1,9 @@
+import sys
+
 import bpy
 import numpy as np
 import pytest
+from checkout import MODULE
 from numpy.testing import assert_array_equal
 from stage import hang, inside, key, matrices, problems
 
@@ -20,6 +23,12 @@ def test_examples_leave_the_open_scene_as_it_was(scene):
     assert set(scene.objects) == objects and bpy.context.selected_objects == [link]
     assert (scene.frame_current, scene.camera, scene.world) == (15, None, None)
     assert_array_equal(matrices(weight, [1, 15]), before)
+
+
+def test_no_module_keeps_the_context_which_is_a_stand_in_while_a_window_imports_it():
+    for name, module in sys.modules.items():
+        if name.startswith(MODULE):
+            assert not any(value is bpy.context for value in vars(module).values()), name
 
 
 @pytest.mark.parametrize("name", NAMES)
