@@ -24,6 +24,10 @@ def redraw_viewports(_settings: Any, context: Any) -> None:
                 area.tag_redraw()
 
 
+def _graphs_chosen(view: Any, _context: Any) -> None:
+    view.show_graphs = True
+
+
 def _shown(name: str, description: str, default: bool = False) -> Any:
     return switch(name, description, default, update=redraw_viewports)
 
@@ -61,6 +65,6 @@ class ViewSettings(bpy.types.PropertyGroup):
         items=GRAPHS,
         default={"LENGTH"},
         options={"ENUM_FLAG"},
-        update=redraw_viewports,
+        update=_graphs_chosen,
     )
     graph_size: _size("Size", "The size of each graph, as far as the viewport has room", 4.0)

@@ -36,9 +36,16 @@ class Sample(NamedTuple):
 
 def plan_ahead(session: Session, scene: Any, frame: float, deadline: float = math.inf) -> bool:
     """Give the session a cache, and a plan whose animated inputs reach a frame."""
+    if session.cache is not None:
+        session.cache.check_reach(scene.name, frame)
     if not session.sample(scene, frame, deadline):
         return False
+    before = session.plan
     session.frame(scene, frame, deadline=-math.inf)
+    if session.plan is not before:  # later inputs may refuse a part of what is shown
+        session.doubt()
+        session.show(scene, max(deadline - time.monotonic(), 0.0))
+        session.frame(scene, frame, deadline=-math.inf)
     return True
 
 

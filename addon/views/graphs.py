@@ -28,6 +28,11 @@ def played_frames(scene: Any) -> tuple[float, float]:
     return first * remapping(scene), last * remapping(scene)
 
 
+def horizon(scene: Any, origin: int) -> float:
+    """How far graphs and arrows need the history."""
+    return max(played_frames(scene)[1], scene.frame_current_final, origin + 1)
+
+
 def boxes(free: Box, count: int, size: float) -> list[Box]:
     """Columns of boxes, which shrink to fit. There are none if they would be unreadable."""
     wide, high = free.right - free.left - _GAP, free.top - free.bottom - _BELOW - _ABOVE
@@ -87,7 +92,7 @@ def draw(canvas: Canvas, context: Any, session: Session) -> None:
     last = max(last, first + 1)
     subjects = subjects_of(session, context.object)
     uids = [subject.uid for subject in subjects.values() if subject]
-    history = outlook.ask_for_history(session, last, uids)
+    history = outlook.ask_for_history(session, horizon(scene, timeline.origin), uids)
     seconds = timeline.seconds(first), timeline.seconds(last)
     now = timeline.seconds(max(scene.frame_current_final, timeline.origin))
     for (kind, label), box in zip(kinds, places, strict=True):

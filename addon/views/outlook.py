@@ -18,6 +18,7 @@ from ..runtime.session import Session, sessions
 
 _SLICE = 0.03  # seconds of work between two turns of the interface
 _SLICES_PER_REDRAW = 5  # a slow viewport must not starve the work
+_FIRST_STAGE = 256  # frames
 _GRACE = 0.5  # seconds for which an outdated path is still worked on
 
 
@@ -43,6 +44,7 @@ class Outlook:
         self.ghost_history: History | None = None
         self.note = ""  # why the work stopped
         self.slices = 0
+        self._too_far = -math.inf
         self._history: History | None = None
         self._history_is_whole = False
         self._motion: Any = lambda: None  # the cache that the history and the note belong to
@@ -72,11 +74,16 @@ class Outlook:
         """The samples of the present motion so far, if they include these objects."""
         self._follow(session)
         self._chosen.update(uids)
+        if until < self._too_far:
+            self.note, self._too_far = "", -math.inf
         history = self._history if session.cache is not None else None
         if history is not None and not (history.count and self._chosen <= history.chosen):
             history = None
-        if history is None or not (history.reaches(until) or history.is_full()):
-            self._history_until = max(until, self._history_until or -math.inf)
+        if history is not None and (history.reaches(until) or history.is_full()):
+            self.ghost_history = self._history_until = None
+            self._history_is_whole = True
+        else:
+            self._history_until = until
             self._wake()
         return history
 
@@ -86,6 +93,12 @@ class Outlook:
         if history:
             self.ghost_history = self._history = self._history_until = None
             self._history_is_whole, self._chosen = False, set()
+
+    def give_up(self, note: str) -> None:
+        """Until the motion changes, or a shorter history is asked for."""
+        self.note = note
+        self._too_far = -math.inf if self._history_until is None else self._history_until
+        self.drop(path=True, history=True)
 
     def _wake(self) -> None:
         if not (self.note or bpy.app.background or bpy.app.timers.is_registered(_tick)):
@@ -119,15 +132,22 @@ class Outlook:
             self.ghost_trace, self._tracing, self._path_until = trace, None, None
 
     def _record(self, session: Session, scene: Any, until: float, deadline: float) -> None:
-        if not plan_ahead(session, scene, until, deadline):
+        """In stages, so that a long range begins to show before all of its inputs are sampled."""
+        assert session.plan is not None
+        origin, count = session.plan.timeline.origin, _FIRST_STAGE
+        while self._history is not None and self._history.reaches(origin + count):
+            count *= 2
+        stage = min(until, origin + count)
+        if not plan_ahead(session, scene, stage, deadline):
             return
         self._follow(session)
         plan, cache = session.plan, session.cache
-        assert plan is not None and cache is not None
+        if plan is None or cache is None:
+            return
         if self._history is None or not self._chosen <= self._history.chosen:
             self._chosen &= {obj.session_uid for obj in (*plan.figures, *plan.links)}
             self._history = History(plan, cache.backend, self._chosen)
-        self._history.extend(plan, until, deadline)
+        self._history.extend(plan, stage, deadline)
         self._history_is_whole = self._history.reaches(until) or self._history.is_full()
         if self._history_is_whole:
             self.ghost_history = self._history_until = None
@@ -168,12 +188,10 @@ def _tick() -> float | None:
             with exclusively():
                 outlook.work(session, scene, time.monotonic() + _SLICE)
         except Refusal as refusal:
-            outlook.note = str(refusal)
+            outlook.give_up(str(refusal))
         except Exception as error:  # asking again at each redraw would flood the log
             log.exception("Springworks: could not look ahead")
-            outlook.note = f"Could not look ahead: {error!r}. Undo the last change."
-        if outlook.note:
-            outlook.drop(path=True, history=True)
+            outlook.give_up(f"Could not look ahead: {error!r}. Undo the last change.")
         outlook.slices += 1
         again = 0.001 if outlook.is_busy() else again
         if not outlook.is_busy() or outlook.slices % _SLICES_PER_REDRAW == 0:

@@ -10,8 +10,8 @@ from ..bridge.timeline import Timeline
 from ..bridge.values import Array
 from ..runtime.cache import FrameCache
 from ..runtime.session import Session
-from .canvas import INK, Canvas, faded, segments_of
-from .graphs import played_frames
+from .canvas import CROWD, INK, Canvas, faded, segments_of
+from .graphs import horizon, played_frames
 from .joint_marks import frames_of, marks_of
 from .legend import ARROW_LENGTH, Legend, tension_colours
 from .outlook import last_cached, outlook_of
@@ -25,7 +25,6 @@ _SHAPE, _PATH = (0.45, 0.95, 0.55, 0.45), (1.0, 0.9, 0.55, 1.0)
 _VELOCITY, _NET_FORCE = (0.4, 0.95, 0.35, 1.0), (1.0, 0.4, 0.9, 1.0)
 _LINK_FORCE = (1.0, 0.65, 0.15, 1.0)
 _JOINT_RADIUS = 38  # points
-_CROWD = 200
 
 _peaks: WeakKeyDictionary[FrameCache, tuple[int, Array]] = WeakKeyDictionary()
 
@@ -81,7 +80,8 @@ class Overlay:
         if view.show_centers:
             canvas.dots(canvas.on_screen(self._centres[self._bodies]), 6, _YELLOW, INK)
         if view.show_points:
-            canvas.dots(canvas.on_screen(self._ends[self._links].reshape(-1, 3)), 3, _WHITE)
+            spots = np.unique(self._rig.link_spots[self._links])
+            canvas.dots(canvas.on_screen(self._ends.reshape(-1, 3)[spots]), 3, _WHITE)
         self._legend.draw(canvas)
 
     def _peak(self, links: Array) -> float:
@@ -97,7 +97,7 @@ class Overlay:
         if shown is not None:
             drawn = drawn & ~shown.broken
         colours = tension_colours((self._tensions / scales)[drawn])
-        self._canvas.lines(self._ends[drawn], colours, 2.5 if drawn.sum() <= _CROWD else 1.5)
+        self._canvas.lines(self._ends[drawn], colours, 2.5 if drawn.sum() <= CROWD else 1.5)
 
     def _draw_joints(self) -> None:
         canvas, rig = self._canvas, self._rig
@@ -154,7 +154,7 @@ class Overlay:
         view, frame, sample = self._view, self._scene.frame_current_final, None
         speed = force = 0.0
         if (view.show_velocities or view.show_net_forces) and self._scene.springworks.enabled:
-            until = max(played_frames(self._scene)[1], frame)
+            until = horizon(self._scene, self._timeline.origin)
             outlook = outlook_of(self._session)
             history = outlook.ask_for_history(self._session, until, self._rig.bodies)
             if history is not None and history.reaches(frame) and not self._session.is_stale:

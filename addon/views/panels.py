@@ -1,8 +1,7 @@
-"""The Overlay and Graphs panels."""
+"""The Overlay and Graphs panels, and the buttons that snap a link's ends."""
 
 from typing import Any
 
-from ..properties.access import is_link
 from ..properties.view import GRAPHS
 from ..ui.base import FOLDED, Panel, is_usable
 
@@ -17,6 +16,17 @@ class _ViewPanel(Panel):
 
 def _grid(layout: Any) -> Any:
     return layout.grid_flow(row_major=True, columns=2, even_columns=True, align=True)
+
+
+class SPRINGWORKS_PT_snap_points(Panel):
+    bl_label = "Snap Ends"
+    bl_parent_id = "SPRINGWORKS_PT_link_ends"
+    bl_options = {"HIDE_HEADER"}
+
+    def draw(self, context: Any) -> None:
+        row = self.layout.row(align=True)
+        for end in "AB":
+            row.operator("springworks.snap_point", text=f"{end} to Cursor").end = end
 
 
 class SPRINGWORKS_PT_overlay(_ViewPanel):
@@ -40,10 +50,6 @@ class SPRINGWORKS_PT_overlay(_ViewPanel):
             grid.prop(view, name)
         if any(getattr(view, name) for name in arrows):
             column.prop(view, "arrow_size")
-        if is_link(context.object):
-            row = self.layout.row(align=True)
-            for end in "AB":
-                row.operator("springworks.snap_point", text=f"{end} to Cursor").end = end
 
 
 class SPRINGWORKS_PT_graphs(_ViewPanel):
@@ -54,7 +60,6 @@ class SPRINGWORKS_PT_graphs(_ViewPanel):
 
     def draw(self, context: Any) -> None:
         view, column = context.scene.springworks.view, self.layout.column()
-        column.active = view.show_graphs
         grid = _grid(column)
         for kind, *_ in GRAPHS:
             grid.prop_enum(view, "graphs", kind)
@@ -62,4 +67,4 @@ class SPRINGWORKS_PT_graphs(_ViewPanel):
         self.layout.operator("springworks.export_csv", icon="EXPORT")
 
 
-CLASSES = (SPRINGWORKS_PT_overlay, SPRINGWORKS_PT_graphs)
+CLASSES = (SPRINGWORKS_PT_snap_points, SPRINGWORKS_PT_overlay, SPRINGWORKS_PT_graphs)

@@ -25,11 +25,10 @@ def end_matrix(scene: Any, obj: Any, end: str) -> Any:
     if target is None:
         raise Refusal(f'Link "{obj.name}" has no end {end}. Pick an object for it.')
     session = session_of(scene)
-    if session.plan and obj in session.plan.links:
+    if not target.visible_get() and session.plan and obj in session.plan.links:
         rig = rig_of(session)
         place = rig.link_places[rig.links[obj.session_uid], "AB".index(end)]
-        seen = {target.session_uid} if target.visible_get() else set()
-        return Matrix(rig.worlds(session, scene, seen)[place].tolist())
+        return Matrix(rig.worlds(session, scene, visible=())[place].tolist())
     bone = pose_bone(target, getattr(link, f"bone_{side}"))
     return target.matrix_world @ bone.matrix if bone else target.matrix_world.copy()
 

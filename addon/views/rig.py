@@ -31,6 +31,9 @@ def session_to_draw(scene: Any) -> Session | None:
     session = sessions.get(scene.session_uid)
     if session is None or session.plan is None or bpy.app.is_job_running("RENDER"):
         return None
+    shown, plan = session.shown, session.plan
+    if shown and (len(shown.poses), len(shown.readings)) != (len(plan.figures), len(plan.links)):
+        return None  # the plan has changed, and its pose is yet to come
     return session if is_usable(scene) else None
 
 
@@ -50,6 +53,9 @@ class Rig:
         ends = [self._ends(obj.springworks.link, obj) for obj in plan.links]
         self.link_places = np.array(ends, dtype=int).reshape(-1, 2)
         self.link_points = np.array([plan.points[obj] for obj in plan.links]).reshape(-1, 2, 3)
+        spots = np.column_stack([self.link_places.ravel(), self.link_points.reshape(-1, 3)])
+        _, firsts, same = np.unique(spots, axis=0, return_index=True, return_inverse=True)
+        self.link_spots = firsts[same].reshape(-1, 2)  # the first of all ends at the same point
         numbers: dict[Any, int] = {f.body: number for number, f in enumerate(plan.figures.values())}
         links = plan.links.values()
         moved = [(numbers.get(link.a, -1), numbers.get(link.b, -1)) for link in links]

@@ -6,6 +6,8 @@ import numpy as np
 
 from ..bridge.values import Array
 
+NOISE = 1e-11
+
 
 def round_up(value: float) -> float:
     """The least of 1, 2 and 5 times a power of ten that is no smaller."""
@@ -17,7 +19,10 @@ def extent(values: list[Array]) -> tuple[float, float]:
     """A range around all finite values. It does not magnify the rounding noise of a constant."""
     finite = np.concatenate([np.zeros(0), *(v[np.abs(v) < 1e30] for v in values)])
     low, high = (float(finite.min()), float(finite.max())) if len(finite) else (-1.0, 1.0)
-    half = max((high - low) * 0.54, 1e-5 * max(abs(low), abs(high)), 1e-9)
+    size = max(abs(low), abs(high))
+    if size < NOISE:
+        return -1.0, 1.0
+    half = max((high - low) * 0.54, 1e-5 * size)
     return (low + high) / 2 - half, (low + high) / 2 + half
 
 

@@ -170,3 +170,22 @@ def test_thinning_a_long_curve_keeps_its_spikes():
     points = inside("views.plots").thinned(np.arange(len(y)), y, 300)
     assert len(points) < 1000 and points[-1, 0] == 100_000
     assert points[points[:, 1] != 0].tolist() == [[777, 3], [5001, -2]]
+
+
+def test_a_fault_that_is_found_by_looking_ahead_is_shown_at_once(scene):
+    _, weight, link = hang()
+    key(link, "springworks.link.damping", {45: 2, 50: -2})
+    scene.frame_set(10)
+    assert not session().problems()
+    history(scene, 50, weight)
+    assert "damping" in session().problems()[0].message
+    assert inside("views.rig").session_to_draw(scene) is session()
+
+
+def test_shortening_the_range_ends_the_work_on_the_longer_one(scene):
+    record = history(scene, 5, hang()[1])
+    outlook = inside("views.outlook").outlook_of(session())
+    outlook.ask_for_history(session(), 90_000, [])
+    outlook.work(session(), scene, deadline=0)
+    assert outlook.is_busy()
+    assert outlook.ask_for_history(session(), 5, []) is record and not outlook.is_busy()
