@@ -47,8 +47,9 @@ def drag(start, end):
 
 def button(name):
     """Find a property's field in the sidebar by pointing down along it."""
-    for y in range(sidebar.y + sidebar.height - 180, sidebar.y, -18):
-        yield from send("MOUSEMOVE", at=(sidebar.x + sidebar.width // 2 - 30, y))
+    for y in range(sidebar.y + sidebar.height - 180, sidebar.y, -15):
+        for x in (31, 30):  # the first move only leaves the button before
+            yield from send("MOUSEMOVE", at=(sidebar.x + sidebar.width // 2 - x, y))
         with bpy.context.temp_override(region=sidebar):
             if (pointed := bpy.context.property) and pointed[1].endswith(name):
                 return tuple(_mouse)

@@ -137,3 +137,15 @@ def a_render_with_a_cold_cache_has_the_true_poses():
             rise = t - np.sin(np.sqrt(20) * t) / np.sqrt(20)
             assert abs(seen[frame] - expected(frame, 20) - rise) < 1e-4, seen
     bpy.app.handlers.frame_change_post.remove(record)
+
+
+def an_example_is_built_and_plays():
+    bpy.ops.springworks.add_example(example="SPRING_3D")
+    yield from pause(2)
+    weight = stage.session().poser.objects[0]
+    before = weight.matrix_world.translation.copy()
+    yield from press("SPACE")
+    yield from until(lambda: window.scene.frame_current > 5)
+    yield from press("SPACE")
+    yield from picture("example")
+    assert window.scene.name == "3D Spring" and weight.matrix_world.translation != before

@@ -25,6 +25,7 @@ STEPS = [
     "seeing.every_graph_draws_and_the_playhead_moves",
     "seeing.an_export_can_be_cancelled_or_finish",
     "panels.every_panel_and_menu_draws",
+    "main_job.an_example_is_built_and_plays",
 ]
 
 
