@@ -17,6 +17,7 @@ from ..properties.versions import is_newer
 from ..runtime.session import Session, session_of
 from .actions import check_can_take_keys, free_keys, write_keys
 from .continuity import smooth_channel
+from .links import LinkBake
 
 MOST_KEYED_POSES = 20_000_000
 _SLICE = 0.05  # seconds between reports of progress
@@ -99,10 +100,12 @@ class Bake:
             np.empty((len(frames), len(chosen), 3, 3), np.float32),
         )
         undo_deltas, signs = np.swapaxes(poser.delta_turns[chosen], 1, 2), poser.scale_signs(chosen)
+        self._links = LinkBake(session, self.objects, frames)
         reported = time.monotonic()
         for i, frame in enumerate(frames.tolist()):
             found = session.frame(scene, frame)
             assert found is not None
+            self._links.take(i, found)
             bases, shifts, changes = poser.changes(poser.worlds(found.poses), max(frame, origin))
             locations[i] = (bases[:, :3, 3] + shifts - poser.delta_locations)[chosen]
             turns[i] = undo_deltas @ changes[chosen] @ (unit_columns(bases[chosen, :3, :3]) * signs)
@@ -122,6 +125,7 @@ class Bake:
             if is_baked(obj):
                 free_keys(obj)
             write_keys(obj, self._frames, locations, rotations)
+        self._links.commit(self._scene)
 
 
 def baked_objects(scene: Any) -> list[Any]:

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from ..problems import Problem, Refusal
 from ..properties import versions
 from ..properties.access import has_settings, is_baked, is_editable, is_link, role_of, tie_of
+from ..properties.link import GAUGES
 from .animation import DELTA_PATHS, POSE_PATHS, animated_paths
 from .dependencies import (
     Node,
@@ -24,7 +25,10 @@ from .sampling import follows_rigid_bodies
 
 MOST_BODIES = 50_000
 _SCALE_ONLY = {"LIMIT_SCALE", "COPY_SCALE", "MAINTAIN_VOLUME"}
-_READINGS = ("springworks.link.length", "springworks.link.angle", "springworks.link.tension")
+_READINGS = (
+    *(f"springworks.link.{name}" for name in GAUGES),
+    *(f'["{key}"]' for key in GAUGES.values()),
+)
 
 
 class End(NamedTuple):
@@ -69,7 +73,7 @@ def _carrier(found: Survey, scene: Any, root: Node, rigidly: bool) -> Any:
     if carrier is obj and root.part is Part.TRANSFORM:
         return carrier
     nodes = upstream([root], stop_at=carrier)
-    loops = simulated_among(nodes) + [n.owner for n in nodes if n.name in _READINGS]
+    loops = simulated_among(nodes) + [n.owner for n in nodes if n.name.endswith(_READINGS)]
     if carrier is not None and any(
         is_constrained(n)
         or (rigidly and is_animated(n))

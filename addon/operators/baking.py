@@ -7,6 +7,7 @@ from bpy.props import BoolProperty, FloatProperty, IntProperty
 
 from ..bake.actions import free_keys
 from ..bake.job import Bake, baked_objects
+from ..bake.links import free_links
 from ..problems import Refusal
 from ..runtime.handlers import exclusively
 from .base import FORGOTTEN, Command, check_versions
@@ -119,6 +120,7 @@ class SPRINGWORKS_OT_free_bake(Command):
         with exclusively():
             for obj in baked_objects(context.scene):
                 free_keys(obj)
+            free_links(context.scene)
 
 
 CLASSES = (SPRINGWORKS_OT_bake, SPRINGWORKS_OT_free_bake)

@@ -7,6 +7,7 @@ from typing import Any
 
 import bpy
 
+from ..problems import log
 from .fields import NO_KEYS, choice, derived, hidden, number, pointer, signed, switch, text, vector
 from .hooks import edited, hooks
 
@@ -48,6 +49,8 @@ _TERMS = {
     "STANDARD_SOLID": ("stiffness", "series_stiffness", "damping"),
 }
 IN_SERIES = ("MAXWELL", "STANDARD_SOLID")
+GAUGES = {name: f"Springworks {name.title()}" for name in ("length", "angle", "tension")}
+"""The custom properties that hold a link's readouts for drivers."""
 AXES = {"X": (1.0, 0.0, 0.0), "Y": (0.0, 1.0, 0.0), "Z": (0.0, 0.0, 1.0)}
 
 
@@ -89,8 +92,20 @@ def _set_frequency(link: Any, frequency: float) -> None:
         _set_damping_ratio(link, ratio)
 
 
-def _reading(name: str) -> Any:
-    return lambda link: hooks.reading(link.id_data, name)
+def _readout(name: str, label: str, description: str, **options: Any) -> Any:
+    """It has a setter only because a read-only field lacks Copy as New Driver in its menu."""
+
+    def refuse(link: Any, _value: float) -> None:
+        message = 'Springworks: the %s of link "%s" is a readout. Change its settings instead.'
+        log.warning(message, name, link.id_data.name)
+
+    return derived(
+        label,
+        f"{description}. A readout, which drivers can read but which cannot be set",
+        get=lambda link: hooks.reading(link.id_data, name),
+        set=refuse,
+        **options,
+    )
 
 
 _fitting: list[None] = []
@@ -159,6 +174,7 @@ class LinkSettings(bpy.types.PropertyGroup):
     collide: switch("Ends Collide", "Let the two ends touch, if both have a collision shape", True)
     hooked_bone_a: hidden(bpy.props.StringProperty)
     hooked_bone_b: hidden(bpy.props.StringProperty)
+    recording: hidden(bpy.props.StringProperty)
     use_point_a: switch("Off Center", "Attach to a point of A instead of its center of mass")
     use_point_b: switch("Off Center", "Attach to a point of B instead of its center of mass")
     point_a: _point("a")
@@ -264,6 +280,6 @@ class LinkSettings(bpy.types.PropertyGroup):
         min=0.0,
         soft_max=2.0,
     )
-    length: derived("Length", "At the frame shown", subtype="DISTANCE", get=_reading("length"))
-    angle: derived("Angle", "At the frame shown", subtype="ANGLE", get=_reading("length"))
-    tension: derived("Tension (N)", "At the frame shown; positive pulls", get=_reading("tension"))
+    length: _readout("length", "Length", "At the frame shown", subtype="DISTANCE")
+    angle: _readout("angle", "Angle", "At the frame shown", subtype="ANGLE")
+    tension: _readout("tension", "Tension (N)", "At the frame shown; positive pulls")

@@ -21,7 +21,7 @@ from ..properties.versions import is_newer
 from ..visuals import lines
 from . import accelerator, readings
 from .repair import repair_again
-from .session import Session, session_of, sessions
+from .session import Session, read_by_drivers, session_of, sessions
 
 _PATIENCE = 0.06  # seconds that a window waits for a pose after a jump or an edit
 _PATIENCE_IN_PLAYBACK = 0.5
@@ -130,7 +130,8 @@ def _frame_change_post(scene: Any, graph: Any = None) -> None:
 
 def _needs_no_pose(session: Session, scene: Any) -> bool:
     settles = has_settings(scene) and scene.springworks.settle
-    return session.at_rest and not settles and scene.frame_current_final <= origin_of(scene)
+    is_idle = session.at_rest and not settles and not (read_by_drivers or session.gauges)
+    return is_idle and scene.frame_current_final <= origin_of(scene)
 
 
 def _depsgraph_update_post(scene: Any, graph: Any) -> None:
@@ -140,6 +141,11 @@ def _depsgraph_update_post(scene: Any, graph: Any) -> None:
     with _guarded(scene) as session:
         if graph.id_type_updated("NODETREE") and session.shapes.forget_evaluated():
             session.doubt()
+        if graph.id_type_updated("MESH"):
+            for mesh in [u.id.original for u in graph.updates if isinstance(u.id, bpy.types.Mesh)]:
+                lines.mend_points(mesh)
+        if read_by_drivers or session.gauges:
+            session.connect_gauges(scene)
         # An edit to a hidden object comes with no list.
         _take_hints(session, scene, graph, all_meshes=not graph.updates)
         # Not reading at the start frame keeps a script that builds a large rig linear in time.
@@ -184,6 +190,7 @@ def _show_open_scenes() -> None:
     for scene in {window.scene for window in _windows()} or filter(None, [bpy.context.scene]):
         with _guarded(scene) as session:
             repair_again(scene)
+            session.connect_gauges(scene)
             session.show(scene, math.inf if bpy.app.background else _PATIENCE)
     _wake()
 
@@ -196,6 +203,11 @@ def _forget_objects(*_: Any) -> None:
 def _after_undo(*_: Any) -> None:
     _forget_objects()
     _show_open_scenes()
+
+
+def _before_load(*_: Any) -> None:
+    read_by_drivers.clear()
+    _forget_objects()
 
 
 def _after_load(*_: Any) -> None:
@@ -213,6 +225,7 @@ def _before_save(*_: Any) -> None:
     for scene in bpy.data.scenes:
         if scene.session_uid in sessions:
             with _guarded(scene) as session:
+                session.connect_gauges(scene)
                 session.refresh(scene)
                 session.dress(scene)
                 session.show_looks(at_start=True)
@@ -237,6 +250,13 @@ def _before_render(scene: Any, *_: Any) -> None:
     if not bpy.app.background and has_settings(scene) and not _switch_interval:
         _switch_interval.append(sys.getswitchinterval())
         sys.setswitchinterval(_UNBROKEN_SECONDS)
+
+
+def _start_render(scene: Any, *_: Any) -> None:
+    _before_render(scene)
+    if _is_free():
+        with _guarded(scene) as session:  # for the drivers that the viewport has never run
+            session.connect_gauges(scene)
 
 
 def _after_render(*_: Any) -> None:
@@ -275,14 +295,14 @@ _HANDLERS = {
     "frame_change_pre": _frame_change_pre,
     "frame_change_post": _frame_change_post,
     "depsgraph_update_post": _depsgraph_update_post,
-    "render_init": _before_render,
+    "render_init": _start_render,
     "render_complete": _after_render,
     "render_cancel": _after_render,
     "undo_pre": _forget_objects,
     "redo_pre": _forget_objects,
     "undo_post": _logged(_after_undo),
     "redo_post": _logged(_after_undo),
-    "load_pre": _forget_objects,
+    "load_pre": _before_load,
     "load_post": _logged(_after_load),
     "save_pre": _logged(_before_save),
     "save_post": _logged(_after_save),

@@ -10,32 +10,26 @@ from ..bridge.solids import measure
 from ..bridge.timeline import metres_per_unit
 from ..properties.access import role_of
 from ..properties.link import AXES
-from .session import sessions
+from .session import Session, read_by_drivers, sessions
 
 
-def _session_showing(obj: Any) -> Any:
-    scene = bpy.context.scene
-    current = sessions.get(scene.session_uid) if scene else None
-    for session in filter(None, (current, *sessions.values())):
-        if session.shown and obj.session_uid in session.link_numbers:
-            return session
-    return None
+def _readout(obj: Any, name: str) -> float | None:
+    if obj.is_evaluated:  # for a driver, on any thread, where there is no context
+        read_by_drivers.add((obj := obj.original).session_uid)
+        first = Session.last_to_pose
+    else:
+        first = sessions.get(bpy.context.scene.session_uid) if bpy.context.scene else None
+    known = list(sessions.values())
+    found = (session.readout(obj, name) for session in sorted(known, key=lambda s: s is not first))
+    return next((value for value in found if value is not None), None)
 
 
 def has_reading(obj: Any) -> bool:
-    return _session_showing(obj) is not None
+    return _readout(obj, "length") is not None
 
 
 def reading(obj: Any, name: str) -> float:
-    """A link's length, in Blender units or radians, or its tension, at the frame last shown."""
-    session = _session_showing(obj.original)
-    if session is None:
-        return 0.0
-    length, tension = session.shown.readings[
-        session.link_numbers[obj.original.session_uid]
-    ].tolist()
-    unit = 1.0 if obj.springworks.link.kind == "TORSION" else session.plan.timeline.metres_per_unit
-    return tension if name == "tension" else length / unit
+    return _readout(obj, name) or 0.0
 
 
 def inertia_of(obj: Any, axis: Any = None) -> float:

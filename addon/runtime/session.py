@@ -4,6 +4,8 @@ import math
 import time
 from typing import Any
 
+import numpy as np
+
 from ..bridge import displacement
 from ..bridge.dependencies import Node, upstream
 from ..bridge.digests import world_digest
@@ -16,9 +18,10 @@ from ..bridge.survey import Survey, survey
 from ..bridge.timeline import origin_of, timeline_of
 from ..bridge.values import Values
 from ..problems import Problem, Refusal, log
+from ..properties.access import is_editable, is_link
 from ..properties.versions import is_newer
 from ..visuals import lines
-from . import accelerator
+from . import accelerator, gauges, recordings
 from .cache import MOST_FRAMES, Frame, FrameCache
 from .looks import Looks
 from .repair import Memory
@@ -29,7 +32,7 @@ _FIRST_SAMPLES = 32
 
 
 class Session:
-    _last_to_pose: "Session | None" = None
+    last_to_pose: "Session | None" = None
 
     def __init__(self) -> None:
         self.cache: FrameCache | None = None
@@ -53,14 +56,16 @@ class Session:
         self.shown: Frame | None = None
         self.looks: Looks | None = None
         self.link_numbers: dict[int, int] = {}
+        self.gauges: list[tuple[Any, str]] = []
+        self._links: dict[int, Any] = {}
         self.shapes.meshes = {}
         self.at_rest = False
-        self._found = Survey()
+        self.found = Survey()
         self._routes: dict[Route, list[Node]] = {}
         self._memory = Memory([], {}, [])
         self._unmended: list[Problem] = []
         self._planned_until = -math.inf
-        self._shown_at: float | None = None
+        self.shown_at: float | None = None
         self._doubted = False
 
     def doubt(self) -> None:
@@ -76,7 +81,8 @@ class Session:
         self.forget_objects()
         self._unmended = unmended
         lines.adopt_renamed_bones(scene)
-        self._found = found = survey(scene)
+        self.found = found = survey(scene)
+        self._links = {obj.session_uid: obj for obj in filter(is_link, found.members)}
         self._set_up, nodes = found.problems, upstream(found.sampled)
         if follows_rigid_bodies(scene, nodes):
             nodes = upstream([*nodes, *rigid_world_nodes(scene)])
@@ -92,9 +98,10 @@ class Session:
         if self.plan is None:
             self.cache = None
         self.watch = Watch(scene, found, nodes)
+        self._find_gauges()
 
     def _prepare(self, scene: Any, nodes: list[Node]) -> None:
-        found, origin, render = self._found, origin_of(scene), scene.render
+        found, origin, render = self.found, origin_of(scene), scene.render
         self.shapes.start_over(scene, list(found.shaped), origin, self.keep_edits)
         for node in found.sampled:
             self._routes.setdefault(route_of(scene, node), []).append(node)
@@ -112,7 +119,7 @@ class Session:
         self._plan(scene)
 
     def _plan(self, scene: Any) -> None:
-        found = self._found
+        found = self.found
         values = Values(timeline_of(scene, 1.0), self.samples, found.sampled)
         values.timeline = timeline_of(scene, values.constant(scene.springworks, "time_scale"))
         self.plan = plan = Plan(scene, found, values, self.shapes.solid_of)
@@ -155,16 +162,16 @@ class Session:
         if self.looks and not self.looks.is_dressed and on_main_thread():
             self.looks = None
         if self.looks is None and self.plan is not None:
-            self.looks = Looks(scene, self._found, self.plan, self.shapes.solid_of)
-            self._shown_at = None
+            self.looks = Looks(scene, self.found, self.plan, self.shapes.solid_of)
+            self._find_gauges()  # a bake may have been made or dropped
 
     def show_looks(self, at_start: bool = False) -> None:
-        if self.looks and self.looks.objects:
-            found = None if at_start or self._shown_at is None else self.shown
-            self.looks.show(self.cache, found, self._shown_at or 0.0)
+        if self.looks:
+            found = None if at_start or self.shown_at is None else self.shown
+            self.looks.show(self.cache, found, self.shown_at or 0.0)
 
     def forget_looks_shown(self) -> None:
-        self._shown_at = None
+        self.shown_at = None
         if self.looks:
             self.looks.forget_shown()
 
@@ -172,19 +179,19 @@ class Session:
         """Pose the live bodies for the scene's frame, unless that takes over `patience` seconds."""
         self.refresh(scene)
         frame = scene.frame_current_final
-        if self.poser and Session._last_to_pose is not self:  # scenes may share objects
+        if self.poser and Session.last_to_pose is not self:  # scenes may share objects
             self.poser.forget_shown()
             self.forget_looks_shown()
         self.dress(scene)
         self.is_stale = False
-        if self._shown_at == frame:
+        if self.shown_at == frame:
             return
         self.refusal = None
         if self.plan is None or self.poser is None or self.watch is None:
             self.at_rest = True
             return self.report()
         found = None
-        all_baked = self.poser.objects and not self.poser.live
+        all_baked = self.poser.objects and not self.poser.live and not self.gauges
         if scene.springworks.enabled and not (all_baked and self._is_far(frame)):
             try:
                 found = self.frame(scene, frame, time.monotonic() + patience)
@@ -213,9 +220,43 @@ class Session:
             changes = self.poser.changes(worlds, max(frame, origin))
             self.poser.show(*changes)
             self._memory.shown = (worlds, *changes)
-        self.shown, self._shown_at, Session._last_to_pose = found, frame, self
+        self.shown, self.shown_at, Session.last_to_pose = found, frame, self
         self.show_looks()
+        self._show_readouts()
         self.watch.accept_poses(scene)
+
+    def readout(self, obj: Any, name: str) -> float | None:
+        """A link's length, in Blender units or radians, or its tension, at the frame shown."""
+        number = self.link_numbers.get(obj.session_uid)
+        if number is None or self.plan is None:
+            return None
+        if self.shown_at is not None and (baked := recordings.recording_of(obj)):
+            return float(np.interp(self.shown_at, baked.frames, baked.readout(name)))
+        if self.shown is None:
+            return None
+        length, tension = self.shown.readings[number].tolist()
+        unit = 1.0 if obj.springworks.link.kind == "TORSION" else self.plan.timeline.metres_per_unit
+        return tension if name == "tension" else length / unit
+
+    def connect_gauges(self, scene: Any) -> None:
+        """Find the drivers that read readouts. It looks through the whole file."""
+        if gauges.connect(scene.objects):
+            self.doubt()
+
+    def _find_gauges(self) -> None:
+        links = filter(is_editable, self._links.values())
+        self.gauges = [g for g in gauges.gauges_of(links) if not recordings.is_recorded(g[0])]
+        self.shown_at = None
+        if self.plan is None:
+            self._show_readouts()
+
+    def _show_readouts(self) -> None:
+        for obj, name in self.gauges:
+            gauges.write(obj, name, self.readout(obj, name) or 0.0)
+        for uid in list(read_by_drivers):  # each driver signs up again as it reads
+            if obj := self._links.get(uid):
+                read_by_drivers.discard(uid)
+                obj.update_tag(refresh={"OBJECT"})
 
     def steps_real_scene(self) -> bool:
         return Route.SCENE in self._routes or Route.WHOLE_FRAMES in self._routes
@@ -236,6 +277,8 @@ class Session:
 
 
 sessions: dict[int, Session] = {}
+read_by_drivers: set[int] = set()
+"""The links whose getters some driver has called since the readouts last changed."""
 
 
 def session_of(scene: Any) -> Session:

@@ -3,6 +3,7 @@
 from typing import Any
 
 from ..bridge.drawn_curve import curve_node
+from ..operators import readouts
 from ..operators.tuning import can_be_tuned
 from ..properties.access import is_link
 from ..properties.link import terms_of
@@ -55,8 +56,15 @@ class SPRINGWORKS_PT_link(_LinkPanel):
         if link.kind != "DAMPER":
             self._draw_rest(link)
         if has_reading(context.object):
-            box = layout.box()
-            _numbers(box, link, "angle" if link.kind == "TORSION" else "length", "tension")
+            self._draw_readouts(link)
+
+    def _draw_readouts(self, link: Any) -> None:
+        column = self.layout.box().column(align=True)
+        length = "angle" if link.kind == "TORSION" else "length"
+        for readout, name in (("LENGTH", length), ("TENSION", "tension")):
+            row = column.row(align=True)
+            _numbers(row, link, name)
+            row.operator("springworks.show_readout", text="", icon="FONT_DATA").readout = readout
 
     def _draw_curve(self, link: Any) -> None:
         self.layout.prop(link, "use_curve")
@@ -145,6 +153,7 @@ class SPRINGWORKS_PT_link_breaking(_LinkSection):
 
 
 CLASSES = (
+    *readouts.CLASSES,
     SPRINGWORKS_PT_link,
     SPRINGWORKS_PT_link_feel,
     SPRINGWORKS_PT_link_look,

@@ -23,12 +23,15 @@ _HOOKS = {"a": "Springworks End A", "b": "Springworks End B"}
 _POINTS = np.array([(0, 0, 0), (0, 0, 0), (0, 0, 1), (1, 0, 0)], dtype=np.float32)
 """The ends A and B and, only for a spiral, two axes that turn with A."""
 _LOOK = "Springworks Look"
+LOOK_PATH = f'modifiers["{_LOOK}"]'
 _FIRST_LOOK = "Springworks Line"  # in files from before links had looks
 
 
 def new_link_object(name: str) -> Any:
     mesh: Any = bpy.data.meshes.new(name)
     mesh.vertices.add(2)
+    mesh.edges.add(1)
+    mesh.edges.foreach_set("vertices", (0, 1))
     mesh[_MARK] = True
     return bpy.data.objects.new(name, mesh)
 
@@ -64,14 +67,14 @@ def feed(look: Any, **values: Any) -> None:
         set_node_inputs(look, changed)
 
 
-def mend_points(obj: Any) -> None:
+def mend_points(mesh: Any) -> None:
     """Apply Transform moves the points of the mesh, which the hooks take as offsets."""
-    points = obj.data.vertices
-    if len(points) <= len(_POINTS) and is_editable(obj.data):
+    points = mesh.vertices
+    if _MARK in mesh and len(points) <= len(_POINTS) and is_editable(mesh):
         wanted = _POINTS[: len(points)]
         if bulk(points, "co", 3).tobytes() != wanted.tobytes():
             points.foreach_set("co", wanted.ravel())
-            obj.data.update()
+            mesh.update()
 
 
 def _replace_first_look(obj: Any) -> None:
@@ -140,7 +143,7 @@ def wear(obj: Any, mounts: list[Mount] | None) -> Fit | None:
         _assign(drawing, show_viewport=bool(style), show_render=bool(style))
     if not (style and mounts):
         return _hook(obj, None)
-    mend_points(obj)
+    mend_points(obj.data)
     found, matrices = fit(link, style, *mounts), [Matrix.Translation(m.point) for m in mounts]
     if style == "Spiral":
         frame = mounts[0].world.to_3x3().inverted_safe() @ found.heading.to_matrix()

@@ -12,7 +12,6 @@ _PER_TURN = 20
 _PER_LAY = 8  # points in each turn of a rope's strands
 _MOST_TURNS = 1000.0
 _LEAD = 0.5  # turns in which a coil's wire leaves the axis
-_NEARLY_TAUT = 1e-6
 
 
 class Piece(NamedTuple):
@@ -134,19 +133,21 @@ def rope(
     """
     x, y, along = t.components(down)
     across = t.math("SQRT", x * x + y * y)
-    slack = t.most(length - chord, chord * _NEARLY_TAUT)
+    length = t.most(length, chord)
     end, middle = t.point(chord), t.point(chord * 0.5)
     way, count = t.point(along, across), _count(t, turns, _PER_LAY) + 16
 
     def parabola(pull: Socket) -> Socket:
         return t.node("CurveQuadraticBezier", 32, (0, 0, 0), middle + way * pull, end)
 
-    # The first guess is right for a shallow sag, and capped by that of a rope folded in two.
-    pull = t.least(t.math("SQRT", chord * slack * 1.5) / t.most(across, 1e-3), chord + slack)
-    pull = t.most(pull, slack)
-    for _ in range(3):
-        excess = t.most(t.node("CurveLength", parabola(pull)) - chord, chord * _NEARLY_TAUT)
-        pull = pull * t.math("POWER", t.clamp(slack / excess, 0.25, 4.0), 0.5)
+    # The pull on the control point lies between two bounds. Two secant steps give 1% in length.
+    spare = length * length - chord * chord
+    pull, fall = t.math("SQRT", spare * 0.75), chord * along
+    most = (t.math("SQRT", spare + fall * fall) + t.math("SQRT", spare)) * 0.5
+    longest = t.node("CurveLength", parabola(most))
+    for _ in range(2):
+        found = t.node("CurveLength", parabola(pull))
+        pull = pull + (most - pull) * t.clamp((length - found) / (longest - found), 0.0, 1.0)
     curve = t.named("ResampleCurve", {0: parabola(pull), "Count": count + 1})
     lay = t.node("InputIndex") * (turns * math.tau / count) - t.math("ARCTAN2", y, x)
     curve = t.named("SetCurveTilt", {0: curve, "Tilt": lay})

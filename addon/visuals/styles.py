@@ -4,6 +4,7 @@ A group reads the hooked points of the link's mesh: the ends A and B, and for a 
 its axis and of its X axis. It builds in the world, so the link's own transform does not matter.
 """
 
+import math
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -105,10 +106,16 @@ class _Link:
         t.outputs("NodeGroupOutput", {0: geometry})
 
 
-def _line(s: _Link) -> Socket:
-    t, half = s.t, s.length * 0.5
-    spans = ((0.0, s.length), (0.0, half), (half, s.length))
-    return s.snapped(Piece(*([parts.rod(t, *span, s.wire, s.material, 8)] for span in spans)))
+def _line(group: Any) -> None:
+    """Straight from the mesh's edge, in few nodes, because large nets use it."""
+    t = Tree(group)
+    mesh, _, wire, _, material, _, _, _, _, broken, *_ = t.outputs("NodeGroupInput", {})
+    edge = t.node("MeshToCurve", mesh)
+    stubs = [t.named("TrimCurve", {0: edge, 2: a, 3: b}) for a, b in ((0.0, 0.2), (0.8, 1.0))]
+    path = t.switch("GEOMETRY", broken, edge, t.join(stubs))
+    t.outputs(
+        "NodeGroupOutput", {0: parts.sweep(t, path, parts.circle(t, wire * 0.5, 8), material)}
+    )
 
 
 def _coil(s: _Link, bulge: float = 0.0) -> Socket:
@@ -119,7 +126,7 @@ def _coil(s: _Link, bulge: float = 0.0) -> Socket:
 def _slide(s: _Link) -> Socket:
     """A coil along the axis, and a bar across to an end B that is off it."""
     t = s.t
-    back = t.point(t.math("LESS_THAN", s.reach, 0.0) * 3.14159265)
+    back = t.point(t.math("LESS_THAN", s.reach, 0.0) * math.pi)
     across = parts.bar(t, t.point(z=s.reach), t.point(s.x, s.y, s.reach), s.wire, s.material)
     return t.join([t.moved(_coil(s), rotation=back), across])
 
@@ -193,8 +200,8 @@ def _standard_solid(s: _Link) -> Socket:
 
 def _rope(s: _Link) -> Socket:
     t, down = s.t, s.inside(s.down)
-    upright = t.components(down)[2]
-    down = t.vector_math("NORMALIZE", down + t.vector_math("MULTIPLY", _BOW, upright * upright))
+    upright = t.math("POWER", t.math("ABSOLUTE", t.components(down)[2]), 100.0)  # half at 7°
+    down = t.vector_math("NORMALIZE", down + t.vector_math("MULTIPLY", _BOW, upright))
     length = t.switch("FLOAT", s.broken, s.measure, s.length * 1.02)
     return s.snapped(parts.rope(t, s.length, length, down, s.wire, s.turns, s.material))
 
@@ -212,9 +219,7 @@ def _spiral(s: _Link) -> Socket:
     inner = t.moved(t.named("TrimCurve", {0: path, 2: 0.9, 3: 1.0}), rotation=t.point(z=s.measure))
     stubs = t.join([*s.wound(outer).whole, *s.wound(inner).whole])
     foot, level = t.point(s.radius), t.point(z=s.reach)
-    tip = height - (s.reach - height) * t.least(
-        s.wire * 3 / t.math("ABSOLUTE", s.reach - height), 9
-    )
+    tip = height + t.math("SIGN", height - s.reach) * s.wire * 3
     return t.join(
         [
             t.switch("GEOMETRY", s.broken, spring.whole[0], stubs),
@@ -227,7 +232,6 @@ def _spiral(s: _Link) -> Socket:
 
 
 _STYLES: dict[str, tuple[Callable[[_Link], Socket], str]] = {
-    "Line": (_line, "Blued Steel"),
     "Coil": (_coil, "Blued Steel"),
     "Barrel Coil": (partial(_coil, bulge=0.5), "Blued Steel"),
     "Slide": (_slide, "Blued Steel"),
@@ -250,15 +254,19 @@ _BY_KIND = {
 }
 
 
+def model_of(link: Any) -> str:
+    return _BY_KIND.get(link.kind, "Coil")
+
+
 def style_of(link: Any) -> str | None:
     display = link.display
     if display == "NONE":
         return None
-    return "Line" if display == "LINE" else _BY_KIND.get(link.kind, "Coil")
+    return "Line" if display == "LINE" else model_of(link)
 
 
 def material_of(style: str) -> Any:
-    return finish(_STYLES[style][1])
+    return finish(_STYLES["Coil" if style == "Line" else style][1])
 
 
 def new_group(name: str) -> Any:
@@ -275,8 +283,11 @@ def group_of(style: str) -> Any:
         for label, kind in INPUTS.items():
             socket = group.interface.new_socket(label, socket_type=f"NodeSocket{kind}")
             socket.hide_in_modifier = True  # the link's settings would overwrite what is typed
-        link = _Link(group, style)
-        link.finish(_STYLES[style][0](link))
+        if style == "Line":
+            _line(group)
+        else:
+            link = _Link(group, style)
+            link.finish(_STYLES[style][0](link))
         return group
 
     return shared(bpy.data.node_groups, style, make)

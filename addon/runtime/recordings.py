@@ -1,0 +1,112 @@
+"""What a bake keeps of a link: its readouts, and the state of its look.
+
+The whole table is packed into the link's settings. What must play without the extension becomes
+drivers of the frame whose curves have keys, so that the link's own action is never touched.
+"""
+
+import base64
+import zlib
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..compat import node_input, node_input_path
+from ..properties.access import has_settings, is_editable
+from ..properties.link import GAUGES
+from ..visuals import lines
+from ..visuals.states import COLUMNS
+from ..visuals.styles import SOCKETS
+
+Array = Any
+_CONSTANT, _LINEAR = 0, 1  # the numbers of those interpolations
+_CLOCK = "frame"  # an expression that needs no Python
+
+
+class Recording(NamedTuple):
+    kind: str
+    frames: Array
+    lengths: Array  # in Blender units or radians
+    tensions: Array
+    states: Array  # a row for each of `COLUMNS`
+
+    def readout(self, name: str) -> Array:
+        return self.tensions if name == "tension" else self.lengths
+
+
+@lru_cache(maxsize=64)
+def _unpack(packed: str) -> Recording:
+    kind, _, numbers = packed.partition(" ")
+    table = np.frombuffer(zlib.decompress(base64.b64decode(numbers)), "<f4")
+    table = table.reshape(3 + len(COLUMNS), -1)
+    return Recording(kind, table[0], table[1], table[2], table[3:])
+
+
+def recording_of(obj: Any) -> Recording | None:
+    packed = obj.springworks.link.recording
+    return _unpack(packed) if packed else None
+
+
+def is_recorded(obj: Any) -> bool:
+    return has_settings(obj) and obj.springworks.link.is_property_set("recording")
+
+
+def record(obj: Any, frames: Array, columns: Array) -> None:
+    """`columns` has a row for each frame: the length, the tension and the state."""
+    table = np.vstack([frames, columns.T]).astype("<f4")
+    link = obj.springworks.link
+    link.recording = f"{link.kind} {base64.b64encode(zlib.compress(table.tobytes(), 1)).decode()}"
+
+
+def _play(obj: Any, path: str, index: int, frames: Array, values: Array, smooth: bool) -> None:
+    drivers = (obj.animation_data or obj.animation_data_create()).drivers
+    if drivers.find(path, index=index):
+        return
+    curve = drivers.new(path, index=index)
+    curve.driver.type, curve.driver.expression, curve.extrapolation = "SCRIPTED", _CLOCK, "CONSTANT"
+    for modifier in list(curve.modifiers):
+        curve.modifiers.remove(modifier)
+    kept = np.append(True, smooth | (values[1:] != values[:-1]))
+    keys, count = curve.keyframe_points, int(kept.sum())
+    keys.clear()
+    keys.add(count)
+    keys.foreach_set("co", np.column_stack([frames[kept], values[kept]]).ravel())
+    keys.foreach_set("interpolation", np.full(count, _LINEAR if smooth else _CONSTANT, np.int32))
+    curve.update()
+
+
+def stop(obj: Any, *prefixes: str) -> None:
+    if data := obj.animation_data:
+        ours = [
+            curve
+            for curve in data.drivers
+            if curve.data_path.startswith(prefixes) and curve.driver.expression == _CLOCK
+        ]
+        for curve in ours:
+            data.drivers.remove(curve)
+        if ours and not (data.action or data.drivers or data.nla_tracks):
+            obj.animation_data_clear()
+
+
+def key_look(obj: Any) -> None:
+    """Have the nodes play those numbers that leave the state of the start, which they hold now."""
+    look = lines.look_of(obj)
+    if not (look and look.show_viewport and (found := recording_of(obj))):
+        return stop(obj, lines.LOOK_PATH) if is_editable(obj) else None
+    for (name, index), values in zip(COLUMNS, found.states, strict=True):
+        path, start = node_input_path(look, SOCKETS[name]), node_input(look, SOCKETS[name])
+        if name != "Broken" and found.kind != obj.springworks.link.kind:
+            stop(obj, path)
+        elif (values != (start[index] if name == "Heading" else start)).any():
+            _play(obj, path, index, found.frames, values, smooth=name == "Measure")
+
+
+def key_gauge(obj: Any, name: str) -> None:
+    if found := recording_of(obj):
+        _play(obj, f'["{GAUGES[name]}"]', 0, found.frames, found.readout(name), smooth=True)
+
+
+def free(links: list[Any]) -> None:
+    for obj in filter(is_editable, links):
+        stop(obj, lines.LOOK_PATH, *(f'["{key}"]' for key in GAUGES.values()))
+        obj.springworks.link.property_unset("recording")
