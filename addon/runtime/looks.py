@@ -8,7 +8,7 @@ from mathutils import Vector
 from ..bridge.plan import Plan, SolidOf
 from ..bridge.stages import on_main_thread
 from ..bridge.survey import End, Survey
-from ..properties.access import is_baked, is_link
+from ..properties.access import is_baked, is_editable, is_link
 from ..visuals import lines
 from ..visuals.states import Fitted, States, mounts_of
 from ..visuals.styles import style_of
@@ -47,7 +47,7 @@ class Looks:
         self._aim_ropes(scene, plan, [link.obj for link in live + baked if link.style == "Cord"])
         for link, start in zip(baked, States(plan, baked).at(None, None, 0.0), strict=True):
             _feed(link.obj, start)
-        for obj in recorded if self.is_dressed else ():
+        for obj in filter(is_editable, recorded if self.is_dressed else ()):
             recordings.key_look(obj)
 
     @staticmethod

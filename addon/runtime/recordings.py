@@ -70,8 +70,15 @@ def _play(obj: Any, path: str, index: int, frames: Array, values: Array, smooth:
     keys, count = curve.keyframe_points, int(kept.sum())
     keys.clear()
     keys.add(count)
-    keys.foreach_set("co", np.column_stack([frames[kept], values[kept]]).ravel())
-    keys.foreach_set("interpolation", np.full(count, _LINEAR if smooth else _CONSTANT, np.int32))
+    points = np.column_stack([frames[kept], values[kept]])
+    if obj.override_library is None:
+        keys.foreach_set("co", points.ravel())
+        keys.foreach_set(
+            "interpolation", np.full(count, _LINEAR if smooth else _CONSTANT, np.int32)
+        )
+    else:  # where writing in bulk does nothing
+        for key, point in zip(keys, points.tolist(), strict=True):
+            key.co, key.interpolation = point, "LINEAR" if smooth else "CONSTANT"
     curve.update()
 
 
@@ -92,7 +99,7 @@ def key_look(obj: Any) -> None:
     """Have the nodes play those numbers that leave the state of the start, which they hold now."""
     look = lines.look_of(obj)
     if not (look and look.show_viewport and (found := recording_of(obj))):
-        return stop(obj, lines.LOOK_PATH) if is_editable(obj) else None
+        return stop(obj, lines.LOOK_PATH)
     for (name, index), values in zip(COLUMNS, found.states, strict=True):
         path, start = node_input_path(look, SOCKETS[name]), node_input(look, SOCKETS[name])
         if name != "Broken" and found.kind != obj.springworks.link.kind:

@@ -18,7 +18,7 @@ from ..bridge.survey import Survey, survey
 from ..bridge.timeline import origin_of, timeline_of
 from ..bridge.values import Values
 from ..problems import Problem, Refusal, log
-from ..properties.access import is_editable, is_link
+from ..properties.access import is_link
 from ..properties.versions import is_newer
 from ..visuals import lines
 from . import accelerator, gauges, recordings
@@ -244,7 +244,7 @@ class Session:
             self.doubt()
 
     def _find_gauges(self) -> None:
-        links = filter(is_editable, self._links.values())
+        links = self._links.values()
         self.gauges = [g for g in gauges.gauges_of(links) if not recordings.is_recorded(g[0])]
         self.shown_at = None
         if self.plan is None:

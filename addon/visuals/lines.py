@@ -41,9 +41,9 @@ def can_be_dressed(obj: Any) -> bool:
 
 
 def look_of(obj: Any) -> Any:
-    """The modifier that draws a link, if it may be written to."""
+    """The modifier that draws a link, unless the user has given it other nodes."""
     look = obj.modifiers.get(_LOOK)
-    return look if look and part_of(look.node_group) and is_editable(obj) else None
+    return look if look and part_of(look.node_group) else None
 
 
 def _assign(struct: Any, **values: Any) -> None:
@@ -132,7 +132,7 @@ def resize(obj: Any) -> None:
 def wear(obj: Any, mounts: list[Mount] | None) -> Fit | None:
     """Make the modifiers match the link, whose `mounts` are None if its ends are not valid."""
     if not can_be_dressed(obj):
-        return None
+        return worn(obj, mounts)
     link, is_own = obj.springworks.link, obj.override_library is None
     if is_own and _FIRST_LOOK in obj.modifiers:
         _replace_first_look(obj)

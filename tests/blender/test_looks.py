@@ -274,3 +274,32 @@ def test_a_line_of_format_1_stays_a_line_until_it_is_changed():
     assert_allclose(thickness, [0.06, 0.06], atol=1e-5)
     link.springworks.link.display = "MODEL"
     assert len(points_of(link, 9)) > 500
+
+
+def test_a_link_from_a_library_breaks_both_linked_and_baked_as_an_override(scene, tmp_path):
+    rig, path = bpy.data.collections.new("Rig"), str(tmp_path / "library.blend")
+    scene.collection.children.link(rig)
+    layer = bpy.context.view_layer
+    layer.active_layer_collection = layer.layer_collection.children[0]
+    link = hang("SPRING_3D", use_break_force=True, break_force=5)[2]
+    shapes = {frame: points_of(link, frame) for frame in (2, 20)}
+    bpy.ops.wm.save_as_mainfile(filepath=path)
+
+    def check():
+        link = bpy.context.scene.objects["3D Spring"]
+        for frame, shape in shapes.items():
+            assert_allclose(points_of(link, frame), shape, atol=1e-4)
+
+    bpy.ops.wm.read_homefile(use_empty=True)
+    with bpy.data.libraries.load(path, link=True) as (_, wanted):
+        wanted.collections = ["Rig"]
+    scene, rig = bpy.context.scene, wanted.collections[0]
+    scene.collection.children.link(rig)
+    check()
+    scene.frame_set(1)
+    rig.override_hierarchy_create(scene, bpy.context.view_layer, do_fully_editable=True)
+    if rig in scene.collection.children.values():
+        scene.collection.children.unlink(rig)
+    bpy.ops.springworks.bake(frame_end=20)
+    with without_the_extension(tmp_path):
+        check()
