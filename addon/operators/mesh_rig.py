@@ -8,9 +8,10 @@ import bpy
 import numpy as np
 
 from ..bridge.digests import bulk
+from ..bridge.timeline import origin_of
 from ..problems import Refusal
 from ..properties.access import is_editable, role_of, tie_of
-from .linking import home_collection, start_matrix
+from .linking import follows_something, home_collection, start_matrix
 from .nets import End, Style, check_count, link_pairs, new_collection
 from .patterns import Pairs
 from .skin import follow_bodies
@@ -102,6 +103,8 @@ def rig_mesh(
     """Returns the numbers of dynamic bodies, anchors and links."""
     source = context.active_object
     _check(source, follow)
+    if follows_something(source) and context.scene.frame_current != origin_of(context.scene):
+        context.scene.frame_set(origin_of(context.scene))  # the bodies start where it does
     mesh, world = source.data, np.array(start_matrix(source))
     points = bulk(mesh.vertices, "co", 3) @ world[:3, :3].T + world[:3, 3]
     if not np.isfinite(points).all():

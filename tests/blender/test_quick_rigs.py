@@ -132,6 +132,7 @@ def test_a_mesh_bends_with_its_bodies_and_keeps_its_own_points(scene, tmp_path):
 def test_pins_follow_the_animated_mesh(scene):
     sheet = grid(2)
     key(sheet, "location", {1: 0, 5: 1}, index=2)
+    scene.frame_set(4)
     ops.rig_mesh(kind="DAMPER")
     for link in links():
         link.damping = 0
