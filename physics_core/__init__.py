@@ -1,26 +1,36 @@
 """Springworks' physics: rigid bodies, links and forces in float64 and SI units, without Blender."""
 
 from .backends import backend
-from .description import WORLD, Anchor, Body, Link, Load, Thrust
+from .description import WORLD, Anchor, Body, Link, Load, Steering, Thrust
 from .errors import SceneError, SimulationError
 from .joints import Joint
 from .motion import Motion, simulate
 from .scene import Scene
+from .shapes import Box, Capsule, Cylinder, Hull, Mesh, Plane, Sphere, Walls
 from .track import Track
 
 __all__ = [
     "WORLD",
     "Anchor",
     "Body",
+    "Box",
+    "Capsule",
+    "Cylinder",
+    "Hull",
     "Joint",
     "Link",
     "Load",
+    "Mesh",
     "Motion",
+    "Plane",
     "Scene",
     "SceneError",
     "SimulationError",
+    "Sphere",
+    "Steering",
     "Thrust",
     "Track",
+    "Walls",
     "backend",
     "simulate",
 ]

@@ -10,6 +10,7 @@ from typing import Any
 
 from . import checks
 from .errors import SceneError
+from .shapes import Shape, Solid
 from .track import Track, varying
 
 Varying = Any
@@ -41,8 +42,44 @@ class Item:
                 checks.refuse(type(self).__name__, field, wanted, getattr(self, field))
 
 
+@dataclass(eq=False, kw_only=True)
+class Collider(Item):
+    """What a body or an anchor touches others with. It meets those that share one of its groups.
+
+    With a `contact_stiffness` K it is soft: it pushes with K × overlap, and has no friction.
+    """
+
+    shape: Any = None
+    friction: float = 0.5
+    restitution: float = 0.0
+    collision_groups: Any = (0,)
+    contact_stiffness: float | None = None
+
+    def _check_surface(self, kind: type, wanted: str) -> None:
+        name = str(self)
+        self.friction = checks.scalar(name, "friction", self.friction, 0.0)
+        self.restitution = checks.scalar(name, "restitution", self.restitution, 0.0)
+        if self.restitution > 1:
+            checks.refuse(name, "restitution", "from 0 to 1", self.restitution)
+        if self.shape is None:
+            return
+        if not isinstance(self.shape, kind):
+            checks.refuse(name, "shape", wanted, type(self.shape).__name__)
+        self.shape.check(name)
+        self._fix(checks.positive, "contact_stiffness", optional=True)
+        groups = self.collision_groups
+        if not isinstance(groups, tuple | list | set | range) or not all(
+            g in range(32) for g in groups
+        ):
+            checks.refuse(name, "collision_groups", "some whole numbers from 0 to 31", groups)
+
+
+def group_mask(collider: Collider) -> int:
+    return sum({1 << int(group) for group in collider.collision_groups})
+
+
 @dataclass(eq=False)
-class Anchor(Item):
+class Anchor(Collider):
     """A body that the simulation does not move."""
 
     name: str = "anchor"
@@ -56,13 +93,14 @@ class Anchor(Item):
     def check(self) -> None:
         self._vary("position", width=3)
         self._vary("orientation", width=4)
+        self._check_surface(Shape, "a shape, such as a Plane, a Box or a Mesh")
 
 
 WORLD = Anchor("world")
 
 
 @dataclass(eq=False)
-class Body(Item):
+class Body(Collider):
     """A rigid body. `position` is its centre of mass; `inertia` is about it, in its own axes.
 
     Until `release_time` it stays on `position` and `orientation`, which may then be tracks. It
@@ -91,6 +129,7 @@ class Body(Item):
 
     def check(self) -> None:
         self._fix(checks.positive, "mass")
+        self._check_surface(Solid, "a Sphere, Box, Capsule, Cylinder or Hull")
         if self.inertia is not None:
             self.inertia = checks.inertia(str(self), self.inertia)
         self._vary("position", width=3)
@@ -143,6 +182,7 @@ class Link(Item):
     break_force: Varying = None
     break_stretch: Varying = None
     enabled: Varying = 1.0
+    collide: bool = True
 
     def __str__(self) -> str:
         return (
@@ -210,15 +250,41 @@ class Load(Item):
         self._vary("force", "torque", width=3)
 
 
+@dataclass(eq=False, kw_only=True)
+class Steering(Item):
+    """Sums the soft contacts that a body would feel if all radii were `sensing` times as large.
+
+    If that force is over `threshold` newtons, the thrust points `turn` radians counter-clockwise
+    from it, about `axis`. Otherwise the thrust keeps its heading.
+    """
+
+    sensing: float = 2.0
+    turn: float = math.pi / 2
+    threshold: float = 0.01
+    axis: Any = (0.0, 0.0, 1.0)
+
+    def __str__(self) -> str:
+        return "Steering"
+
+    def check(self) -> None:
+        for field, least in (("sensing", 1.0), ("turn", -math.inf), ("threshold", 0.0)):
+            setattr(self, field, checks.scalar(str(self), field, getattr(self, field), least))
+        self._fix(checks.unit, "axis")
+
+
 @dataclass(eq=False)
 class Thrust(Item):
-    """A force of `size` newtons along `direction`, which may have any length."""
+    """A force of `size` newtons along `direction`, which may have any length.
+
+    With `steering`, `direction` is only the heading at the start, in world axes.
+    """
 
     body: Body
     _: KW_ONLY
     size: Varying = 1.0
     direction: Varying = (1.0, 0.0, 0.0)
     body_axes: bool = False
+    steering: Steering | None = None
 
     def __str__(self) -> str:
         return f'Thrust on "{self.body.name}"'
@@ -229,3 +295,10 @@ class Thrust(Item):
         self._vary("direction", width=3)
         if not isinstance(self.direction, Track):
             checks.unit(str(self), "direction", self.direction)
+        if self.steering is not None:
+            self._expect(Steering, "a Steering", "steering")
+            self.steering.check()
+            if self.body_axes or isinstance(self.direction, Track):
+                raise SceneError(f"{self}: steering needs a constant direction in world axes.")
+            if not hasattr(self.body.shape, "radius") or self.body.contact_stiffness is None:
+                raise SceneError(f"{self}: steering needs a round shape with a contact_stiffness.")

@@ -1,29 +1,27 @@
 """The equations of motion: from a state vector to its rate of change."""
 
 from .inputs import play_channels
-from .joint_forces import close_gaps, hold_accelerations, hold_velocities, inertia_of
+from .joint_forces import close_gaps, hold_accelerations, hold_velocities
 from .joint_modes import switch_modes, was_jolted
 from .lanes import (
     Array,
     add_at,
-    any_of,
     each,
     kernel,
     number,
     quaternion,
     quaternion_at,
-    span,
     summing_kernel,
     total,
     vector,
     vector_at,
-    where,
 )
 from .laws import forces, rotation
 from .laws.vectors import (
     add,
     choose,
     choose_turn,
+    masked,
     normalise,
     put_quaternion,
     put_quaternion_at,
@@ -32,18 +30,16 @@ from .laws.vectors import (
     rotate,
     scale,
 )
-from .link_forces import pull_links, strain
+from .link_forces import pull_links, snap_links
+from .row_algebra import inertia_of
 from .tables import (
     BODY,
     BODY_INDEX,
     BOUNDS,
     GUIDE,
     ISLAND,
-    LINK_INDEX,
     LOAD,
     MOTION,
-    READING,
-    TRIAL,
     WRENCH,
     Model,
     State,
@@ -51,11 +47,10 @@ from .tables import (
 )
 
 _MOST_IMPACTS = 20
-BREAKING_BAND = 1e-9  # a link breaks within this fraction of its limit
 
 
 @kernel
-def _place_nodes(model: Model, work: Work, first: int, stop: int, now: Array) -> None:
+def place_nodes(model: Model, work: Work, first: int, stop: int, now: Array) -> None:
     """Put bodies where the state has them, then guided nodes where their tracks have them."""
     node, guide, bounds = work.node, model.guide, model.bounds
     for b in each(bounds[BOUNDS.body, first], bounds[BOUNDS.body, stop]):
@@ -147,6 +142,8 @@ def _accelerate(model: Model, work: Work, first: int, stop: int, now: Array, slo
             momentum = rotation.momentum_of(turn, spin, inertia_of(body, b))
             torque = add(torque, forces.damping(momentum, angular))
         acceleration = add(scale(force, 1.0 / mass), vector(world, ISLAND.gravity, g))
+        if model.uses.locks:
+            acceleration = masked(acceleration, vector(body, BODY.mobility, b))
         turning = rotation.orientation_rate(
             quaternion_at(now, at + MOTION.orientation),
             scale(vector(work.node, MOTION.spin, b), free),
@@ -158,12 +155,8 @@ def _accelerate(model: Model, work: Work, first: int, stop: int, now: Array, slo
 
 
 @kernel
-def evaluate(model: Model, work: Work, first: int, stop: int, now: Array, slope: Array) -> None:
-    """Fill `slope` with the rate of change of `now` for a run of islands, at `TRIAL.time`."""
-    play_channels(model, work, first, stop)
-    _place_nodes(model, work, first, stop, now)
-    if model.uses.joints:
-        hold_velocities(model, work, first, stop)
+def apply_forces(model: Model, work: Work, first: int, stop: int, now: Array, slope: Array) -> None:
+    """Fill `slope` as if there were no joints, for nodes that have been placed."""
     pull_links(model, work, first, stop, now, slope)
     _apply_loads(model, work, first, stop)
     g = model.attracting_island
@@ -179,6 +172,16 @@ def evaluate(model: Model, work: Work, first: int, stop: int, now: Array, slope:
             model.island[ISLAND.softening, g],
         )
     _accelerate(model, work, first, stop, now, slope)
+
+
+@kernel
+def evaluate(model: Model, work: Work, first: int, stop: int, now: Array, slope: Array) -> None:
+    """Fill `slope` with the rate of change of `now` for a run of islands, at `TRIAL.time`."""
+    play_channels(model, work, first, stop)
+    place_nodes(model, work, first, stop, now)
+    if model.uses.joints:
+        hold_velocities(model, work, first, stop)
+    apply_forces(model, work, first, stop, now, slope)
     if model.uses.joints:
         hold_accelerations(model, work, first, stop, slope)
 
@@ -195,13 +198,5 @@ def find_slope(model: Model, state: State, work: Work, first: int, stop: int) ->
             changed = close_gaps(model, state, work, first, stop, tries)
             if model.uses.modes and tries < _MOST_IMPACTS:
                 changed = changed or was_jolted(model, work, first, stop)
-        if changed or not model.uses.breaking:
-            continue
-        for i in span(model.bounds[BOUNDS.link, first], model.bounds[BOUNDS.link, stop]):
-            load = strain(model.link, work.reading, i)
-            snaps = load >= 1.0 - BREAKING_BAND
-            time = number(work.trial, TRIAL.time, model.link_index[LINK_INDEX.island, i])
-            state.broken_at[i] = where(snaps, time, state.broken_at[i])
-            work.reading[READING.intact, i] *= where(snaps, 0.0, 1.0)
-            work.reading[READING.start_strain, i] = load
-            changed = changed or any_of(snaps)
+        if model.uses.breaking and not changed:
+            changed = snap_links(model, state, work, first, stop)

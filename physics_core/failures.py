@@ -7,17 +7,12 @@ import numpy as np
 from .description import Body, Item
 from .packing import Layout
 from .tables import (
-    BODY,
     BOUNDS,
     CLOCK,
     DIVERGED,
-    JOINTED,
-    LINK,
-    LINK_INDEX,
     RESTLESS,
     TOO_STIFF,
     TORN,
-    UNSTABLE,
     Model,
     State,
 )
@@ -27,13 +22,10 @@ _CAUSES = {
     "raise its mass, or ask for less accuracy",
     DIVERGED: "its motion diverged. Look for a force that grows without limit or, with fixed "
     "steps, raise the steps per second",
-    UNSTABLE: "a link is too stiff or too strongly damped for the fixed step. Raise the steps per "
-    "second, or use automatic accuracy",
     RESTLESS: "it has no pose of rest to settle in. Hold it with a spring to an anchor, or turn "
     "settling off",
-    TORN: "its joints cannot all hold. Keep its anchors within the mechanism's reach",
-    JOINTED: "it is in a rig with joints, which cannot be settled. Turn settling off, and use "
-    "damping with a pre-roll",
+    TORN: "its joints cannot all hold. Keep its anchors within the mechanism's reach or, with "
+    "fixed steps, raise the steps per second",
 }
 _LOCKED = ". Also check that no anchor drags a mechanism past its reach"
 _COLLISION = ". If attracting bodies have met, raise the softening"
@@ -54,9 +46,7 @@ class Failure(NamedTuple):
 def find_failures(model: Model, layout: Layout, state: State, before: float) -> list[Failure]:
     failures = []
     codes, times = state.clock[CLOCK.failure], state.clock[CLOCK.end]
-    for g in np.flatnonzero(
-        (codes > 0) & ((times < before) | np.isin(codes, (RESTLESS, JOINTED)))
-    ).tolist():
+    for g in np.flatnonzero((codes > 0) & ((times < before) | (codes == RESTLESS))).tolist():
         island = layout.islands[g]
         blame = state.blame[slice(*model.bounds[BOUNDS.body, g : g + 2])]
         culprit = island.bodies[int(blame.argmax())] if island.bodies else island.links[0]
@@ -64,17 +54,3 @@ def find_failures(model: Model, layout: Layout, state: State, before: float) -> 
         cause += _LOCKED if island.joints and codes[g] == TOO_STIFF else ""
         failures.append(Failure(culprit, float(times[g]), cause, island.bodies))
     return failures
-
-
-def mark_unstable(model: Model, layout: Layout, state: State) -> None:
-    """Stop islands that a fixed step h is sure to blow up: where h²·k/m + 2·h·c/m exceeds 4."""
-    link, step = model.link, 1.0 / model.steps_per_second
-    lightness = np.append(1.0 / model.body[BODY.mass], np.zeros(len(layout.anchors)))
-    lightness[: len(layout.bodies)] *= model.body[BODY.free]
-    ends = model.link_index[[LINK_INDEX.a, LINK_INDEX.b]]
-    damping = np.minimum(link[LINK.damping], link[LINK.rebound_damping])
-    growth = (step**2 * link[LINK.stiffness] + 2 * step * damping) * lightness[ends].sum(axis=0)
-    always_acting = link[LINK.enabled] * (1 - link[LINK.twist]) * (1 - link[LINK.pull_only])
-    for i in np.flatnonzero(growth * always_acting > 4).tolist():
-        state.clock[CLOCK.failure, model.link_index[LINK_INDEX.island, i]] = UNSTABLE
-        state.blame[max(ends[:, i], key=lightness.__getitem__)] = 1.0

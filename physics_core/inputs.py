@@ -46,8 +46,9 @@ def open_interval(model: Model, state: State, work: Work, first: int, stop: int)
         )
         work.piece[c] = piece
         raise_at(trial, TRIAL.negated_stop, island, -number(model.piece, PIECE.end, piece))
-    for r in span(bounds[BOUNDS.row, first], bounds[BOUNDS.row, stop]):
-        work.solve[SOLVE.mode, r] = state.row_mode[r]
+    if model.uses.joints:
+        for r in span(bounds[BOUNDS.row, first], bounds[BOUNDS.row, stop]):
+            work.solve[SOLVE.mode, r] = state.row_mode[r]
     if model.uses.breaking:
         for i in each(bounds[BOUNDS.link, first], bounds[BOUNDS.link, stop]):
             time = number(trial, TRIAL.time, model.link_index[LINK_INDEX.island, i])

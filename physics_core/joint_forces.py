@@ -12,7 +12,6 @@ from .lanes import (
     Real,
     Vector,
     add_at,
-    add_into,
     any_of,
     each,
     factorise,
@@ -35,7 +34,6 @@ from .laws.vectors import (
     choose,
     choose_turn,
     cross,
-    dot,
     larger,
     multiply,
     norm,
@@ -47,6 +45,7 @@ from .laws.vectors import (
     subtract,
     turn_by,
 )
+from .row_algebra import PADDING, ROUNDING, assemble, inertia_of, push, rate_of, store_end
 from .tables import (
     BODY,
     BODY_INDEX,
@@ -59,7 +58,6 @@ from .tables import (
     LOCK,
     MOTION,
     MOTOR,
-    PAIR,
     ROW,
     ROW_INDEX,
     SOLVE,
@@ -71,8 +69,6 @@ from .tables import (
     Work,
 )
 
-_PADDING = 1e-9  # of what the diagonal would be if bodies were round
-_ROUNDING = 1e-14  # of the diagonal itself, which a slim body makes far larger
 _PASSES = 3
 _SHUT = 1e-7  # m or rad: closing a gap this small does not change the forces
 _MOST_TRIES = 40
@@ -81,19 +77,8 @@ _ZERO = (0.0, 0.0, 0.0)
 
 
 @law
-def inertia_of(body: Array, b: Index) -> rotation.Inertia:
-    return rotation.Inertia(
-        number(body, BODY.inertia_mean, b),
-        vector(body, BODY.slim_axis, b),
-        number(body, BODY.slim_gain, b),
-        vector(body, BODY.wide_axis, b),
-        number(body, BODY.wide_gain, b),
-    )
-
-
-@law
 def shut_gap(island: Array, g: Index) -> Real:
-    return _SHUT + _ROUNDING * number(island, ISLAND.extent, g)
+    return _SHUT + ROUNDING * number(island, ISLAND.extent, g)
 
 
 @law
@@ -107,7 +92,7 @@ def _side(node: Array, n: Index, arm: Vector, placed: Real) -> joints.Side:
 
 
 @law
-def _sides(model: Model, node: Array, r: Index) -> tuple[Vector, joints.Side, joints.Side]:
+def sides_of(model: Model, node: Array, r: Index) -> tuple[Vector, joints.Side, joints.Side]:
     row, placed = model.row, number(model.row, ROW.placed, r)
     a, b = model.row_index[ROW_INDEX.a, r], model.row_index[ROW_INDEX.b, r]
     normal = rotate(quaternion(node, MOTION.orientation, a), vector(row, ROW.normal, r))
@@ -119,104 +104,57 @@ def _sides(model: Model, node: Array, r: Index) -> tuple[Vector, joints.Side, jo
 
 
 @law
-def _of_motor(row: Array, joint: Array, index: Array, r: Index, field: int) -> Real:
+def of_motor(row: Array, joint: Array, index: Array, r: Index, field: int) -> Real:
     value = number(joint, field, index[ROW_INDEX.joint, r])
     return where(number(row, ROW.role, r) == MOTOR, value, 0.0)
 
 
 @law
 def force_bounds(row: Array, joint: Array, index: Array, r: Index) -> tuple[Real, Real]:
-    role, most = number(row, ROW.role, r), _of_motor(row, joint, index, r, JOINT.motor_force)
+    role, most = number(row, ROW.role, r), of_motor(row, joint, index, r, JOINT.motor_force)
     return where(role == LOCK, -_UNBOUNDED, -most), where(role == MOTOR, most, _UNBOUNDED)
 
 
 @law
-def _rate(work: Work, index: Array, r: Index, rates: Array) -> Real:
-    """J·rates for a row."""
-    count = index.shape[1]
-    of_a, of_b = work.jacobian[:, :count], work.jacobian[:, count:]
-    a, b = index[ROW_INDEX.a, r], index[ROW_INDEX.b, r]
-    return (
-        dot(vector(of_a, JACOBIAN.linear, r), vector(rates, 0, a))
-        + dot(vector(of_a, JACOBIAN.angular, r), vector(rates, 3, a))
-        + dot(vector(of_b, JACOBIAN.linear, r), vector(rates, 0, b))
-        + dot(vector(of_b, JACOBIAN.angular, r), vector(rates, 3, b))
+def find_row(model: Model, work: Work, r: Index) -> tuple[Vector, joints.Side, joints.Side, Real]:
+    """Store a row's Jacobian, give and slack. Returns its normal, its two sides and its gap."""
+    index, count, placed = model.row_index, model.row.shape[1], number(model.row, ROW.placed, r)
+    normal, side_a, side_b = sides_of(model, work.node, r)
+    row, a, b = (
+        joints.in_plane(normal, side_a, side_b),
+        index[ROW_INDEX.a, r],
+        index[ROW_INDEX.b, r],
     )
-
-
-@law
-def _push(work: Work, index: Array, r: Index, rates: Array, amount: Real) -> None:
-    """rates += M⁻¹·Jᵀ·amount, which is counted in the row's multiplier."""
-    count = index.shape[1]
-    work.solve[SOLVE.multiplier, r] += amount
-    for table, side in (
-        (work.jacobian[:, :count], ROW_INDEX.a),
-        (work.jacobian[:, count:], ROW_INDEX.b),
-    ):
-        add_at(rates, 0, index[side, r], scale(vector(table, JACOBIAN.linear_give, r), amount))
-        add_at(rates, 3, index[side, r], scale(vector(table, JACOBIAN.angular_give, r), amount))
-
-
-@law
-def _store_end(
-    body: Array, node: Array, table: Array, r: Index, n: Index, linear: Vector, angular: Vector
-) -> Real:
-    """Returns the diagonal that this end would give if the body were round; 0 if it is held."""
-    is_body = n < body.shape[1]
-    b = where(is_body, n, 0)
-    free = where(is_body, number(body, BODY.free, b), 0.0)
-    lightness, inertia = free / number(body, BODY.mass, b), inertia_of(body, b)
-    turning = rotation.spin_of(quaternion(node, MOTION.orientation, n), angular, inertia)
-    put_vector(table, JACOBIAN.linear, r, linear)
-    put_vector(table, JACOBIAN.angular, r, angular)
-    put_vector(table, JACOBIAN.linear_give, r, scale(linear, lightness))
-    put_vector(table, JACOBIAN.angular_give, r, scale(turning, free))
-    return lightness * dot(linear, linear) + free * inertia.mean * dot(angular, angular)
+    pull, of_a, of_b = scale(row.linear, placed), work.jacobian[:, :count], work.jacobian[:, count:]
+    size = store_end(model.body, work.node, of_a, r, a, scale(pull, -1.0), row.angular_a)
+    work.solve[SOLVE.give, r] = size + store_end(
+        model.body, work.node, of_b, r, b, pull, row.angular_b
+    )
+    if model.uses.modes:
+        facing = rotate(
+            quaternion(work.node, MOTION.orientation, a), vector(model.row, ROW.facing, r)
+        )
+        angle = joints.clearance_angle(
+            row.gap, facing, side_b.arm, number(model.row, ROW.behind, r)
+        )
+        work.solve[SOLVE.slack, r] = where(placed > 0.0, row.gap, angle)
+    return normal, side_a, side_b, row.gap
 
 
 @kernel
 def _prepare(model: Model, work: Work, first: int, stop: int) -> None:
     """Find each row's gap and Jacobian, and factorise the matrix of each island."""
-    bounds, index, solve, jacobian = model.bounds, model.row_index, work.solve, work.jacobian
-    start, end, count = bounds[BOUNDS.row, first], bounds[BOUNDS.row, stop], index.shape[1]
-    of_a, of_b = jacobian[:, :count], jacobian[:, count:]
+    bounds, solve = model.bounds, work.solve
+    start, end = bounds[BOUNDS.row, first], bounds[BOUNDS.row, stop]
     for r in each(start, end):
-        normal, side_a, side_b = _sides(model, work.node, r)
-        row, a, b = (
-            joints.in_plane(normal, side_a, side_b),
-            index[ROW_INDEX.a, r],
-            index[ROW_INDEX.b, r],
-        )
-        pull = scale(row.linear, number(model.row, ROW.placed, r))
-        size = _store_end(model.body, work.node, of_a, r, a, scale(pull, -1.0), row.angular_a)
-        size = size + _store_end(model.body, work.node, of_b, r, b, pull, row.angular_b)
+        gap = find_row(model, work, r)[3]
+        size = number(solve, SOLVE.give, r)
         engaged = (size > 0.0) & (number(solve, SOLVE.mode, r) == 0.0)
-        solve[SOLVE.gap, r] = where(
-            engaged & (number(model.row, ROW.role, r) != MOTOR), row.gap, 0.0
-        )
-        solve[SOLVE.padding, r] = where(engaged, _PADDING * size, 1.0 / TINY)
-        solve[SOLVE.give, r] = size
-        if model.uses.modes:
-            facing = rotate(
-                quaternion(work.node, MOTION.orientation, a), vector(model.row, ROW.facing, r)
-            )
-            angle = joints.clearance_angle(
-                row.gap, facing, side_b.arm, number(model.row, ROW.behind, r)
-            )
-            solve[SOLVE.slack, r] = where(number(model.row, ROW.placed, r) > 0.0, row.gap, angle)
+        solve[SOLVE.gap, r] = where(engaged & (number(model.row, ROW.role, r) != MOTOR), gap, 0.0)
+        solve[SOLVE.padding, r] = where(engaged, PADDING * size, 1.0 / TINY)
+    assemble(model, work, first, stop)
     for r in span(start, end):
-        work.band[r] = 0.0
-    for p in span(bounds[BOUNDS.pair, first], bounds[BOUNDS.pair, stop]):
-        push, give = model.pair[PAIR.push, p], model.pair[PAIR.give, p]
-        linear = dot(
-            vector(jacobian, JACOBIAN.linear, push), vector(jacobian, JACOBIAN.linear_give, give)
-        )
-        angular = dot(
-            vector(jacobian, JACOBIAN.angular, push), vector(jacobian, JACOBIAN.angular_give, give)
-        )
-        add_into(work.band, model.pair[PAIR.entry, p], linear + angular)
-    for r in span(start, end):
-        solve[SOLVE.padding, r] += _ROUNDING * work.band[r, 0]
+        solve[SOLVE.padding, r] += ROUNDING * work.band[r, 0]
     for g in range(first, stop):
         start, end = bounds[BOUNDS.row, g], bounds[BOUNDS.row, g + 1]
         factorise(work.band, solve[SOLVE.padding], work.factor, start, end)
@@ -229,12 +167,12 @@ def _enforce(model: Model, work: Work, first: int, stop: int, rates: Array, offs
     start, end = bounds[BOUNDS.row, first], bounds[BOUNDS.row, stop]
     for _ in range(_PASSES):
         for r in each(start, end):
-            solve[SOLVE.unknown, r] = -offset[r] - _rate(work, index, r, rates)
+            solve[SOLVE.unknown, r] = -offset[r] - rate_of(work, index, r, rates)
         for g in range(first, stop):
             top, bottom = bounds[BOUNDS.row, g], bounds[BOUNDS.row, g + 1]
             substitute(work.band, work.factor, solve[SOLVE.unknown], top, bottom)
         for r in each(start, end):
-            _push(work, index, r, rates, number(solve, SOLVE.unknown, r))
+            push(work, index, r, rates, number(solve, SOLVE.unknown, r))
 
 
 @kernel
@@ -244,12 +182,12 @@ def hold_velocities(model: Model, work: Work, first: int, stop: int) -> None:
     start, end = model.bounds[BOUNDS.row, first], model.bounds[BOUNDS.row, stop]
     _prepare(model, work, first, stop)
     for r in each(start, end):
-        solve[SOLVE.bias, r] = -_of_motor(model.row, model.joint, index, r, JOINT.motor_speed)
+        solve[SOLVE.bias, r] = -of_motor(model.row, model.joint, index, r, JOINT.motor_speed)
         solve[SOLVE.multiplier, r] = 0.0
     _enforce(model, work, first, stop, rates, solve[SOLVE.bias])
     if model.uses.modes:
         for r in each(start, end):
-            lead = _rate(work, index, r, rates) + number(solve, SOLVE.bias, r)
+            lead = rate_of(work, index, r, rates) + number(solve, SOLVE.bias, r)
             lag, is_motor = (
                 -number(solve, SOLVE.mode, r) * lead,
                 number(model.row, ROW.role, r) == MOTOR,
@@ -287,13 +225,13 @@ def hold_accelerations(model: Model, work: Work, first: int, stop: int, slope: A
             change, WRENCH.torque, n, choose(free, vector(change, WRENCH.torque, n), angular)
         )
     for r in each(bounds[BOUNDS.row, first], bounds[BOUNDS.row, stop]):
-        normal, side_a, side_b = _sides(model, node, r)
-        speeding = _of_motor(model.row, model.joint, model.row_index, r, JOINT.motor_rate)
+        normal, side_a, side_b = sides_of(model, node, r)
+        speeding = of_motor(model.row, model.joint, model.row_index, r, JOINT.motor_rate)
         work.solve[SOLVE.bias, r] = joints.in_plane_bias(normal, side_a, side_b) - speeding
         work.solve[SOLVE.multiplier, r] = 0.0
         if model.uses.modes:
-            most = _of_motor(model.row, model.joint, model.row_index, r, JOINT.motor_force)
-            _push(work, model.row_index, r, change, number(work.solve, SOLVE.mode, r) * most)
+            most = of_motor(model.row, model.joint, model.row_index, r, JOINT.motor_force)
+            push(work, model.row_index, r, change, number(work.solve, SOLVE.mode, r) * most)
     _enforce(model, work, first, stop, change, work.solve[SOLVE.bias])
     for b in each(bounds[BOUNDS.body, first], bounds[BOUNDS.body, stop]):
         at, inertia = model.body_index[BODY_INDEX.state, b], inertia_of(body, b)
@@ -366,12 +304,17 @@ def close_gaps(model: Model, state: State, work: Work, first: int, stop: int, tr
     return again
 
 
-def reactions(model: Model, work: Work, count: int) -> tuple[Array, Array]:
-    """The force and torque (joints, 3) of each joint on its end B, at the last evaluation."""
-    rows, found = model.row.shape[1], np.zeros((6, count))
-    if rows:
-        pushes = work.jacobian[: JACOBIAN.linear_give, rows:] * work.solve[SOLVE.multiplier]
+def sum_reactions(model: Model, wrenches: Array, count: int) -> Array:
+    """The force and torque (6, joints) of each joint on its end B, from those of its rows."""
+    found = np.zeros((6, count))
+    if count:
         joint = model.row_index[ROW_INDEX.joint]
-        add_at(found, 0, joint, tuple(pushes[:3]))
-        add_at(found, 3, joint, tuple(pushes[3:] * (1 - model.row[ROW.placed])))
-    return found[:3].T, found[3:].T
+        add_at(found, 0, joint, tuple(wrenches[:3]))
+        add_at(found, 3, joint, tuple(wrenches[3:] * (1 - model.row[ROW.placed])))
+    return found
+
+
+def reactions(model: Model, work: Work, count: int) -> Array:
+    """At the last evaluation."""
+    of_b = work.jacobian[: JACOBIAN.linear_give, model.row.shape[1] :]
+    return sum_reactions(model, of_b * work.solve[SOLVE.multiplier], count)

@@ -1,7 +1,7 @@
 """Turns joints into rows, ordered so that J·M⁻¹·Jᵀ is a narrow band."""
 
 import math
-from itertools import product
+from itertools import chain, product
 from typing import Any
 
 import numpy as np
@@ -15,27 +15,30 @@ from .laws.vectors import add, conjugate, cross, direction_of, normalise, rotate
 from .tables import JOINT, LIMIT, LOCK, MOTOR, PAIR, PAIR_ROWS, ROW_INDEX, ROW_INDEX_ROWS, ROW_ROWS
 
 
-def _ordered(joints: list[Joint]) -> list[Joint]:
-    """Breadth first from a far end of each mechanism, which keeps neighbours close together."""
-    on_body: dict[Any, list[Joint]] = {}
+def mechanisms(joints: list[Any]) -> list[list[Any]]:
+    """The joints or links that hang together, breadth first from a far end for a narrow band."""
+    on_body: dict[Any, list[Any]] = {}
     for joint in joints:
         for end in (joint.a, joint.b):
             if isinstance(end, Body):
                 on_body.setdefault(end, []).append(joint)
 
-    def spread(start: Joint) -> list[Joint]:
-        found, seen = [start], {start}
+    def spread(start: Any) -> list[Any]:
+        found, seen, visited = [start], {start}, set()
         for joint in found:
-            near = [j for end in (joint.a, joint.b) for j in on_body.get(end, ()) if j not in seen]
-            found += dict.fromkeys(near)
-            seen.update(near)
+            for end in (joint.a, joint.b):
+                if end not in visited:
+                    visited.add(end)
+                    found += (near := [j for j in on_body.get(end, ()) if j not in seen])
+                    seen.update(near)
         return found
 
-    order: dict[Joint, None] = {}
+    groups, placed = [], set()
     for joint in joints:
-        if joint not in order:
-            order.update(dict.fromkeys(spread(spread(joint)[-1])))
-    return list(order)
+        if joint not in placed:
+            groups.append(spread(spread(joint)[-1]))
+            placed.update(groups[-1])
+    return groups
 
 
 def _axes(joint: Joint) -> tuple[Vector, Vector, Vector]:
@@ -53,7 +56,7 @@ def _conditions(freedom: Any, is_driven: bool) -> list[tuple[int, float, float]]
     return limits + [(MOTOR, 0.0, 1.0)] * is_driven
 
 
-def _rows(joint: Joint, numbers: Numbers) -> list[tuple[float, ...]]:
+def joint_rows(joint: Joint, numbers: Numbers) -> list[tuple[float, ...]]:
     ends, axes, (shifts, turns) = (joint.a, joint.b), _axes(joint), freedoms_of(joint)
     place_a, place_b = (tuple(numbers.at_start(end.position)) for end in ends)
     into_a, into_b = (conjugate(normalise(numbers.at_start(end.orientation))) for end in ends)
@@ -80,7 +83,7 @@ def _rows(joint: Joint, numbers: Numbers) -> list[tuple[float, ...]]:
     return rows
 
 
-def _pairs(index: Array, body_count: int) -> tuple[Array, int]:
+def pair_table(index: Array, body_count: int) -> tuple[Array, int]:
     """The table of pairs, and the width of the band."""
     count, columns = index.shape[1], {}
     for column, node in enumerate(index[[ROW_INDEX.a, ROW_INDEX.b]].ravel().tolist()):
@@ -100,8 +103,8 @@ def pack_joints(
     """The joints in order; the tables of rows, of their indices and of pairs; the band's width."""
     joints, rows, indices = [], [], []
     for g, island in enumerate(islands):
-        for joint in _ordered(island.joints):
-            own = _rows(joint, numbers)
+        for joint in chain(*mechanisms(island.joints)):
+            own = joint_rows(joint, numbers)
             rows += own
             indices += [(g, node_of[joint.a, g], node_of[joint.b, g], len(joints))] * len(own)
             joints.append(joint)
@@ -113,4 +116,4 @@ def pack_joints(
     )
     index = np.array(indices, dtype=np.int64).reshape(-1, ROW_INDEX_ROWS).T.copy()
     table = np.array(rows, dtype=np.float64).reshape(-1, ROW_ROWS).T.copy()
-    return joints, table, index, *_pairs(index, numbers.tables["body"].shape[1])
+    return joints, table, index, *pair_table(index, numbers.tables["body"].shape[1])

@@ -39,6 +39,7 @@ class Joint(Item):
     cross_axis: Any = (1.0, 0.0, 0.0)
     shifts: Any = (LOCKED, LOCKED, LOCKED)
     turns: Any = (LOCKED, LOCKED, LOCKED)
+    collide: bool = False
 
     def __str__(self) -> str:
         ends = f'between "{self.a.name}" and "{self.b.name}"'
@@ -106,11 +107,8 @@ def freedoms_of(joint: Joint) -> tuple[tuple, tuple]:
 
 
 def axis_locks(body: Body) -> list[Joint]:
-    """A body's locks are a joint to the world."""
-    if not any(body.locked_shifts + body.locked_turns):
+    """A body's locked turns are a joint to the world."""
+    if not any(body.locked_turns):
         return []
-    shifts, turns = (
-        [LOCKED if lock else FREE for lock in locks]
-        for locks in (body.locked_shifts, body.locked_turns)
-    )
-    return [Joint("generic", WORLD, body, shifts=shifts, turns=turns)]
+    turns = [LOCKED if lock else FREE for lock in body.locked_turns]
+    return [Joint("generic", WORLD, body, shifts=(FREE,) * 3, turns=turns, collide=True)]

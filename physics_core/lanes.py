@@ -77,6 +77,14 @@ def sqrt(value: Real) -> Real:
     return np.sqrt(value) if type(value) is np.ndarray else math.sqrt(value)
 
 
+def sin(angle: Real) -> Real:
+    return math.sin(angle) if type(angle) is float and abs(angle) < math.inf else np.sin(angle)
+
+
+def cos(angle: Real) -> Real:
+    return math.cos(angle) if type(angle) is float and abs(angle) < math.inf else np.cos(angle)
+
+
 def number(table: Array, row: int, item: Index) -> Real:
     value = table[row][item] if type(item) is np.ndarray else table[row, item]
     return value if type(value) is np.ndarray else float(value)
@@ -136,7 +144,10 @@ def raise_at(table: Array, row: int, item: Index, value: Real) -> None:
 def add_into(table: Array, entry: Index, value: Real) -> None:
     """Add to a table's entries, counted row by row; `entry` may name one many times."""
     flat = table.reshape(-1)
-    flat += np.bincount(np.atleast_1d(entry), np.atleast_1d(value), len(flat))
+    if type(entry) is np.ndarray:
+        flat += np.bincount(entry, value, len(flat))
+    else:
+        flat[entry] += value
 
 
 def factor_width(band_width: int) -> int:
@@ -172,6 +183,6 @@ def substitute(band: Array, factor: Array, values: Array, first: int, stop: int)
             values[rows] -= factor[rows, size:] @ values[blocks[k - 1]]
         values[rows] = factor[rows, : rows.stop - rows.start] @ values[rows]
     for k, rows in reversed(list(enumerate(blocks))):
-        values[rows] = values[rows] @ factor[rows, : rows.stop - rows.start]
+        values[rows] = factor[rows, : rows.stop - rows.start].T @ values[rows]
         if k:
-            values[blocks[k - 1]] -= values[rows] @ factor[rows, size:]
+            values[blocks[k - 1]] -= factor[rows, size:].T @ values[rows]

@@ -29,6 +29,7 @@ class Motion:
         for i, time in enumerate(times.tolist()):
             for table, row in zip(self._record, self._reach(state, time), strict=True):
                 table[i] = row
+        self._smoothed = set(simulation.smoothed(state))
 
     def _reach(self, state: Any, time: float) -> Snapshot:
         while not self._simulation.advance(state, time, _STEPS_PER_CALL):
@@ -72,6 +73,11 @@ class Motion:
 
     def broken(self, link: Link) -> Array:
         return self._of(Link, "broken", link)
+
+    def is_smoothed(self, link: Link) -> bool:
+        """Whether the link was too stiff for its ringing to be resolved at some time."""
+        self._simulation.row(link)
+        return link in self._smoothed
 
     def reaction_force(self, joint: Joint) -> Array:
         """What the joint exerts on B. Redundant joints share a load in one of the possible ways."""

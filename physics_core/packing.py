@@ -13,6 +13,7 @@ from .joint_packing import pack_joints
 from .joints import Joint
 from .lanes import Array, factor_width
 from .scene import Scene
+from .shapes import inertia_of_solid
 from .steppers.precise import STAGE_ROWS
 from .tables import (
     BODY,
@@ -49,6 +50,7 @@ class Layout:
     joints: list[Joint]
     anchors: list[Anchor]  # the nodes after the bodies
     node_island: Array
+    node_of: dict[tuple, int]  # by body or anchor, and island
     numbers: Numbers
     band_width: int
 
@@ -79,6 +81,8 @@ def inertia_tensors(bodies: list[Body]) -> Array:
     for tensor, body in zip(tensors, bodies, strict=True):
         if isinstance(body.inertia, np.ndarray):
             tensor[:] = body.inertia
+        elif body.inertia is None and body.shape is not None:
+            tensor[:] = inertia_of_solid(body.shape, body.mass)
         else:
             tensor.flat[::4] = body.inertia or body.mass / 6  # a 1 m cube
     return tensors
@@ -88,6 +92,9 @@ def _fill_bodies(numbers: Numbers, bodies: list[Body]) -> None:
     for field in ("mass", "linear_damping", "angular_damping", "drag"):
         numbers.fill("body", getattr(BODY, field), [getattr(body, field) for body in bodies])
     numbers.fill("body", BODY.free, [_freedom(body) for body in bodies])
+    numbers.fill("body", BODY.mobility, [body.locked_shifts for body in bodies])
+    mobility = numbers.tables["body"][BODY.mobility : BODY.mobility + 3]
+    mobility[:] = 1.0 - mobility
     moments, axes = np.linalg.eigh(inertia_tensors(bodies))
     table, inverse = numbers.tables["body"], 1.0 / moments.T
     table[BODY.inertia_mean] = inverse[1]
@@ -164,12 +171,15 @@ def _uses(layout: Layout, rows: Array) -> Uses:
         breaking=any(k.break_force is not None or k.break_stretch is not None for k in links),
         resistance=any(b.drag or b.linear_damping or b.angular_damping for b in layout.bodies),
         joints=bool(layout.joints),
+        locks=not body[BODY.mobility : BODY.mobility + 3].all(),
         modes=bool(rows[ROW.role].any()),
         lopsided=bool(body[[BODY.slim_gain, BODY.wide_gain]].any()),
     )
 
 
-def pack(scene: Scene, tolerance: float, steps_per_second: float) -> tuple[Model, Layout]:
+def pack(
+    scene: Scene, tolerance: float, steps_per_second: float, smooths: bool = False
+) -> tuple[Model, Layout]:
     """The model, still without the entries that depend on the start pose."""
     islands = split(scene)
     bodies = [body for island in islands for body in island.bodies]
@@ -219,7 +229,7 @@ def pack(scene: Scene, tolerance: float, steps_per_second: float) -> tuple[Model
     ends = row_index[[ROW_INDEX.a, ROW_INDEX.b]]
     numbers.tables["body"][BODY.jointed, ends[ends < len(bodies)]] = 1.0
 
-    layout = Layout(islands, bodies, links, joints, anchors, node_island, numbers, width)
+    layout = Layout(islands, bodies, links, joints, anchors, node_island, node_of, numbers, width)
     uses, channel = _uses(layout, rows), numbers.channel_table()
     bounds = np.zeros((tables.BOUNDS_ROWS, len(islands) + 1), dtype=np.int64)
     for row, owners in (
@@ -263,6 +273,7 @@ def pack(scene: Scene, tolerance: float, steps_per_second: float) -> tuple[Model
         attracting_island=attracting,
         attracting_count=islands[attracting].attracting if attracting >= 0 else 0,
         tolerance=tolerance,
+        smooths=bool(smooths and links),
         steps_per_second=steps_per_second,
         uses=uses,
     )

@@ -8,6 +8,7 @@ from .errors import SceneError
 from .lanes import Array
 from .packing import make_work, pack
 from .scene import Scene
+from .settle import without_dampers
 from .start import body_entries, start
 from .steppers.precise import DEFAULT_TOLERANCE
 from .tables import BODY, LINK, LINK_INDEX, MOTION, READING
@@ -26,9 +27,8 @@ def carrying_lengths(scene: Scene, links: list[Link]) -> list[float]:
     state = start(model, layout, work)
     entries = body_entries(model)
     state.dense[0, entries[MOTION.velocity :]] = 0.0
-    model = model._replace(link=model.link.copy())
+    model = without_dampers(model)
     table, index = model.link, model.link_index[LINK_INDEX.island]
-    table[[LINK.damping, LINK.rebound_damping, LINK.series_stiffness, LINK.stop_damping]] = 0.0
     chosen = [layout.links.index(link) for link in links]
     rig = np.flatnonzero(np.isin(index, index[chosen]))
     if len(rig) > _MOST_LINKS:

@@ -4,7 +4,7 @@ from dataclasses import KW_ONLY, dataclass, field
 from typing import TypeVar
 
 from . import checks
-from .description import WORLD, ZERO, Anchor, Body, Item, Link, Load, Thrust, Varying
+from .description import WORLD, ZERO, Anchor, Body, Item, Link, Load, Steering, Thrust, Varying
 from .errors import SceneError
 from .joints import Joint
 
@@ -33,7 +33,7 @@ class Scene(Item):
 
     def add(self, item: Added) -> Added:
         """Put a body, anchor, link, joint or load in the scene, and return it."""
-        if not isinstance(item, Item) or isinstance(item, Scene):
+        if not isinstance(item, Item) or isinstance(item, Scene | Steering):
             checks.refuse("Scene", "what is added", "a body, anchor, link, joint or load", item)
         if item in self._items and item is not WORLD:
             raise SceneError(f"{item} is in the scene already. Add each item once.")

@@ -19,7 +19,6 @@ from .tables import (
     CLOCK,
     CREEP,
     ISLAND,
-    JOINTED,
     LINK,
     LINK_INDEX,
     MOTION,
@@ -31,6 +30,7 @@ from .tables import (
     Work,
 )
 
+_DAMPERS = [LINK.series_stiffness, LINK.damping, LINK.rebound_damping, LINK.stop_damping]
 _MOST_EVALUATIONS = 6000
 _HISTORY = 24
 _BALANCED = 1e-10  # of the imbalance at the start
@@ -130,21 +130,21 @@ def _descend(balance: _Balance) -> bool:
     return stalls == 5 or bool(np.abs(force).max() <= _NEARLY_BALANCED * first)
 
 
-def settle(model: Model, state: State, work: Work, backend: Backend) -> None:
+def without_dampers(model: Model) -> Model:
+    """At rest a damper carries nothing: not in series with a spring, nor on a moving anchor."""
+    link = model.link.copy()
+    link[_DAMPERS] = 0.0
+    return model._replace(link=link)
+
+
+def settle(model: Model, state: State, work: Work, backend: Backend, islands: list[int]) -> None:
     """Change the first state in place. An island that finds no rest stays, marked as failed."""
     entries, vector = body_entries(model), state.dense[0]
     vector[entries[MOTION.velocity :]] = 0.0
-    # At rest a damper carries nothing: not in series with a spring, nor on a moving anchor.
-    still = model._replace(link=model.link.copy())
-    rows = [LINK.series_stiffness, LINK.damping, LINK.rebound_damping, LINK.stop_damping]
-    for g in np.flatnonzero(np.diff(model.bounds[BOUNDS.body])).tolist():
-        if model.bounds[BOUNDS.row, g] < model.bounds[BOUNDS.row, g + 1]:
-            state.clock[CLOCK.failure, g] = JOINTED
-            continue
+    still = without_dampers(model)
+    for g in islands:
         backend.observe(model, state, work, g, g + 1, 0.0)
         links = slice(*model.bounds[BOUNDS.link, g : g + 2])
-        still.link[:, links] = model.link[:, links]
-        still.link[rows, links] = 0.0
         balance = _Balance(still, state, work, backend, g)
         with np.errstate(all="ignore"):
             if not _descend(balance):

@@ -1,25 +1,46 @@
 """A run that can be paused, copied and resumed."""
 
-from typing import NamedTuple
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from . import backends, checks
 from .description import Anchor, Body, Link
 from .errors import SceneError
-from .failures import Failure, find_failures, mark_unstable
-from .joint_forces import inertia_of, reactions
+from .failures import Failure, find_failures
+from .impulses.tables import HELD_LINK, Held
+from .joint_forces import reactions
 from .joints import Joint
 from .lanes import Array
 from .laws.forces import inverse_distance
 from .laws.rotation import momentum_of
 from .link_forces import stored_energy
 from .packing import make_work, pack
+from .relaxation import relax
+from .row_algebra import inertia_of
 from .scene import Scene
 from .settle import settle
 from .start import start
+from .steppers.fixed import DONE, STOPPED
+from .steppers.fixed_runner import FixedRunner
 from .steppers.precise import DEFAULT_TOLERANCE
-from .tables import BODY, BODY_INDEX, ISLAND, MOTION, READING, State
+from .stiffness import BASE_RATE, fixed_rate, is_too_stiff
+from .tables import (
+    BODY,
+    BODY_INDEX,
+    CLOCK,
+    ISLAND,
+    MOTION,
+    READING,
+    STRAINED,
+    TOO_STIFF,
+    State,
+)
+
+_RESPITE = 3000.0  # steps before an island is asked again whether it is too stiff
 
 
 class Snapshot(NamedTuple):
@@ -36,8 +57,31 @@ class Snapshot(NamedTuple):
     reaction_torque: Array
 
 
-def copy_state(state: State) -> State:
-    return State(*(array.copy() for array in state))
+@dataclass
+class Progress:
+    """All that is needed to resume a run. `held` exists once an island takes fixed steps."""
+
+    state: State
+    held: Held | None = None
+    runs: tuple[tuple[int, int], ...] = ()  # of islands that are stepped together
+
+    def nbytes(self) -> int:
+        return sum(array.nbytes for array in (*self.state, *(self.held or ())))
+
+
+def _copied(arrays: Any) -> Any:
+    return arrays and type(arrays)(*(array.copy() for array in arrays))
+
+
+def copy_state(progress: Progress) -> Progress:
+    return Progress(_copied(progress.state), _copied(progress.held), progress.runs)
+
+
+def _runs(clock: Array) -> tuple[tuple[int, int], ...]:
+    """Neighbours on the precise stepper make a run, and so do those on one fixed clock."""
+    keys = clock[[CLOCK.rate, CLOCK.origin, CLOCK.steps, CLOCK.failure]] * (clock[CLOCK.rate] > 0)
+    edges = [0, *(np.flatnonzero(np.diff(keys).any(axis=0)) + 1).tolist(), clock.shape[1]]
+    return tuple(run for run in pairwise(edges) if run[0] < run[1])
 
 
 class Simulation:
@@ -49,7 +93,9 @@ class Simulation:
         tolerance: float | None = None,
         steps_per_second: float | None = None,
         backend: str | None = None,
+        smooths: bool | None = None,
     ) -> None:
+        """`smooths` lets stiff links be smoothed, which a tolerance otherwise forbids."""
         if not isinstance(scene, Scene):
             checks.refuse("simulate", "scene", "a Scene", scene)
         if tolerance is not None and not 0 < checks.scalar("simulate", "tolerance", tolerance) < 1:
@@ -59,8 +105,9 @@ class Simulation:
         scene.check()
         self.backend = backends.load(backend or backends.backend())
         self._settle = scene.settle
+        smooths = tolerance is None if smooths is None else smooths
         self._model, self._layout = pack(
-            scene, float(tolerance or DEFAULT_TOLERANCE), float(steps_per_second or 0.0)
+            scene, float(tolerance or DEFAULT_TOLERANCE), float(steps_per_second or 0.0), smooths
         )
         self._work = make_work(self._model, self._layout)
         self._unsettled = start(self._model, self._layout, self._work)
@@ -76,27 +123,110 @@ class Simulation:
             raise SceneError(f"{item} was not in the scene that was simulated.")
         return self._rows[item]
 
-    def first_state(self) -> State:
-        state = copy_state(self._unsettled)
-        if self._settle:
-            settle(self._model, state, self._work, self.backend)
+    @cached_property
+    def _fixed(self) -> FixedRunner:
+        return FixedRunner(self._model, self._layout, self._work, self.backend)
+
+    def _begin_fixed(self, progress: Progress, islands: Any, rate: float) -> None:
+        clock = progress.state.clock
+        clock[CLOCK.rate, islands], clock[CLOCK.origin, islands] = rate, clock[CLOCK.end, islands]
+        clock[CLOCK.steps, islands] = clock[CLOCK.failure, islands] = 0.0
+        progress.held = progress.held or self._fixed.first_held()
+
+    def _look_at(self, state: State, g: int) -> None:
+        self.backend.observe(
+            self._model, state, self._work, g, g + 1, float(state.clock[CLOCK.end, g])
+        )
+
+    def _rate_of(self, state: State, g: int) -> float:
+        self._look_at(state, g)
+        with np.errstate(all="ignore"):
+            return self._model.steps_per_second or fixed_rate(
+                self._model, self._layout, self._work, g
+            )
+
+    def _settle_all(self, progress: Progress) -> None:
+        islands, state = self._layout.islands, progress.state
+        bound = [g for g, island in enumerate(islands) if island.joints or island.colliders]
+        free = [g for g, island in enumerate(islands) if island.bodies and g not in bound]
+        settle(self._model, state, self._work, self.backend, free)
+        for g in bound:
+            progress.held = progress.held or self._fixed.first_held()
+            relax(self._fixed, state, progress.held, g, state.clock[CLOCK.rate, g] or BASE_RATE)
+
+    def first_state(self) -> Progress:
+        progress = Progress(_copied(self._unsettled))
         if self._model.steps_per_second:
-            self.observe(state, 0.0)
-            mark_unstable(self._model, self._layout, state)
-        return state
+            self._begin_fixed(progress, slice(None), self._model.steps_per_second)
+        for g, island in enumerate(self._layout.islands):
+            if island.colliders:
+                self._begin_fixed(progress, g, self._rate_of(progress.state, g))
+        if self._settle:
+            self._settle_all(progress)
+        progress.runs = _runs(progress.state.clock)
+        return progress
 
-    def advance(self, state: State, time: float, most_steps: int) -> bool:
+    def _relieve(self, progress: Progress, first: int, stop: int) -> bool:
+        """Put precise islands that are too stiff on fixed steps. True if any can go on again."""
+        state, relieved = progress.state, False
+        codes = state.clock[CLOCK.failure, first:stop]
+        if not (self._model.smooths and codes.any()):
+            return False
+        for g in (first + np.flatnonzero((codes == STRAINED) | (codes == TOO_STIFF))).tolist():
+            stuck = state.clock[CLOCK.failure, g] == TOO_STIFF
+            self._look_at(state, g)
+            with np.errstate(all="ignore"):
+                too_stiff = is_too_stiff(self._model, self._work, g, last_resort=bool(stuck))
+            if too_stiff:
+                self._begin_fixed(progress, g, self._rate_of(state, g))
+            elif not stuck:
+                state.clock[CLOCK.failure, g], state.clock[CLOCK.effort, g] = 0.0, -_RESPITE
+            relieved = relieved or too_stiff or not stuck
+        return relieved
+
+    def advance(self, progress: Progress, time: float, most_steps: int) -> bool:
         """Step towards `time`, and say whether it was reached. Pausing changes nothing."""
-        return self.backend.advance(self._model, state, self._work, float(time), most_steps)
+        state, time, done, regroup = progress.state, float(time), True, False
+        for first, stop in progress.runs:
+            if not state.clock[CLOCK.rate, first]:
+                done &= self.backend.advance(
+                    self._model, state, self._work, first, stop, time, most_steps
+                )
+                regroup |= self._relieve(progress, first, stop)
+            elif not state.clock[CLOCK.failure, first]:
+                assert progress.held is not None
+                outcome = self._fixed.advance(state, progress.held, (first, stop), time, most_steps)
+                done, regroup = done and outcome == DONE, regroup or outcome == STOPPED
+        if regroup:
+            progress.runs = _runs(state.clock)
+        return done and not regroup
 
-    def failures(self, state: State, time: float) -> list[Failure]:
+    def failures(self, progress: Progress, time: float) -> list[Failure]:
         """The islands that stopped short of `time`."""
-        return find_failures(self._model, self._layout, state, time)
+        return find_failures(self._model, self._layout, progress.state, time)
 
-    def observe(self, state: State, time: float) -> Snapshot:
-        """The scene at the time that `state` was last advanced to."""
-        work = self._work
-        self.backend.observe(self._model, state, work, 0, len(self._layout.islands), float(time))
+    def smoothed(self, progress: Progress) -> list[Link]:
+        """The links whose ringing has been too quick to resolve so far."""
+        flags = progress.held.link[HELD_LINK.smoothed] if progress.held else ()
+        return [self._layout.links[i] for i in np.flatnonzero(flags).tolist()]
+
+    def _reactions(self, progress: Progress) -> tuple[Array, Array]:
+        joints = self._layout.joints
+        found = reactions(self._model, self._work, len(joints))
+        if joints and progress.held:
+            counts = [len(island.joints) for island in self._layout.islands]
+            is_fixed = np.repeat(progress.state.clock[CLOCK.rate] > 0, counts)
+            found = np.where(is_fixed, self._fixed.reactions(progress.held), found)
+        return found[:3].T, found[3:].T
+
+    def observe(self, progress: Progress, time: float) -> Snapshot:
+        """The scene at the time that a run was last advanced to."""
+        state, work = progress.state, self._work
+        for first, stop in progress.runs:
+            if progress.held and state.clock[CLOCK.rate, first]:
+                self._fixed.observe(state, progress.held, first, stop, float(time))
+            else:
+                self.backend.observe(self._model, state, work, first, stop, float(time))
         node, reading = work.node.T.copy(), work.reading
         return Snapshot(
             node[:, : MOTION.orientation],
@@ -106,7 +236,7 @@ class Simulation:
             reading[READING.length].copy(),
             reading[READING.tension].copy(),
             reading[READING.intact] == 0.0,
-            *reactions(self._model, work, len(self._layout.joints)),
+            *self._reactions(progress),
         )
 
     def energy(self) -> tuple[float, float]:

@@ -86,6 +86,7 @@ def start(model: Model, layout: Layout, work: Work) -> State:
         blame=np.zeros(len(layout.bodies)),
     )
     rows = _body_rows(layout)
+    rows[MOTION.velocity : MOTION.spin] *= model.body[BODY.mobility : BODY.mobility + 3]
     state.vector[body_entries(model)] = rows
     state.dense[0] = state.vector
     state.clock[CLOCK.next_step] = FIRST_STEP

@@ -13,7 +13,7 @@ from .lanes import Array
 Rows = TypeVar("Rows", bound=tuple)
 
 
-def _lay_out(heights: Rows) -> tuple[Rows, int]:
+def lay_out(heights: Rows) -> tuple[Rows, int]:
     """Turn the height of each field into its first row, and count the rows."""
     *firsts, count = accumulate(heights, initial=0)
     return type(heights)(*firsts), count  # pyright: ignore[reportArgumentType]
@@ -44,6 +44,7 @@ class _Body(NamedTuple):
     angular_damping: int = 1
     drag: int = 1
     jointed: int = 1
+    mobility: int = 3  # 0 along a world axis that is locked
 
 
 class _BodyIndex(NamedTuple):
@@ -217,6 +218,11 @@ class _Clock(NamedTuple):
     travel: int = 1  # the largest so far, as is the speed
     speed: int = 1
     slope_known: int = 1
+    effort: int = 1  # like `steps`, against a smaller allowance
+    rate: int = 1  # fixed steps per second, or 0 on the precise stepper
+    origin: int = 1  # when the fixed steps began
+    gaping: int = 1  # for how long a joint has stood open
+    still: int = 1  # for how long its bodies have lain still
     failure: int = 1
 
 
@@ -231,6 +237,7 @@ class _Trial(NamedTuple):
     accepted: int = 1
     error: int = 1
     gap: int = 1  # the widest in any joint
+    gaping: int = 1
     overshoot: int = 1  # how many times too long the step is to end where a link breaks
     travel: int = 1
     speed: int = 1
@@ -242,6 +249,7 @@ class _Reading(NamedTuple):
     tension: int = 1
     intact: int = 1
     start_strain: int = 1
+    taken: int = 3  # 1 where a fixed step solves for its main law, its lower and its upper stop
 
 
 class _Wrench(NamedTuple):
@@ -249,32 +257,32 @@ class _Wrench(NamedTuple):
     torque: int = 3
 
 
-MOTION, MOTION_ROWS = _lay_out(_Motion())
-BODY, BODY_ROWS = _lay_out(_Body())
-BODY_INDEX, BODY_INDEX_ROWS = _lay_out(_BodyIndex())
-LINK, LINK_ROWS = _lay_out(_Link())
-LINK_INDEX, LINK_INDEX_ROWS = _lay_out(_LinkIndex())
-LOAD, LOAD_ROWS = _lay_out(_Load())
-ROW, ROW_ROWS = _lay_out(_Row())
-JOINT, JOINT_ROWS = _lay_out(_Joint())
-ROW_INDEX, ROW_INDEX_ROWS = _lay_out(_RowIndex())
-PAIR, PAIR_ROWS = _lay_out(_Pair())
-JACOBIAN, JACOBIAN_ROWS = _lay_out(_Jacobian())
-SOLVE, SOLVE_ROWS = _lay_out(_Solve())
-GUIDE, GUIDE_ROWS = _lay_out(_Guide())
-ISLAND, ISLAND_ROWS = _lay_out(_Island())
-BOUNDS, BOUNDS_ROWS = _lay_out(_Bounds())
-CHANNEL, CHANNEL_ROWS = _lay_out(_Channel())
-PIECE, PIECE_ROWS = _lay_out(_Piece())
-CURVE, CURVE_ROWS = _lay_out(_Curve())
-CLOCK, CLOCK_ROWS = _lay_out(_Clock())
-TRIAL, TRIAL_ROWS = _lay_out(_Trial())
-READING, READING_ROWS = _lay_out(_Reading())
-WRENCH, WRENCH_ROWS = _lay_out(_Wrench())
+MOTION, MOTION_ROWS = lay_out(_Motion())
+BODY, BODY_ROWS = lay_out(_Body())
+BODY_INDEX, BODY_INDEX_ROWS = lay_out(_BodyIndex())
+LINK, LINK_ROWS = lay_out(_Link())
+LINK_INDEX, LINK_INDEX_ROWS = lay_out(_LinkIndex())
+LOAD, LOAD_ROWS = lay_out(_Load())
+ROW, ROW_ROWS = lay_out(_Row())
+JOINT, JOINT_ROWS = lay_out(_Joint())
+ROW_INDEX, ROW_INDEX_ROWS = lay_out(_RowIndex())
+PAIR, PAIR_ROWS = lay_out(_Pair())
+JACOBIAN, JACOBIAN_ROWS = lay_out(_Jacobian())
+SOLVE, SOLVE_ROWS = lay_out(_Solve())
+GUIDE, GUIDE_ROWS = lay_out(_Guide())
+ISLAND, ISLAND_ROWS = lay_out(_Island())
+BOUNDS, BOUNDS_ROWS = lay_out(_Bounds())
+CHANNEL, CHANNEL_ROWS = lay_out(_Channel())
+PIECE, PIECE_ROWS = lay_out(_Piece())
+CURVE, CURVE_ROWS = lay_out(_Curve())
+CLOCK, CLOCK_ROWS = lay_out(_Clock())
+TRIAL, TRIAL_ROWS = lay_out(_Trial())
+READING, READING_ROWS = lay_out(_Reading())
+WRENCH, WRENCH_ROWS = lay_out(_Wrench())
 
 LOCK, LIMIT, MOTOR = 0, 1, 2  # values of `ROW.role`
 CREEP, TURNS, MEMORY_ROWS = 0, 1, 2
-TOO_STIFF, DIVERGED, UNSTABLE, RESTLESS, TORN, JOINTED = range(1, 7)  # values of `CLOCK.failure`
+TOO_STIFF, DIVERGED, STRAINED, RESTLESS, TORN = range(1, 6)  # values of `CLOCK.failure`
 
 
 class Uses(NamedTuple):
@@ -292,6 +300,8 @@ class Uses(NamedTuple):
     lopsided: bool
     joints: bool
     modes: bool
+    locks: bool
+    implicit: bool = False
 
 
 class Model(NamedTuple):
@@ -319,7 +329,8 @@ class Model(NamedTuple):
     attracting_island: int  # −1 if there is none; its first bodies are those that attract
     attracting_count: int
     tolerance: float
-    steps_per_second: float  # 0 for the precise stepper
+    steps_per_second: float  # 0 unless the user chose fixed steps
+    smooths: bool  # an island that is too stiff goes over to fixed steps
     uses: Uses
 
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..steppers import drive
+from ..steppers import drive, fixed
 from ..tables import Model, State, Work
 
 _log = logging.getLogger("springworks")
@@ -17,8 +17,9 @@ _log = logging.getLogger("springworks")
 
 class Backend(NamedTuple):
     name: str
-    advance: Callable[[Model, State, Work, float, int], bool]
+    advance: Callable[[Model, State, Work, int, int, float, int], bool]
     observe: Callable[[Model, State, Work, int, int, float], None]
+    advance_fixed: Callable[..., tuple[int, int]]
 
 
 def _quietly(function: Callable) -> Callable:
@@ -31,7 +32,7 @@ def _quietly(function: Callable) -> Callable:
     return call
 
 
-PLAIN = Backend("numpy", _quietly(drive.advance), _quietly(drive.observe))
+PLAIN = Backend("numpy", *map(_quietly, (drive.advance, drive.observe, fixed.advance)))
 
 
 def forced_backend() -> str | None:

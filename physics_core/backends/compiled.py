@@ -8,9 +8,10 @@ import numba
 from numba.core import config as _config
 from numba.extending import overload, register_jitable
 
-from .. import lanes
+from .. import blocks, lanes
 from ..lanes import Array, Quaternion, Vector
-from ..steppers import drive
+from ..steppers import drive, fixed
+from . import block_loops
 from .kernel_cache import claim_folder
 
 # Kernels allocate nothing, so reference counting (`_nrt`) would be pure cost.
@@ -18,9 +19,9 @@ _OPTIONS: dict[str, Any] = {"error_model": "numpy", "_nrt": False}
 _INNER: dict[str, Any] = {**_OPTIONS, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
 
 
-def _twin(function: Callable) -> Callable:
-    """Use this function in compiled code for the one of the same name in `lanes`."""
-    plain = getattr(lanes, function.__name__)
+def _twin(function: Callable, module: Any = lanes) -> Callable:
+    """Use this function in compiled code for the one of the same name in a module."""
+    plain = getattr(module, function.__name__)
     options: Any = {**_INNER, "forceinline": True}
     overload(plain, jit_options=options, strict=False)(lambda *_: function)
     return function
@@ -59,6 +60,16 @@ def total(value: float) -> float:
 @_twin
 def sqrt(value: float) -> float:
     return math.sqrt(value)
+
+
+@_twin
+def sin(angle: float) -> float:
+    return math.sin(angle)
+
+
+@_twin
+def cos(angle: float) -> float:
+    return math.cos(angle)
 
 
 @_twin
@@ -132,8 +143,10 @@ def substitute(band: Array, factor: Array, values: Array, first: int, stop: int)
             values[i - d] -= factor[i, d] * values[i]
 
 
-def entry_points() -> tuple[Callable, Callable]:
-    """`advance` and `observe`, which compile or load from the cache at their first call."""
+def entry_points() -> tuple[Callable, Callable, Callable]:
+    """Those of a `Backend`. Each compiles, or loads from the cache, at its first call."""
+    for name in ("farthest", "rates_of", "respond", "add_coupling", "subtract_held"):
+        _twin(getattr(block_loops, name), blocks)
     for function, options in lanes.KERNELS.items():
         register_jitable(**_INNER, **options)(function)
     config: Any = _config
@@ -141,6 +154,6 @@ def entry_points() -> tuple[Callable, Callable]:
     config.CACHE_DIR = str(folder or usual)  # read once, as each function is wrapped
     try:
         wrap = numba.njit(cache=folder is not None, **_OPTIONS)
-        return wrap(drive.advance), wrap(drive.observe)
+        return wrap(drive.advance), wrap(drive.observe), wrap(fixed.advance)
     finally:
         config.CACHE_DIR = usual

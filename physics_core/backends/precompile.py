@@ -17,7 +17,10 @@ def main(package: str, core: str, root: str, *search_path: str) -> None:
         parent.__path__ = [str(Path(core).parent)]
     physics, cache = import_module(package), import_module(f"{package}.backends.kernel_cache")
     cache.keep_in(Path(root))
-    physics.simulate(physics.Scene(), [0.0])
+    scene = physics.Scene()
+    scene.add(physics.Body())
+    for steps_per_second in (None, 1):
+        physics.simulate(scene, [0.0], steps_per_second=steps_per_second)
     cache.mark_filled()
 
 

@@ -19,10 +19,21 @@ class Spring(NamedTuple):
 
 
 @law
+def secant(stretch: Real, spring: Spring) -> Real:
+    return spring.linear + spring.quadratic * abs(stretch) + spring.cubic * stretch * stretch
+
+
+@law
 def spring_tension(stretch: Real, spring: Spring) -> Real:
     """k·e + k₂·e·|e| + k₃·e³ − preload."""
-    secant = spring.linear + spring.quadratic * abs(stretch) + spring.cubic * stretch * stretch
-    return secant * stretch - spring.preload
+    return secant(stretch, spring) * stretch - spring.preload
+
+
+@law
+def tangent(stretch: Real, spring: Spring) -> Real:
+    return (
+        spring.linear + 2 * spring.quadratic * abs(stretch) + 3 * spring.cubic * stretch * stretch
+    )
 
 
 @law
@@ -33,9 +44,15 @@ def spring_energy(stretch: Real, spring: Spring) -> Real:
 
 
 @law
+def damping_at(rate: Real, compression: Real, rebound: Real) -> Real:
+    """One c while the link shortens, and another while it lengthens."""
+    return where(rate > 0.0, rebound, compression)
+
+
+@law
 def damper_tension(rate: Real, compression: Real, rebound: Real) -> Real:
-    """c·de/dt, with one c while the link shortens and another while it lengthens."""
-    return where(rate > 0.0, rebound, compression) * rate
+    """c·de/dt."""
+    return damping_at(rate, compression, rebound) * rate
 
 
 @law

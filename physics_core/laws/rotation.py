@@ -2,7 +2,9 @@
 
 from typing import NamedTuple
 
-from ..lanes import Quaternion, Real, Vector, law
+import numpy as np
+
+from ..lanes import Quaternion, Real, Vector, law, where
 from .vectors import (
     TINY,
     add,
@@ -10,6 +12,7 @@ from .vectors import (
     dot,
     magnitude,
     multiply,
+    norm,
     rescale,
     rotate,
     scale,
@@ -69,6 +72,15 @@ def spin_from_rate(orientation: Quaternion, rate: Quaternion) -> Vector:
     size = magnitude(orientation)
     doubled = rescale(multiply(rate, conjugate(orientation)), 2.0 / (size * size + TINY))
     return vector_part(doubled)
+
+
+@law
+def spin_between(start: Quaternion, end: Quaternion, step: Real) -> Vector:
+    """The steady spin that turns one orientation into another, the short way."""
+    turn = multiply(end, conjugate(start))
+    sine = norm(vector_part(turn)) + TINY
+    angle = 2.0 * np.arctan2(sine, abs(turn[0]))
+    return scale(vector_part(turn), where(turn[0] < 0.0, -angle, angle) / (sine * step))
 
 
 @law

@@ -1,8 +1,6 @@
 """Vector and quaternion maths. Quaternions are (w, x, y, z) and turn body axes into world axes."""
 
-import numpy as np
-
-from ..lanes import Array, Index, Quaternion, Real, Vector, law, sqrt, where
+from ..lanes import Array, Index, Quaternion, Real, Vector, cos, law, sin, sqrt, where
 
 TINY = 1e-150  # added to a divisor that may be zero; its square is still a normal float
 
@@ -30,6 +28,11 @@ def subtract(a: Vector, b: Vector) -> Vector:
 @law
 def scale(a: Vector, factor: Real) -> Vector:
     return (a[0] * factor, a[1] * factor, a[2] * factor)
+
+
+@law
+def masked(a: Vector, mask: Vector) -> Vector:
+    return (a[0] * mask[0], a[1] * mask[1], a[2] * mask[2])
 
 
 @law
@@ -115,8 +118,8 @@ def rotate(q: Quaternion, a: Vector) -> Vector:
 def turn_by(rotation: Vector) -> Quaternion:
     """The quaternion of a rotation vector: the axis times the angle."""
     angle = norm(rotation) + TINY
-    along = np.sin(0.5 * angle) / angle
-    return (np.cos(0.5 * angle), rotation[0] * along, rotation[1] * along, rotation[2] * along)
+    along = sin(0.5 * angle) / angle
+    return (cos(0.5 * angle), rotation[0] * along, rotation[1] * along, rotation[2] * along)
 
 
 @law

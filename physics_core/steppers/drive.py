@@ -1,20 +1,20 @@
-"""The entry points that a backend runs."""
+"""The entry points of the precise stepper, and the reading of a state."""
 
 from ..dynamics import evaluate
 from ..inputs import open_interval
 from ..lanes import batch_size, each, number, span
 from ..laws.vectors import TINY, smaller
 from ..tables import BOUNDS, CLOCK, TRIAL, Model, State, Work
-from .fixed import take_step
 from .precise import try_step
 from .progress import is_due
 
 
-def advance(model: Model, state: State, work: Work, until: float, most_steps: int) -> bool:
-    """Step until each island's last step covers `until`. False if `most_steps` were too few."""
-    islands, done = state.clock.shape[1], True
-    width = batch_size(islands)
-    for batch in range(0, islands, width):
+def advance(
+    model: Model, state: State, work: Work, start: int, end: int, until: float, most_steps: int
+) -> bool:
+    """Step a run of islands past `until`. False if `most_steps` were too few."""
+    done, width = True, batch_size(end - start)
+    for batch in range(start, end, width):
         first, stop = batch, batch + width
         for taken in range(most_steps + 1):
             while first < stop and not is_due(state.clock, first, until):
@@ -25,8 +25,6 @@ def advance(model: Model, state: State, work: Work, until: float, most_steps: in
                 break
             if taken == most_steps:
                 done = False
-            elif model.steps_per_second > 0.0:
-                take_step(model, state, work, first, stop, until)
             else:
                 try_step(model, state, work, first, stop, until)
     return done

@@ -1,92 +1,146 @@
-"""Semi-implicit Euler at a fixed rate: velocity first, then position with the new velocity."""
+"""Semi-implicit Euler at a fixed rate: velocity first, then position with the new velocity.
 
-from ..dynamics import find_slope
-from ..inputs import open_interval
-from ..joint_forces import inertia_of
-from ..lanes import each, kernel, number, quaternion_at, raise_at, span, vector, vector_at, where
-from ..laws.rotation import coast, momentum_of
-from ..laws.vectors import (
-    add,
-    choose,
-    choose_turn,
-    magnitude,
-    multiply,
-    norm,
-    normalise,
-    put_quaternion_at,
-    put_vector_at,
-    scale,
-    turn_by,
-)
-from ..tables import (
-    BODY,
-    BODY_INDEX,
-    BOUNDS,
-    CLOCK,
-    DIVERGED,
-    MOTION,
-    TRIAL,
-    WRENCH,
-    Model,
-    State,
-    Work,
-)
-from .progress import FARTHEST, begin_step
+Unless the user chose the rate, the first kick lasts half a step. That makes it the leapfrog method,
+which is of second order. A step changes the state only once nothing can make it start over.
+"""
+
+from ..contact.motion import place_shapes, widen_margins
+from ..contact.soft import press_balls, steer
+from ..contact.tables import Shapes
+from ..dynamics import apply_forces, place_nodes
+from ..impulses.collide import collide
+from ..impulses.rows import aim_again, factorise_rigs, joint_terms, meet_targets
+from ..impulses.solve import copy_speeds, solve_items
+from ..impulses.stiff_links import link_terms, read_links
+from ..impulses.tables import BEFORE, FREE, NOW, RIG_BOUNDS, Held, Items, Pace, Rigs
+from ..inputs import open_interval, play_channels
+from ..lanes import each, kernel, span, vector
+from ..laws.vectors import norm
+from ..link_forces import snap_links
+from ..tables import BOUNDS, CLOCK, ISLAND, TRIAL, Model, State, Work
+from .fixed_motion import commit, drift, finish, free_speeds, look_ahead, place_next, start_speeds
+
+DONE, PAUSED, STOPPED, NEEDS_PAIRS, NEEDS_ROOM, _AGAIN, _THROWN = range(7)
+_MOST_THROWS = 3
+_MOST_AIMS = 4
 
 
 @kernel
-def take_step(model: Model, state: State, work: Work, first: int, stop: int, until: float) -> None:
-    """Take one step on each island of a run that has not yet passed `until`."""
-    bounds, clock, trial, after = model.bounds, state.clock, work.trial, work.vector
-    start, end = bounds[BOUNDS.state, first], bounds[BOUNDS.state, stop]
-    step = 1.0 / model.steps_per_second
-    begin_step(state, work, first, stop, until)
+def _read_inputs(
+    model: Model, state: State, work: Work, first: int, stop: int, time: float
+) -> None:
+    for g in each(first, stop):
+        work.trial[TRIAL.time, g] = time
+        work.trial[TRIAL.gap, g] = work.trial[TRIAL.error, g] = 0.0
     open_interval(model, state, work, first, stop)
-    find_slope(model, state, work, first, stop)
+    play_channels(model, work, first, stop)
 
-    for k in span(start, end):
-        after[k] = state.vector[k] + step * state.slope[k]
-    for g in each(first, stop):
-        trial[TRIAL.error, g] = 0.0
-    for b in each(bounds[BOUNDS.body, first], bounds[BOUNDS.body, stop]):
-        at, g = model.body_index[BODY_INDEX.state, b], model.body_index[BODY_INDEX.island, b]
-        moving = step * number(model.body, BODY.free, b)
-        shift = scale(vector_at(after, at + MOTION.velocity), moving)
-        position = add(vector_at(state.vector, at + MOTION.position), shift)
-        turn = quaternion_at(state.vector, at + MOTION.orientation)
-        turn = coast(turn, vector_at(after, at + MOTION.spin), inertia_of(model.body, b), moving)
-        if model.uses.joints:  # a jointed body does not turn freely, however slim it is
-            jointed = number(model.body, BODY.jointed, b) * moving > 0.0
-            spin = add(
-                vector(work.node, MOTION.spin, b),
-                scale(vector(work.change, WRENCH.torque, b), step),
-            )
-            held = multiply(
-                turn_by(scale(spin, step)), quaternion_at(state.vector, at + MOTION.orientation)
-            )
-            momentum = momentum_of(held, spin, inertia_of(model.body, b))
-            put_vector_at(
-                after,
-                at + MOTION.spin,
-                choose(jointed, momentum, vector_at(after, at + MOTION.spin)),
-            )
-            turn = choose_turn(jointed, held, turn)
-        put_vector_at(after, at + MOTION.position, position)
-        put_quaternion_at(after, at + MOTION.orientation, normalise(turn))
-        lost = where(norm(position) + magnitude(turn) < FARTHEST, 0.0, 1.0)
-        raise_at(trial, TRIAL.error, g, lost)
-        state.blame[b] = where(number(trial, TRIAL.active, g) > 0.0, lost, state.blame[b])
 
-    for g in each(first, stop):
-        active, lost = number(trial, TRIAL.active, g), number(trial, TRIAL.error, g)
-        accepted = active * (1.0 - lost)
-        trial[TRIAL.accepted, g] = accepted
-        clock[CLOCK.failure, g] += active * lost * DIVERGED
-        clock[CLOCK.steps, g] += accepted
-        clock[CLOCK.start, g] = where(accepted > 0.0, clock[CLOCK.end, g], clock[CLOCK.start, g])
-        clock[CLOCK.end, g] = clock[CLOCK.steps, g] / model.steps_per_second
-    for k in span(start, end):
-        taken = number(trial, TRIAL.accepted, model.state_island[k]) > 0.0
-        state.dense[0, k] = where(taken, state.vector[k], state.dense[0, k])
-        state.dense[1, k] = where(taken, after[k] - state.vector[k], state.dense[1, k])
-        state.vector[k] = where(taken, after[k], state.vector[k])
+@kernel
+def _try_step(
+    model: Model,
+    state: State,
+    work: Work,
+    rigs: Rigs,
+    items: Items,
+    shapes: Shapes,
+    held: Held,
+    islands: tuple[int, int],
+    pace: Pace,
+    throws: int,
+) -> int:
+    (first, stop), bounds, speeds = islands, model.bounds, items.speeds
+    time, now, slope = state.clock[CLOCK.end, first], state.vector, work.stages[0]
+    collides = first <= shapes.island < stop
+    has_rows = bounds[BOUNDS.row, first] < bounds[BOUNDS.row, stop]
+    if (collides or has_rows) and bounds[BOUNDS.guide, first] < bounds[BOUNDS.guide, stop]:
+        _read_inputs(model, state, work, first, stop, time if pace.frozen else time + pace.step)
+        look_ahead(model, rigs, first, stop)
+    _read_inputs(model, state, work, first, stop, time)
+    place_nodes(model, work, first, stop, now)
+    if collides or has_rows:
+        start_speeds(model, work, rigs, items, first, stop, pace.step)
+
+    contacts = 0
+    if collides:
+        sag = pace.step**2 * norm(vector(model.island, ISLAND.gravity, shapes.island))
+        if not place_shapes(shapes, work.node, speeds[BEFORE], pace.step, sag, throws == 0):
+            return NEEDS_PAIRS
+        press_balls(shapes, work)
+        contacts = collide(shapes, work, items, pace, len(items.item) - len(rigs.bounded))
+        if contacts < 0:
+            return NEEDS_ROOM
+        steer(shapes, model.load, held.heading)
+    if has_rows:
+        if rigs.has_joints:
+            joint_terms(model, work, rigs, first, stop, pace)
+        link_terms(model, work, rigs, first, stop, now, pace)
+    apply_forces(model, work, first, stop, now, slope)
+    for k in span(bounds[BOUNDS.state, first], bounds[BOUNDS.state, stop]):
+        work.vector[k] = now[k] + slope[k] * (
+            pace.kick if pace.kick == pace.step else pace.step - pace.kick * rigs.is_rate[k]
+        )
+
+    solves = has_rows or contacts > 0
+    if solves or collides:
+        free_speeds(model, work, speeds[FREE], first, stop)
+        rigged = has_rows and factorise_rigs(model, work, rigs, first, stop)
+        if rigged:
+            meet_targets(model, work, rigs, first, stop, speeds[FREE])
+        copy_speeds(
+            speeds[FREE], speeds[NOW], bounds[BOUNDS.body, first], bounds[BOUNDS.body, stop]
+        )
+        for g in range(first, stop):
+            own = contacts if g == shapes.island else 0
+            if own or rigs.bounds[RIG_BOUNDS.bounded, g] < rigs.bounds[RIG_BOUNDS.bounded, g + 1]:
+                solve_items(model, work, rigs, items, held, g, own, rigged, pace)
+        if (
+            collides
+            and throws < _MOST_THROWS
+            and widen_margins(shapes, speeds[BEFORE], speeds[NOW], pace.step)
+        ):
+            return _THROWN
+    for tries in range(_MOST_AIMS, -1, -1):
+        drift(model, state, work, items, first, stop, solves, pace.step)
+        if not (has_rows and rigs.has_joints):
+            break
+        place_next(model, work, rigs, first, stop)
+        if not aim_again(model, work, rigs, first, stop, pace) or tries == 0:
+            break
+        meet_targets(model, work, rigs, first, stop, speeds[NOW])
+    read_links(model, work, rigs, first, stop, now, speeds[NOW], pace)
+    if model.uses.breaking and not pace.frozen and snap_links(model, state, work, first, stop):
+        return _AGAIN
+    if not finish(model, state, work, first, stop, pace.step):
+        return STOPPED
+    commit(model, state, work, rigs, items, shapes, held, islands, contacts, pace)
+    return DONE
+
+
+def advance(
+    model: Model,
+    state: State,
+    work: Work,
+    rigs: Rigs,
+    items: Items,
+    shapes: Shapes,
+    held: Held,
+    islands: tuple[int, int],
+    until: float,
+    most_steps: int,
+    frozen: bool,
+) -> tuple[int, int]:
+    """Step a run of islands that share one clock. Returns why it ended, and the steps left."""
+    clock, first, throws = state.clock, islands[0], 0
+    step, leaps = 1.0 / float(clock[CLOCK.rate, first]), model.steps_per_second == 0.0
+    while clock[CLOCK.end, first] <= until:
+        if most_steps == 0:
+            return PAUSED, 0
+        starts = leaps and clock[CLOCK.steps, first] == 0.0 and not frozen
+        pace = Pace(step, 0.5 * step if starts else step, leaps, frozen)
+        outcome = _try_step(model, state, work, rigs, items, shapes, held, islands, pace, throws)
+        if outcome not in (DONE, _AGAIN, _THROWN):
+            return outcome, most_steps
+        throws = throws + 1 if outcome == _THROWN else 0
+        most_steps -= outcome == DONE
+    return DONE, most_steps

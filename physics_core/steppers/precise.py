@@ -6,7 +6,7 @@ are read from the step's own polynomial, so the motion does not depend on how it
 
 import numpy as np
 
-from ..dynamics import BREAKING_BAND, evaluate, find_slope
+from ..dynamics import evaluate, find_slope
 from ..inputs import open_interval
 from ..joint_forces import shut_gap
 from ..joint_modes import watch_modes
@@ -40,7 +40,7 @@ from ..laws.vectors import (
     subtract,
     vector_part,
 )
-from ..link_forces import strain
+from ..link_forces import BREAKING_BAND, strain
 from ..tables import (
     BODY,
     BODY_INDEX,
@@ -55,6 +55,7 @@ from ..tables import (
     READING,
     ROW_INDEX,
     SOLVE,
+    STRAINED,
     TOO_STIFF,
     TRIAL,
     TURNS,
@@ -70,6 +71,9 @@ FIRST_STEP = 1e-3
 # An island may take this many steps per simulated second, and this many more in one burst.
 STEADY_STEPS = 60_000.0
 BURST_STEPS = 4_000.0
+# Past these two, it pauses to be asked whether a link is too stiff to be worth resolving.
+_EASY_STEPS = 5_000.0
+_EASY_BURST = 300.0
 
 _NODES = np.array([0, 1 / 5, 3 / 10, 4 / 5, 8 / 9, 1, 1])
 _WEIGHTS = np.array(
@@ -244,11 +248,18 @@ def _judge(model: Model, state: State, work: Work, first: int, stop: int) -> Non
         earned = where(accepted, STEADY_STEPS * step, 0.0)
         steps = larger(number(clock, CLOCK.steps, g) + charged / leniency - earned, 0.0)
         stuck = (steps > BURST_STEPS) | (time + following <= time) | (following < TINY)
-        failure = where(stuck, where(error < _HOPELESS, TOO_STIFF, DIVERGED), 0)
+        effort = number(clock, CLOCK.effort, g) + charged - where(accepted, _EASY_STEPS * step, 0.0)
+        effort = larger(effort, smaller(number(clock, CLOCK.effort, g), 0.0))
+        failure = where((effort > _EASY_BURST) & model.smooths, STRAINED, 0)
+        failure = where(stuck, where(error < _HOPELESS, TOO_STIFF, DIVERGED), failure)
         failure = where(in_range, failure, where(sound, DIVERGED, failure))
 
         trial[TRIAL.accepted, g] = where(accepted, 1.0, 0.0)
-        for row, value in ((CLOCK.next_step, following), (CLOCK.steps, steps)):
+        for row, value in (
+            (CLOCK.next_step, following),
+            (CLOCK.steps, steps),
+            (CLOCK.effort, effort),
+        ):
             clock[row, g] = where(active, value, number(clock, row, g))
         clock[CLOCK.failure, g] += where(active, failure, 0)
         for row, value in (

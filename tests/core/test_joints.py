@@ -157,7 +157,7 @@ def test_joints_that_are_pulled_apart_stop_the_run(options):
 
 
 def test_bad_joints_are_refused():
-    scene, body, _ = pendulum()
+    body = pendulum()[1]
     for field, arguments, options in (
         ("kind", ("weld", pc.WORLD, body), {}),
         ("differ", ("ball", body, body), {}),
@@ -166,6 +166,11 @@ def test_bad_joints_are_refused():
     ):
         with pytest.raises(pc.SceneError, match=field):
             pc.Joint(*arguments, **options)
+
+
+def test_a_hinged_rod_settles_where_its_spring_carries_it():
+    scene, rod, _ = pendulum()
+    scene.add(pc.Link(pc.WORLD, rod, axis=(0, 0, 1), stiffness=40, rest_length=0))
     scene.settle = True
-    with pytest.raises(pc.SimulationError, match="cannot be settled"):
-        pc.simulate(scene, [0])
+    expected = -rod.mass * G / 40
+    assert_allclose(pc.simulate(scene, [0, 0.5]).position(rod)[:, 2], expected, atol=1e-5)

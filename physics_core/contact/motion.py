@@ -1,0 +1,71 @@
+"""Where the shapes are, and how far they may get within a step."""
+
+from ..lanes import Array, Index, Real, any_of, each, kernel, law, number, quaternion, vector, where
+from ..laws.vectors import (
+    add,
+    conjugate,
+    cross,
+    multiply,
+    norm,
+    put_quaternion,
+    put_vector,
+    rotate,
+    scale,
+    subtract,
+    vector_part,
+)
+from ..tables import MOTION
+from .tables import PLANE, SHAPE, SHAPE_INDEX, Shapes
+
+_LEAST_MARGIN = 0.01  # of a body's half width
+_TOLERATED = 0.1  # likewise: how far a body may be thrown beyond what was looked at
+
+
+@law
+def _sweep(shape: Array, s: Index, spin: Real, step: float) -> Real:
+    return step * spin * number(shape, SHAPE.corner, s)
+
+
+@kernel
+def place_shapes(
+    shapes: Shapes, node: Array, speeds: Array, step: float, sag: float, afresh: bool
+) -> bool:
+    """True if the list of pairs still serves. `sag` is how far gravity moves a body in a step."""
+    shape, serves = shapes.shape, True
+    for s in each(0, shape.shape[1]):
+        n, kind = shapes.index[SHAPE_INDEX.node, s], shapes.index[SHAPE_INDEX.kind, s]
+        turn, spin = quaternion(node, MOTION.orientation, n), vector(speeds, 3, n)
+        arm = rotate(turn, vector(shape, SHAPE.offset, s))
+        centre = add(vector(node, MOTION.position, n), arm)
+        travel = scale(add(vector(speeds, 0, n), cross(spin, arm)), step)
+        turn = multiply(turn, quaternion(shape, SHAPE.own_turn, s))
+        if afresh:
+            least = sag + _LEAST_MARGIN * number(shape, SHAPE.inner, s)
+            shape[SHAPE.allowance, s] = where(kind < PLANE, least, 0.0)
+        margin = number(shape, SHAPE.allowance, s) + _sweep(shape, s, norm(spin), step)
+        put_vector(shape, SHAPE.centre, s, centre)
+        put_quaternion(shape, SHAPE.turn, s, turn)
+        put_vector(shape, SHAPE.travel, s, travel)
+        shape[SHAPE.margin, s] = margin
+
+        turned = multiply(turn, conjugate(quaternion(shape, SHAPE.listed_turn, s)))
+        swing = 2.0 * norm(vector_part(turned)) * number(shape, SHAPE.corner, s)
+        strayed = norm(subtract(centre, vector(shape, SHAPE.listed_centre, s)))
+        reach = strayed + where(kind > PLANE, swing, 0.0) + norm(travel) + margin
+        serves = serves and not any_of(reach > number(shape, SHAPE.skin, s))
+    return serves
+
+
+@kernel
+def widen_margins(shapes: Shapes, before: Array, after: Array, step: float) -> bool:
+    """True if a body was thrown so hard that the step must look farther around it."""
+    shape, thrown = shapes.shape, False
+    for s in each(0, shape.shape[1]):
+        n, allowance = shapes.index[SHAPE_INDEX.node, s], number(shape, SHAPE.allowance, s)
+        speed = norm(subtract(vector(after, 0, n), vector(before, 0, n)))
+        spin = norm(subtract(vector(after, 3, n), vector(before, 3, n)))
+        change = step * speed + _sweep(shape, s, spin, step)
+        too_far = change > allowance + _TOLERATED * number(shape, SHAPE.inner, s)
+        shape[SHAPE.allowance, s] = where(too_far, 1.5 * change, allowance)
+        thrown = thrown or any_of(too_far)
+    return thrown

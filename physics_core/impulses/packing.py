@@ -1,0 +1,178 @@
+"""Gives a model the rows that fixed steps need: of joints, and of links that may be stiff."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from .. import tables as base
+from ..contact.tables import SHAPE_INDEX, Shapes
+from ..description import Link
+from ..joint_packing import joint_rows, mechanisms, pair_table
+from ..lanes import Array, factor_width
+from ..packing import Layout
+from ..start import body_entries
+from ..stiffness import may_need_rows
+from ..tables import BODY, BOUNDS, LINK_INDEX, LOCK, MOTION, ROW, ROW_INDEX, Model, Work
+from . import tables
+from .tables import LOWER_STOP, MAIN, PART, REACH, RIG, TERM, UPPER_STOP, Held, Items, Rigs
+
+_MOST_COUPLED = 400  # bodies in a rig: the response to each of them holds a block for all
+_TOUCHES_PER_SHAPE = 16
+_FIRST_ITEMS = 256
+
+
+class Packed(NamedTuple):
+    model: Model
+    work: Work
+    rigs: Rigs
+    items: Items
+
+
+def _ints(rows: object, height: int) -> Array:
+    return np.array(rows, dtype=np.int64).reshape(-1, height).T.copy()
+
+
+def _parts_of(link: Link) -> list[int]:
+    stops = ((LOWER_STOP, link.min_length), (UPPER_STOP, link.max_length))
+    return [MAIN, *(part for part, limit in stops if limit is not None)]
+
+
+def _rows(model: Model, layout: Layout, step: float) -> tuple[Array, Array, Array, list[int]]:
+    """The tables of rows, of their indices and of link parts, and each rig's first row."""
+    chosen = np.flatnonzero(may_need_rows(model, layout, step)).tolist()
+    number = {tie: n for n, tie in enumerate(layout.joints)} | {layout.links[i]: i for i in chosen}
+    rows, index, parts, starts = [], [], [], []
+    for g, island in enumerate(layout.islands):
+        for rig in mechanisms([*island.joints, *(k for k in island.links if k in number)]):
+            starts.append(len(rows))
+            for tie in rig:
+                if isinstance(tie, Link):
+                    kinds, joint = _parts_of(tie), 0
+                    parts += [(len(rows) + k, number[tie], kind) for k, kind in enumerate(kinds)]
+                    own = [(0.0,) * base.ROW_ROWS] * len(kinds)
+                else:
+                    own, joint = joint_rows(tie, layout.numbers), number[tie]
+                rows += own
+                index += [(g, layout.node_of[tie.a, g], layout.node_of[tie.b, g], joint)] * len(own)
+    table = np.array(rows, dtype=np.float64).reshape(-1, base.ROW_ROWS).T.copy()
+    parts.sort(key=lambda part: part[1])
+    return table, _ints(index, base.ROW_INDEX_ROWS), _ints(parts, tables.PART_ROWS), starts
+
+
+def _with_rows(model: Model, work: Work, row: Array, index: Array) -> tuple[Model, Work]:
+    (pair, width), count = pair_table(index, model.body.shape[1]), row.shape[1]
+    bounds, islands = model.bounds.copy(), np.arange(model.bounds.shape[1])
+    bounds[BOUNDS.row] = np.searchsorted(index[ROW_INDEX.island], islands)
+    bounds[BOUNDS.pair] = np.searchsorted(pair[base.PAIR.entry] // width, bounds[BOUNDS.row])
+    uses = model.uses._replace(joints=False)  # the step itself sees to them
+    return model._replace(
+        row=row, row_index=index, pair=pair, bounds=bounds, uses=uses
+    ), work._replace(
+        jacobian=np.zeros((base.JACOBIAN_ROWS, 2 * count)),
+        solve=np.zeros((base.SOLVE_ROWS, count)),
+        band=np.zeros((count, width)),
+        factor=np.zeros((count, factor_width(width))),
+    )
+
+
+def _sizes(model: Model, nodes: int) -> Array:
+    radius = np.append(model.body[BODY.radius], np.full(nodes - model.body.shape[1], -np.inf))
+    sizes = [
+        radius[model.row_index[end]] + np.linalg.norm(model.row[arm : arm + 3], axis=0)
+        for end, arm in ((ROW_INDEX.a, ROW.arm_a), (ROW_INDEX.b, ROW.arm_b))
+    ]
+    return np.where(model.row[ROW.placed] > 0, np.maximum(*sizes), 1.0)
+
+
+def _rigs(model: Model, layout: Layout, work: Work, part: Array, starts: list[int]) -> Rigs:
+    count, bodies, ends = model.row.shape[1], len(layout.bodies), model.row_index[1:3]
+    rig = np.zeros((tables.RIG_ROWS, len(starts)), dtype=np.int64)
+    if starts:
+        rig[RIG.first_row], rig[RIG.stop_row] = starts, [*starts[1:], count]
+        rig[RIG.first_body] = np.minimum.reduceat(ends.min(axis=0), starts)
+        rig[RIG.stop_body] = np.maximum.reduceat((ends * (ends < bodies)).max(axis=0), starts) + 1
+    is_bounded = model.row[ROW.role] != LOCK
+    is_cord = model.link[base.LINK.pull_only, part[PART.link]] > 0
+    is_bounded[part[PART.row]] = is_cord | (part[PART.kind] != MAIN)
+    bounded, first_rows = np.flatnonzero(is_bounded).astype(np.int64), model.bounds[BOUNDS.row]
+    bounds = [
+        np.searchsorted(starts, first_rows),
+        np.searchsorted(part[PART.link], model.bounds[BOUNDS.link]),
+        np.searchsorted(bounded, first_rows),
+    ]
+    term, is_rate = np.zeros((tables.TERM_ROWS, count)), np.zeros(len(model.state_island))
+    term[TERM.size] = _sizes(model, len(layout.node_island))
+    is_rate[body_entries(model)[MOTION.velocity :]] = 1.0
+    link_ends = model.link_index[[LINK_INDEX.a, LINK_INDEX.b]]
+    return Rigs(
+        rig=rig,
+        bounds=np.array(bounds, dtype=np.int64),
+        part=part,
+        bounded=bounded,
+        row_rig=np.repeat(np.arange(len(starts), dtype=np.int64), np.diff([*starts, count])),
+        engaged=np.zeros((1, len(starts))),
+        term=term,
+        crowd=np.bincount(link_ends.ravel())[link_ends].astype(np.float64),
+        scratch=np.zeros((6, count)),
+        next_node=work.node.copy(),
+        is_rate=is_rate,
+        has_joints=bool(layout.joints),
+    )
+
+
+def _items(model: Model, rigs: Rigs, shapes: Shapes, nodes: int) -> Items:
+    bodies, ends = model.body.shape[1], model.row_index[1:3]
+    reach = np.full((nodes, tables.REACH_WIDTH), -1, dtype=np.int64)
+    reach[ends, REACH.rig] = rigs.row_rig
+    reach[bodies:] = [-1 if field == "rig" else 0 for field in REACH._fields]
+    touched = np.unique(np.append(shapes.index[SHAPE_INDEX.node], ends[:, rigs.bounded]))
+    touched = touched[reach[touched, REACH.rig] >= 0]
+    spans = (rigs.rig[RIG.stop_body] - rigs.rig[RIG.first_body])[reach[touched, REACH.rig]]
+    touched, spans = touched[spans <= _MOST_COUPLED], spans[spans <= _MOST_COUPLED]
+    reach[touched, REACH.rig_block] = bodies + np.cumsum(spans) - spans
+    empty = np.zeros(0)
+    items = Items(
+        *(empty,) * 4,
+        reach=reach,
+        response=np.zeros((bodies + spans.sum(), 6, 6)),
+        speeds=np.zeros((tables.SPEED_KINDS, 6, nodes)),
+        coupling=np.zeros((3, 3)),
+        claimed=np.zeros(_touch_room(shapes), dtype=np.int64),
+    )
+    return with_room(items, _FIRST_ITEMS + len(rigs.bounded))
+
+
+def with_room(items: Items, count: int) -> Items:
+    return items._replace(
+        jacobian=np.zeros((count, 2, 3, 6)),
+        item=np.zeros((count, tables.ITEM_WIDTH)),
+        ends=np.zeros((count, tables.END_WIDTH), dtype=np.int64),
+        amounts=np.zeros((tables.AMOUNT_KINDS, 3 * count)),
+    )
+
+
+def _touch_room(shapes: Shapes) -> int:
+    return _TOUCHES_PER_SHAPE * shapes.shape.shape[1]
+
+
+def pack_impulses(model: Model, layout: Layout, work: Work, shapes: Shapes, step: float) -> Packed:
+    """`step` is the longest that will be taken. The result shares all else with its arguments."""
+    row, index, part, starts = _rows(model, layout, step)
+    model, work = _with_rows(model, work, row, index)
+    model = model._replace(uses=model.uses._replace(implicit=part.shape[1] > 0))
+    rigs = _rigs(model, layout, work, part, starts)
+    return Packed(model, work, rigs, _items(model, rigs, shapes, len(layout.node_island)))
+
+
+def first_held(model: Model, layout: Layout, shapes: Shapes) -> Held:
+    rows = model.row.shape[1]
+    loads = [load for island in layout.islands for load in island.loads]
+    headings = [layout.numbers.at_start(loads[i].direction) for i in shapes.steered[0].tolist()]  # pyright: ignore[reportAttributeAccessIssue]
+    return Held(
+        link=np.zeros((tables.HELD_LINK_ROWS, len(layout.links))),
+        row_impulse=np.zeros(rows),
+        row_wrench=np.zeros((6, rows)),
+        heading=np.array(headings, dtype=np.float64).reshape(-1, 3).T.copy(),
+        touch=np.zeros((_touch_room(shapes), tables.TOUCH_WIDTH)),
+        touch_start=np.zeros(shapes.shape.shape[1] + 1, dtype=np.int64),
+    )

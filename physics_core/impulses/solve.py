@@ -1,0 +1,144 @@
+"""Finds one island's bounded impulses, and the shifts that part bodies which overlap."""
+
+from ..blocks import respond
+from ..contact.touching import SLOP
+from ..lanes import Array, kernel, span, vector, vector_at
+from ..laws.vectors import add, dot, norm, put_vector_at, subtract
+from ..tables import BOUNDS, ISLAND, SOLVE, Model, Work
+from .impacts import bounce, parting
+from .items import add_rows, apply, weigh
+from .memory import recall
+from .rows import meet_targets
+from .sweeps import relax
+from .tables import (
+    APPLIED,
+    END,
+    FREE,
+    IMPULSE,
+    ITEM,
+    KEPT,
+    NOW,
+    PUSH,
+    REACH,
+    SHIFT,
+    SPENT,
+    Held,
+    Items,
+    Pace,
+    Rigs,
+)
+
+_TOLERANCE = 3e-7
+_BUDGET = 6000  # items swept in one step
+_FEWEST_SWEEPS, _MOST_SWEEPS = 8, 100
+_LOOSE_ROUNDS = 4
+_PARTING_SWEEPS = 4
+_PARTING = 0.2  # of an overlap, in each step
+_GENTLE = 1.0  # sizes of the smaller shape per second
+
+
+@kernel
+def copy_speeds(source: Array, target: Array, first: int, stop: int) -> None:
+    for k in span(0, 6):
+        for b in span(first, stop):
+            target[k, b] = source[k, b]
+
+
+@kernel
+def _pass_to_rigs(model: Model, work: Work, rigs: Rigs, items: Items, count: int, g: int) -> None:
+    """Let the direct rows answer the items' impulses, which also gives the rows' own."""
+    amounts, free = items.amounts, items.speeds[FREE]
+    for c in range(count):
+        whole = add(vector_at(amounts[IMPULSE], 3 * c), vector_at(amounts[SPENT], 3 * c))
+        more = subtract(whole, vector_at(amounts[APPLIED], 3 * c))
+        put_vector_at(amounts[APPLIED], 3 * c, whole)
+        for end in range(2):
+            n = items.ends[c, end]
+            if n < model.body.shape[1]:
+                respond(items.jacobian, c, end, more, items.response, n, free, n, n + 1)
+    meet_targets(model, work, rigs, g, g + 1, free)
+    copy_speeds(
+        free, items.speeds[NOW], model.bounds[BOUNDS.body, g], model.bounds[BOUNDS.body, g + 1]
+    )
+
+
+@kernel
+def _part(items: Items, count: int, bodies: tuple[int, int], step: float) -> None:
+    """Overlap is undone by a shift, which leaves no velocity behind."""
+    overlaps, push, shift = False, items.speeds[PUSH], items.speeds[SHIFT]
+    for c in range(count):
+        item = items.item[c]
+        overlaps = overlaps or (
+            item[ITEM.gap] < -SLOP * item[ITEM.size] and item[ITEM.compliance] == 0.0
+        )
+    if not overlaps:
+        return
+    for c in range(count):
+        item = items.item[c]
+        left = (
+            item[ITEM.gap] + step * parting(items, c, items.speeds[NOW]) + parting(items, c, shift)
+        )
+        depth = -left - 0.5 * SLOP * item[ITEM.size]
+        item[ITEM.target] = (
+            min(_PARTING * depth, _GENTLE * step * item[ITEM.size]) if depth > 0.0 else depth
+        )
+        item[ITEM.greatest] *= item[ITEM.compliance] == 0.0
+        item[ITEM.friction] = 0.0
+    for k in span(0, 3 * count):
+        items.amounts[IMPULSE, k] = 0.0
+    for k in span(0, 6):
+        for b in span(bodies[0], bodies[1]):
+            push[k, b] = 0.0
+    relax(items, count, push, bodies, _PARTING_SWEEPS, 0.01)
+    for k in span(0, 6):
+        for b in span(bodies[0], bodies[1]):
+            shift[k, b] += push[k, b]
+
+
+@kernel
+def solve_items(
+    model: Model,
+    work: Work,
+    rigs: Rigs,
+    items: Items,
+    held: Held,
+    g: int,
+    contacts: int,
+    rigged: bool,
+    pace: Pace,
+) -> None:
+    """The first items are the island's `contacts`. `rigged` says whether any direct row acts."""
+    count, now = add_rows(model, work, rigs, items, held, g, contacts), items.speeds[NOW]
+    if count == 0:
+        return
+    bodies = (model.bounds[BOUNDS.body, g], model.bounds[BOUNDS.body, g + 1])
+    for b in span(bodies[0], bodies[1]):
+        items.reach[b, REACH.ready] = 0
+    loose = weigh(model, work, rigs, items, count)
+    bounced = not pace.frozen and bounce(
+        items, contacts, pace, norm(vector(model.island, ISLAND.gravity, g))
+    )
+    for c in range(contacts):
+        item = items.item[c]
+        gap = item[ITEM.gap] if item[ITEM.compliance] > 0.0 else max(item[ITEM.gap], 0.0)
+        item[ITEM.target] = (
+            -(gap + parting(items, c, items.speeds[SHIFT]) if bounced else gap) / pace.step
+        )
+    recall(items, contacts, held)
+    for c in range(count):
+        impulse = vector_at(items.amounts[IMPULSE], 3 * c)
+        if dot(impulse, impulse) > 0.0:
+            apply(items, c, impulse, now)
+
+    sweeps = min(max(_BUDGET // count, _FEWEST_SWEEPS), _MOST_SWEEPS)
+    for _ in range(_LOOSE_ROUNDS if loose else 1):
+        if loose:
+            _pass_to_rigs(model, work, rigs, items, count, g)
+        relax(items, count, now, bodies, sweeps, _TOLERANCE)
+    if rigged:
+        _pass_to_rigs(model, work, rigs, items, count, g)
+    for c in range(contacts, count):
+        work.solve[SOLVE.multiplier, items.ends[c, END.source]] = items.amounts[IMPULSE, 3 * c]
+    for k in span(0, 3 * contacts):
+        items.amounts[KEPT, k] = items.amounts[IMPULSE, k]
+    _part(items, contacts, bodies, pace.step)

@@ -1,0 +1,84 @@
+"""Projected Gauss–Seidel sweeps over the items, sped up by conjugate gradients.
+
+The speed-up is that of Silcowitz-Hansen, Niebe and Erleben (2010).
+"""
+
+import math
+
+from ..blocks import rates_of
+from ..lanes import Array, kernel, law, quaternion_at, span, vector_at
+from ..laws.vectors import put_vector_at
+from .items import apply
+from .tables import CHANGE, DRIFT, END, HEADING, IMPULSE, ITEM, LAST, Items
+
+
+@law
+def _rub(
+    old: tuple[float, float], slip: tuple[float, float], item: Array, most: float
+) -> tuple[float, float]:
+    """Coulomb's law: the impulse that stops the slip or, if that is too much, one against it."""
+    p, q, r, mass = quaternion_at(item, ITEM.slide_give)
+    inverse = 1.0 / (p * r - q * q + 1e-300)
+    x = old[0] - (r * slip[0] - q * slip[1]) * inverse
+    y = old[1] - (p * slip[1] - q * slip[0]) * inverse
+    if x * x + y * y <= most * most:
+        return x, y
+    x, y = old[0] - mass * slip[0], old[1] - mass * slip[1]
+    share = min(most / (math.sqrt(x * x + y * y) + 1e-150), 1.0)
+    return x * share, y * share
+
+
+@kernel
+def sweep(items: Items, first: int, stop: int, speeds: Array) -> tuple[float, float]:
+    """Meet each item's target in turn. Returns the energies of the changes and of the impulses."""
+    impulses, changes, changed, whole = items.amounts[IMPULSE], items.amounts[CHANGE], 0.0, 0.0
+    for c in range(first, stop):
+        item, old = items.item[c], vector_at(impulses, 3 * c)
+        rate = rates_of(items.jacobian, c, speeds, items.ends[c, END.a], items.ends[c, END.b])
+        target, compliance, least, greatest = quaternion_at(item, ITEM.target)
+        give, give_x, give_y, friction = quaternion_at(item, ITEM.give)
+        push = old[0] + (target - rate[0] - compliance * old[0]) / (give + compliance)
+        push, x, y = min(max(push, least), greatest), 0.0, 0.0
+        more = push - old[0]
+        if friction * push > 0.0:
+            slip = (rate[1] + give_x * more, rate[2] + give_y * more)
+            x, y = _rub((old[1], old[2]), slip, item, friction * push)
+        change = (more, x - old[1], y - old[2])
+        put_vector_at(changes, 3 * c, change)
+        size = more * more + change[1] * change[1] + change[2] * change[2]
+        if size > 0.0:
+            put_vector_at(impulses, 3 * c, (push, x, y))
+            apply(items, c, change, speeds)
+        changed += size * (give + compliance)
+        whole += (push * push + x * x + y * y) * give
+    return changed, whole
+
+
+@kernel
+def relax(
+    items: Items,
+    count: int,
+    speeds: Array,
+    bodies: tuple[int, int],
+    most_sweeps: int,
+    tolerance: float,
+) -> None:
+    """Sweep until the changes are small beside the impulses."""
+    amounts, last, drift, before = items.amounts, items.speeds[LAST], items.speeds[DRIFT], 0.0
+    for left in range(most_sweeps - 1, -1, -1):
+        for k in span(0, 6):
+            for b in span(bodies[0], bodies[1]):
+                last[k, b] = speeds[k, b]
+        changed, whole = sweep(items, 0, count, speeds)
+        if left == 0 or not changed > tolerance * tolerance * whole:
+            return
+        share, before = changed / before if changed < before else 0.0, changed
+        for k in span(0, 3 * count):
+            onward = share * amounts[HEADING, k] if share > 0.0 else 0.0
+            amounts[IMPULSE, k] += onward
+            amounts[HEADING, k] = onward + amounts[CHANGE, k]
+        for k in span(0, 6):
+            for b in span(bodies[0], bodies[1]):
+                onward = share * drift[k, b] if share > 0.0 else 0.0
+                speeds[k, b] += onward
+                drift[k, b] = speeds[k, b] - last[k, b]

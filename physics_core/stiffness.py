@@ -1,0 +1,146 @@
+"""How quick the links are, and so which stepper and which rate an island needs."""
+
+import math
+
+import numpy as np
+
+from .impulses.stiff_links import GENTLE, RESOLVED
+from .lanes import Array
+from .laws.rotation import spin_of
+from .laws.vectors import TINY, add, cross, dot
+from .link_forces import measure, tangents
+from .packing import Layout
+from .row_algebra import inertia_of
+from .tables import BODY, BOUNDS, CHANNEL, LINK, LINK_INDEX, MOTION, READING, Model, Work
+
+BASE_RATE = 240.0
+_RATE_UNIT = 120.0  # so that the frames of most frame rates fall on steps
+FASTEST_RINGING = math.tau * 250  # rad/s: what is quicker may be smoothed
+_FASTEST_DECAY = 16_000.0  # 1/s
+_LAST_RESORT = 0.2  # of those two, for an island that would have to be stopped
+_LINK_PHASE, _CONTACT_PHASE = 0.3, 0.15  # rad in a step
+
+
+def _crowd(model: Model) -> Array:
+    ends = model.link_index[[LINK_INDEX.a, LINK_INDEX.b]]
+    return np.bincount(ends.ravel())[ends]
+
+
+def _is_tracked(model: Model, rows: list[int]) -> Array:
+    marks = np.zeros(len(model.numbers), dtype=bool)
+    marks[model.channel[CHANNEL.slot]] = True
+    return (
+        marks[model.body.size : model.body.size + model.link.size]
+        .reshape(model.link.shape)[rows]
+        .any(axis=0)
+    )
+
+
+def may_need_rows(model: Model, layout: Layout, step: float) -> Array:
+    """For each link, whether any pose or time could make it too stiff for a step."""
+    link, body, anchors = model.link, model.body, np.zeros(len(layout.anchors))
+    lightness = np.append(1.0 / body[BODY.mass], anchors)
+    turning = np.append(body[BODY.inertia_mean] + body[BODY.slim_gain], anchors)
+    ends = model.link_index[[LINK_INDEX.a, LINK_INDEX.b]]
+    arms = (link[LINK.point_a : LINK.axis] ** 2).reshape(2, 3, -1).sum(axis=1)
+    gives = np.where(link[LINK.twist] > 0, turning[ends], lightness[ends] + arms * turning[ends])
+    crowded = (gives * _crowd(model)).sum(axis=0)
+    stops = (link[LINK.min_length] > -1e100) | (link[LINK.max_length] < 1e100)
+    springs = [LINK.stiffness, LINK.series_stiffness]
+    dampers = [LINK.damping, LINK.rebound_damping]
+    stiffness = link[springs].sum(axis=0) + stops * link[LINK.stop_stiffness]
+    damping = link[dampers].max(axis=0) + stops * link[LINK.stop_damping]
+    curved = [LINK.quadratic_stiffness, LINK.cubic_stiffness]
+    varies = link[curved].any(axis=0) | (model.link_index[LINK_INDEX.curve_first] > 0)
+    varies |= _is_tracked(
+        model,
+        [*springs, *dampers, *curved, LINK.series_damping, LINK.stop_stiffness, LINK.stop_damping],
+    )
+    quick = (step**2 * stiffness * crowded > RESOLVED) | (step * damping * crowded > 1.0)
+    quick |= step * damping * gives.sum(axis=0) > GENTLE
+    quick |= 2 * step * link[LINK.series_stiffness] > RESOLVED * link[LINK.series_damping]
+    return (varies | quick) & (crowded > 0)
+
+
+def _gives(model: Model, work: Work, links: slice, now: Array, turning: Array) -> Array:
+    """How each end (2, links) yields to a unit tension, counting turns only where `turning`."""
+    line, bodies, found = measure(model, work.node, links, now), model.body.shape[1], []
+    for end, arm in ((LINK_INDEX.a, line.arm_a), (LINK_INDEX.b, line.arm_b)):
+        n = model.link_index[end, links]
+        b = np.where(n < bodies, n, 0)
+        lever, inertia = add(cross(arm, line.direction), line.gradient), inertia_of(model.body, b)
+        turn = tuple(work.node[MOTION.orientation : MOTION.velocity, n])
+        held = inertia.mean * dot(line.gradient, line.gradient)
+        angular = np.where(turning[b], dot(lever, spin_of(turn, lever, inertia)), held)
+        found.append(
+            (n < bodies)
+            * (dot(line.direction, line.direction) / model.body[BODY.mass, b] + angular)
+        )
+    return np.array(found)
+
+
+def is_too_stiff(model: Model, work: Work, g: int, last_resort: bool) -> bool:
+    """Whether a link of an island that was just observed is beyond what is resolved."""
+    links = slice(*model.bounds[BOUNDS.link, g : g + 2])
+    if links.start == links.stop or not np.diff(model.bounds[BOUNDS.body, g : g + 2]):
+        return False
+    link, reading = model.link[:, links], work.reading[:, links]
+    # A joint may take away the very turn that makes a slim body look quick.
+    give = _gives(
+        model, work, links, work.vector, (model.body[BODY.jointed] == 0) | last_resort
+    ).sum(0)
+    stiffness, _ = tangents(model, links, reading[READING.stretch], 0.0 * give)
+    damping = np.maximum(link[LINK.damping], link[LINK.rebound_damping])
+    stiffness = stiffness + link[LINK.series_stiffness]
+    length = reading[READING.length]
+    stops = (link[LINK.min_length] > length - 0.01 * abs(length)) | (
+        link[LINK.max_length] < length + 0.01 * abs(length)
+    )
+    stiffness, damping = (
+        stiffness + stops * link[LINK.stop_stiffness],
+        damping + stops * link[LINK.stop_damping],
+    )
+    decay = np.maximum(
+        damping * give, link[LINK.series_stiffness] / (link[LINK.series_damping] + TINY)
+    )
+    quickness = np.maximum(
+        np.sqrt(np.abs(stiffness) * give) / FASTEST_RINGING, decay / _FASTEST_DECAY
+    )
+    acting = link[LINK.enabled] * reading[READING.intact] > 0
+    return bool((quickness[acting] > (_LAST_RESORT if last_resort else 1.0)).any())
+
+
+def _rate_for_links(model: Model, work: Work, g: int, now: Array) -> float:
+    links = slice(*model.bounds[BOUNDS.link, g : g + 2])
+    if links.start == links.stop:
+        return 0.0
+    link, gives = (
+        model.link[:, links],
+        _gives(model, work, links, now, model.body[BODY.jointed] == 0),
+    )
+    give, crowded = gives.sum(axis=0), (gives * _crowd(model)[:, links]).sum(axis=0)
+    stiffness, _ = tangents(model, links, work.reading[READING.stretch, links], 0.0 * give)
+    stops = (link[LINK.min_length] > -1e100) | (link[LINK.max_length] < 1e100)
+    stiffness = np.abs([stiffness + link[LINK.series_stiffness], stops * link[LINK.stop_stiffness]])
+    frequency = np.sqrt(stiffness * give)
+    rings = (frequency <= FASTEST_RINGING) & (
+        link[[LINK.damping, LINK.stop_damping]] * give < 2 * frequency
+    )
+    needed = np.maximum(frequency / _LINK_PHASE, 1.1 * np.sqrt(stiffness * crowded / RESOLVED))
+    return float(needed[rings].max(initial=0.0))
+
+
+def _rate_for_contacts(layout: Layout, g: int) -> float:
+    island = layout.islands[g]
+    masses = [body.mass for body in island.bodies if body.shape is not None]
+    stiffnesses = {owner.contact_stiffness for owner in island.colliders} - {None}
+    frequencies = [math.sqrt(2 * k / mass) for k in stiffnesses for mass in set(masses)]  # pyright: ignore
+    return max((f for f in frequencies if f <= FASTEST_RINGING), default=0.0) / _CONTACT_PHASE
+
+
+def fixed_rate(model: Model, layout: Layout, work: Work, g: int) -> float:
+    """Steps per second that resolve the ringing of an island that was just observed."""
+    needed = max(
+        BASE_RATE, _rate_for_links(model, work, g, work.vector), _rate_for_contacts(layout, g)
+    )
+    return _RATE_UNIT * math.ceil(needed / _RATE_UNIT)
