@@ -8,8 +8,10 @@ import numpy as np
 from ... import physics_core as pc
 from ..problems import Refusal
 from ..properties.access import has_settings
+from ..properties.body import ROUND
+from .colliders import Frame, read_surface, stretch_of
 from .dependencies import Node, Part
-from .rotations import rotation_part, unit_columns
+from .rotations import unit_columns
 from .solids import Solid
 from .values import Array, Place, Values
 
@@ -69,7 +71,7 @@ def read_body(values: Values, obj: Any, solid: Solid, carrier: Any) -> Figure:
     settings, timeline = obj.springworks.body, values.timeline
     place, unit = values.place(Node(obj, Part.BASIS)), timeline.metres_per_unit
     _check_place(values, obj, place)
-    stretch = rotation_part(place.world[:3, :3]).T @ place.world[:3, :3]
+    stretch = stretch_of(place)
     centre, mass = centre_of(values, obj, solid), values.constant(settings, "mass")
     released = settings.use_release and settings.release_frame >= timeline.origin
     if released and carrier is not None:
@@ -78,12 +80,17 @@ def read_body(values: Values, obj: Any, solid: Solid, carrier: Any) -> Figure:
             "makes a loop. Clear its parent, or hold it with a link that is keyed off.",
             obj,
         )
+    surface = read_surface(values, obj, solid, Frame(centre, stretch * unit))
+    if settings.use_inertia:
+        inertia = values.constant(settings, "inertia")
+    elif solid.spread is None and settings.collision_shape in ROUND:
+        inertia = None  # that of the shape
+    else:
+        inertia = solid.inertia(mass, stretch * unit)
     body = pc.Body(
         obj.name,
         mass=mass,
-        inertia=values.constant(settings, "inertia")
-        if settings.use_inertia
-        else solid.inertia(mass, stretch * unit),
+        inertia=inertia,
         velocity=values.constant(settings, "velocity", unit),
         linear_damping=values.varying(settings, "linear_damping"),
         angular_damping=values.varying(settings, "angular_damping"),
@@ -94,8 +101,25 @@ def read_body(values: Values, obj: Any, solid: Solid, carrier: Any) -> Figure:
         release_time=timeline.seconds(settings.release_frame) if released else None,
         **values.pose(place, centre, moving=released),
         **_spin(values, settings),
+        **surface,
     )
     return Figure(obj, body, place, centre, stretch, carrier)
+
+
+def _steering(values: Values, obj: Any) -> pc.Steering | None:
+    settings = obj.springworks.body
+    if not settings.use_steering:
+        return None
+    if settings.collision_shape not in ROUND or not settings.use_soft_contact:
+        raise Refusal(
+            f'Body "{obj.name}" has nothing to steer by. Give it a round collision shape with Soft '
+            "Contact, or turn Steer off.",
+            obj,
+        )
+    sensing, turn = (
+        values.constant(settings, name) for name in ("sensing_factor", "steering_angle")
+    )
+    return pc.Steering(sensing=sensing, turn=turn)
 
 
 def read_loads(values: Values, figure: Figure) -> list[pc.Load | pc.Thrust]:
@@ -117,7 +141,15 @@ def read_loads(values: Values, figure: Figure) -> list[pc.Load | pc.Thrust]:
     if acts("thrust"):
         own = settings.thrust_axes == "BODY"
         size, direction = values.varying(settings, "thrust"), directed("thrust_direction", own)
-        loads.append(pc.Thrust(figure.body, size=size, direction=direction, body_axes=own))
+        steering = _steering(values, figure.obj)
+        if steering and not isinstance(direction, pc.Track):
+            direction, own = (
+                figure.place.world[:3, :3] @ settings.thrust_direction if own else direction,
+                False,
+            )
+        loads.append(
+            pc.Thrust(figure.body, size=size, direction=direction, body_axes=own, steering=steering)
+        )
     return loads
 
 

@@ -207,4 +207,6 @@ def world_digest(world: Any) -> list[Any]:
 
 def mesh_digest(mesh: Any) -> bytes:
     points, corners = bulk(mesh.vertices, "co", 3), bulk(mesh.loops, "vertex_index", 1, np.int32)
+    if not len(corners):
+        corners = bulk(mesh.edges, "vertices", 2, np.int32)
     return hashlib.blake2b(points.tobytes() + corners.tobytes(), digest_size=16).digest()

@@ -9,13 +9,16 @@ from typing import Any
 import numpy as np
 
 from ... import physics_core as pc
+from ...physics_core.embedding import Simulation
 from ..problems import Problem, Refusal
 from ..properties.scene import TOLERANCES
 from .bodies import Figure, centre_of, read_body, read_loads, read_sun
+from .colliders import Frame, is_rescaled, read_surface, stretch_of
 from .dependencies import place_node
 from .fitting import multiply_pieces
 from .joints import read_freedom
 from .links import read_law
+from .outlines import outline_of
 from .rotations import carry
 from .solids import Solid
 from .survey import End, Survey
@@ -34,6 +37,8 @@ class Plan:
         self.joints: dict[Any, pc.Joint] = {}
         self.points: dict[Any, list[Array]] = {}  # each link's ends, in their objects' spaces
         self.problems: list[Problem] = list(found.problems)
+        self._colliders: dict[Any, tuple[pc.Anchor, Frame]] = {}
+        self._outlines: dict[Any, Array] | None = None
         self._items: list[Any] = []
         self._anchors: dict[tuple, pc.Anchor] = {}
         settings = scene.springworks
@@ -51,6 +56,9 @@ class Plan:
         for obj in found.suns:
             with self._guard(obj):
                 self._add(read_sun(values, obj, solid_of(obj)))
+        for obj in found.colliders:
+            with self._guard(obj):
+                self._read_collider(obj)
         for obj, ends in found.links.items():
             with self._guard(obj):
                 self._read_link(obj, ends)
@@ -93,6 +101,28 @@ class Plan:
         except pc.SceneError as error:
             raise Refusal(f'{error} Correct it in the settings of "{scene.name}".') from error
 
+    def _read_collider(self, obj: Any) -> None:
+        values, solid = self.values, self._solid_of(obj)
+        place = values.place(place_node(obj))
+        frame = Frame(solid.middle, stretch_of(place) * self.timeline.metres_per_unit)
+        anchor = pc.Anchor(
+            obj.name, **values.pose(place, solid.middle), **read_surface(values, obj, solid, frame)
+        )
+        self._add(anchor)
+        self._colliders[obj] = (anchor, frame)
+        if is_rescaled(values, place):
+            values.frozen.append((obj, "Scale"))
+
+    def _keep_apart(self, ends: tuple[End, End]) -> None:
+        """A tie holds its own copy of an anchor, so a link with no force names the pair."""
+        for end, other in (ends, ends[::-1]):
+            if end.obj in self._colliders and other.carrier in self.figures:
+                self._add(
+                    pc.Link(
+                        self._colliders[end.obj][0], self.figures[other.carrier].body, collide=False
+                    )
+                )
+
     def _read_end(self, link: Any, side: str, end: End) -> tuple[Any, Array, Array]:
         """The core's body or anchor, the point in its axes, and the point in the end's space."""
         values, figure = self.values, self.figures.get(end.carrier)
@@ -132,17 +162,39 @@ class Plan:
                 point = carry(np.linalg.pinv(frame), world[:3, 3])
                 parts.append(self._anchor(end, point, turning=True))
         joint = obj.springworks.joint
-        freedom = read_freedom(self.values, joint, world)
+        freedom = read_freedom(self.values, joint, world) | {"collide": joint.collide}
         self.joints[obj] = pc.Joint(joint.kind.lower(), *parts, name=obj.name, **freedom)
         self._add(self.joints[obj])
+        if not joint.collide:
+            self._keep_apart(ends)
 
     def _read_link(self, obj: Any, ends: tuple[End, End]) -> None:
         link = obj.springworks.link
         (a, arm_a, point_a), (b, arm_b, point_b) = map(self._read_end, (link, link), "ab", ends)
         self.points[obj] = [point_a, point_b]
         arms = {"point_a": tuple(arm_a.tolist()), "point_b": tuple(arm_b.tolist())}
-        self.links[obj] = pc.Link(a, b, name=obj.name, **arms, **read_law(self.values, link))
+        self.links[obj] = pc.Link(
+            a, b, name=obj.name, collide=link.collide, **arms, **read_law(self.values, link)
+        )
         self._add(self.links[obj])
+        if not link.collide:
+            self._keep_apart(ends)
+
+    def simulation(self, backend: str) -> Simulation:
+        return Simulation(self.scene, *self.method, backend, smooths=True)
+
+    def outlines(self) -> dict[Any, Array]:
+        """Each collision shape as line segments (n, 2, 3) in its object's own space."""
+        if self._outlines is None:
+            unit, self._outlines = self.timeline.metres_per_unit, {}
+            bodies = {
+                o: (f.body, Frame(f.centre, f.stretch * unit)) for o, f in self.figures.items()
+            }
+            for obj, (owner, frame) in (bodies | self._colliders).items():
+                if owner.shape is not None:
+                    size = np.abs(frame.linear @ self._solid_of(obj).size).max()
+                    self._outlines[obj] = outline_of(owner.shape, frame, size)
+        return self._outlines
 
     def signature(self) -> bytes:
         """Equal for plans with the same motion, given the same samples. Names do not count."""
@@ -159,6 +211,10 @@ def _comparable(value: Any, numbers: dict[Any, int]) -> Any:
         return value.values[0].tobytes()
     if isinstance(value, pc.Body | pc.Anchor):
         return numbers[value]
+    if dataclasses.is_dataclass(value):  # a shape or a steering
+        return type(value).__name__, [_comparable(v, numbers) for v in vars(value).values()]
+    if isinstance(value, list):
+        return [_comparable(item, numbers) for item in value]
     return value.tobytes() if isinstance(value, np.ndarray) else value
 
 

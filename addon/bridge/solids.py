@@ -4,6 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ...physics_core.embedding import spread_of_tetrahedra
 from .digests import bulk
 
 Array = Any
@@ -17,6 +18,10 @@ class Solid(NamedTuple):
     centre: Array
     spread: Array
     size: Array
+    middle: Array = np.zeros(3)  # of the box around it
+    points: Array = np.zeros((0, 3))
+    triangles: Array = np.zeros((0, 3), np.int32)
+    edges: Array = np.zeros((0, 2), np.int32)
 
     def inertia(self, mass: float, stretch: Array) -> Array:
         """The tensor once the linear map `stretch` has taken the shape into metres."""
@@ -47,9 +52,7 @@ def _filled(corners: Array, size: Array) -> tuple[Array, Array] | None:
     if abs(volume) < 1e-7 or leak > _LEAK * abs(volume):
         return None
     shares = np.einsum("ij,ij->i", a, areas) / 3 / volume  # of each tetrahedron on the origin
-    centre = shares @ sums / 4
-    second = sum((shares[:, None] * p).T @ p for p in (a, b, c, sums)) / 20
-    spread = second - np.outer(centre, centre)
+    centre, spread = spread_of_tetrahedra(a, b, c, shares)
     if np.linalg.eigvalsh(spread)[0] <= 0:
         return None
     return centre * size, spread * np.outer(size, size)
@@ -63,8 +66,9 @@ def measure(mesh: Any) -> Solid:
         return SHAPELESS
     triangles = bulk(mesh.loop_triangles, "vertices", 3, np.int32)
     middle, size = (points.max(axis=0) + points.min(axis=0)) / 2, np.ptp(points, axis=0)
+    geometry = (middle, points, triangles, bulk(mesh.edges, "vertices", 2, np.int32))
     if filled := _filled(points[triangles] - middle, size):
         centre = middle + filled[0]
         centre[np.abs(centre) < 1e-7 * size] = 0.0  # the mesh's own rounding
-        return Solid(centre, filled[1], size)
-    return Solid(middle, None, size if size.any() else SHAPELESS.size)
+        return Solid(centre, filled[1], size, *geometry)
+    return Solid(middle, None, size if size.any() else SHAPELESS.size, *geometry)

@@ -42,6 +42,7 @@ class Survey:
     members: list[Any] = field(default_factory=list)  # every body, anchor, link and joint
     bodies: dict[Any, Any] = field(default_factory=dict)  # and the body that carries its parent
     suns: list[Any] = field(default_factory=list)  # anchors that attract
+    colliders: list[Any] = field(default_factory=list)  # anchors with a collision shape
     links: dict[Any, tuple[End, End]] = field(default_factory=dict)
     joints: dict[Any, tuple[End, End]] = field(default_factory=dict)
     sampled: dict[Node, None] = field(default_factory=dict)
@@ -105,6 +106,11 @@ def _need_settings(found: Survey, scene: Any, owner: Any) -> None:
             found.sampled[Node(owner, Part.PROPERTY, path)] = None
 
 
+def _need_geometry(found: Survey, obj: Any) -> None:
+    if obj.type in ("CURVE", "FONT", "SURFACE") or (obj.type == "MESH" and obj.modifiers):
+        found.shaped[Node(obj, Part.GEOMETRY)] = None
+
+
 def _add_body(found: Survey, scene: Any, obj: Any) -> None:
     name, world = f'Body "{obj.name}"', scene.rigidbody_world
     if obj.rigid_body or len(obj.constraints) > 1 or active_constraints(obj):
@@ -143,8 +149,7 @@ def _add_body(found: Survey, scene: Any, obj: Any) -> None:
         carrier = _carrier(found, scene, Node(obj, Part.BASIS), rigidly=False)
     _need_settings(found, scene, obj)
     found.need(Node(obj, Part.BASIS))
-    if obj.type in ("CURVE", "FONT", "SURFACE") or (obj.type == "MESH" and obj.modifiers):
-        found.shaped[Node(obj, Part.GEOMETRY)] = None
+    _need_geometry(found, obj)
     found.bodies[obj] = carrier
 
 
@@ -231,6 +236,27 @@ def _add_sun(found: Survey, scene: Any, obj: Any) -> None:
         found.suns.append(obj)
 
 
+def _add_collider(found: Survey, scene: Any, obj: Any) -> None:
+    if carrier := _carrier(found, scene, place_node(obj), rigidly=True):
+        raise Refusal(
+            f'Collider "{obj.name}" is a child of the simulated "{carrier.name}". Make it dynamic '
+            "and join the two with a fixed joint, or set its collision shape to None.",
+            obj,
+        )
+    found.need(place_node(obj))
+    _need_settings(found, scene, obj)
+    _need_geometry(found, obj)
+    found.colliders.append(obj)
+
+
+def _note_idle_colliders(found: Survey) -> None:
+    shapeless = [obj for obj in found.bodies if obj.springworks.body.collision_shape == "NONE"]
+    if found.colliders and shapeless and len(shapeless) == len(found.bodies):
+        floor, body = found.colliders[0].name, shapeless[0].name
+        message = f'Nothing can touch "{floor}". Give "{body}" a collision shape.'
+        found.note(shapeless[0], message, blocking=False)
+
+
 def survey(scene: Any) -> Survey:
     found, objects = Survey(), list(scene.objects)
     for obj in filter(has_settings, objects):
@@ -271,5 +297,8 @@ def survey(scene: Any) -> Survey:
             attempt(_add_tie, present, obj)
         if role_of(obj) == "ANCHOR" and obj.springworks.body.attracts_as_anchor:
             attempt(_add_sun, obj)
+        if role_of(obj) == "ANCHOR" and obj.springworks.body.collision_shape != "NONE":
+            attempt(_add_collider, obj)
     _note_idle_links(found)
+    _note_idle_colliders(found)
     return found

@@ -1,5 +1,6 @@
 """`object.springworks.body`"""
 
+import math
 from typing import Any
 
 import bpy
@@ -12,6 +13,19 @@ ROLES = (
     ("DYNAMIC", "Dynamic", "Moved by gravity, links and forces", 1),
     ("ANCHOR", "Anchor", "Stays in place or follows its own animation", 2),
 )
+SHAPES = (
+    ("NONE", "None", "Touches nothing", "X", 0),
+    ("BOX", "Box", "The box around the object", "MESH_CUBE", 1),
+    ("SPHERE", "Sphere", "A ball as wide as the object", "MESH_UVSPHERE", 2),
+    ("CAPSULE", "Capsule", "A rod with round ends, along the object's Z", "MESH_CAPSULE", 3),
+    ("CYLINDER", "Cylinder", "A cylinder along the object's Z", "MESH_CYLINDER", 4),
+    ("CONVEX_HULL", "Convex Hull", "The mesh with its hollows filled", "MESH_ICOSPHERE", 5),
+    ("PLANE", "Floor", "For anchors: an endless plane at the object's top", "MESH_PLANE", 6),
+    ("MESH", "Mesh", "For anchors: every triangle of the mesh", "MESH_MONKEY", 7),
+    ("WALLS", "Walls", "For anchors: upright walls along the outline", "MESH_CIRCLE", 8),
+)
+ANCHORS_ONLY = ("PLANE", "MESH", "WALLS")
+ROUND = ("SPHERE", "CAPSULE", "CYLINDER")
 _AXES = (
     ("WORLD", "World", "Along the world's axes", 0),
     ("BODY", "Body", "Along the object's own axes, turning with it", 1),
@@ -66,3 +80,28 @@ class BodySettings(bpy.types.PropertyGroup):
     thrust: signed("Thrust (N)", "A force of this size along the direction")
     thrust_direction: vector("Direction", "Where the thrust points; any length will do", (1, 0, 0))
     thrust_axes: choice("Thrust Axes", "The axes of the thrust's direction", _AXES)
+    use_steering: switch("Steer", "Turn the thrust by the soft contacts that the body senses")
+    sensing_factor: number(
+        "Sensing Factor", "Sense as if radii were this many times as large", 2.0, soft_min=1.0
+    )
+    steering_angle: signed(
+        "Turn",
+        "From the sensed force to the thrust, counter-clockwise about Z",
+        math.pi / 2,
+        subtype="ANGLE",
+    )
+
+    collision_shape: choice("Shape", "What the object touches others with", SHAPES)
+    friction: number("Friction", "Coulomb's μ. A pair has the geometric mean of its two", 0.5)
+    restitution: number(
+        "Bounce",
+        "The share of the speed that an impact gives back. A pair has the larger",
+        soft_max=1.0,
+    )
+    collision_groups: switches(
+        "Groups", "Objects collide if they share a group", (True,) + (False,) * 19, subtype="LAYER"
+    )
+    use_soft_contact: switch("Soft Contact", "Push with K × overlap, with no friction and no loss")
+    contact_stiffness: number(
+        "Stiffness (N/m)", "K. A pair has the smaller, if both are soft", 500.0
+    )

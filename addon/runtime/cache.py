@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...physics_core.embedding import Simulation, State, copy_state
+from ...physics_core.embedding import State, copy_state
 from ..bridge.plan import Plan
 from ..problems import Problem, Refusal
 
@@ -41,12 +41,12 @@ class FrameCache:
         self._bytes_per_frame = (
             400 + 28 * len(plan.figures) + 9 * len(plan.links) + 24 * len(plan.joints)
         )
-        self._bytes_per_frame += sum(array.nbytes for array in self._head) / self._interval
+        self._bytes_per_frame += self._head.nbytes() / self._interval
 
     def adopt(self, plan: Plan, longer_tracks: bool) -> None:
         """Take over a new reading of the same motion."""
         if longer_tracks:
-            self._simulation = simulation = Simulation(plan.scene, *plan.method, self.backend)
+            self._simulation = simulation = plan.simulation(self.backend)
             self._bodies = [figure.body for figure in plan.figures.values()]
             self._links = list(plan.links.values())
             self._body_rows = np.array([simulation.row(body) for body in self._bodies], dtype=int)
@@ -133,10 +133,18 @@ class FrameCache:
         return self._observe(state, number)
 
     def problems(self, until: float = math.inf) -> list[Problem]:
-        """The runs known to have stopped before a frame."""
+        """The runs known to have stopped before a frame, and the links known to be smoothed."""
         timeline, found = self._timeline, []
         for failure in self._simulation.failures(self._head, timeline.seconds(until)):
             frame = timeline.origin + math.floor(failure.time / timeline.seconds_per_frame)
             message = f"{failure} It holds its pose of frame {frame}."
             found.append(Problem(self._uids.get(failure.culprit, 0), message))
+        if smoothed := self._simulation.smoothed(self._head):
+            others = f", like {len(smoothed) - 1} more," * (len(smoothed) > 1)
+            message = (
+                f"{smoothed[0]}{others} rings too fast to follow, so its ringing is smoothed. Its "
+                "stretch and tension at rest are right. To see it ring, lower its stiffness, or "
+                "use more fixed steps."
+            )
+            found.append(Problem(self._uids.get(smoothed[0], 0), message, blocking=False))
         return found

@@ -76,7 +76,7 @@ class Recorder:
 
     def _run(self, scene: pc.Scene) -> Simulation:
         """Made just as the frame cache makes its own, so that the two agree."""
-        return Simulation(scene, *self._method, self._backend)
+        return Simulation(scene, *self._method, self._backend, smooths=True)
 
     def adopt(self, plan: Plan) -> None:
         """Take over a new reading of the same motion, whose tracks may be longer."""

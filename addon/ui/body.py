@@ -17,6 +17,12 @@ def _subject(context: Any) -> Any:
     )
 
 
+def _collider_buttons(layout: Any) -> None:
+    row = layout.row(align=True)
+    row.operator("springworks.make_collider", text="Make Floor").shape = "PLANE"
+    row.operator("springworks.make_collider").shape = "AUTO"
+
+
 class SPRINGWORKS_PT_body(Panel):
     bl_label = "Body"
 
@@ -35,6 +41,7 @@ class SPRINGWORKS_PT_body(Panel):
                 row = layout.row(align=True)
                 row.operator("springworks.set_role", text="Make Dynamic").role = "DYNAMIC"
                 row.operator("springworks.set_role", text="Make Anchor").role = "ANCHOR"
+                _collider_buttons(layout)
             return
         body = obj.springworks.body
         layout.row().prop(body, "role", expand=True)
@@ -42,6 +49,29 @@ class SPRINGWORKS_PT_body(Panel):
             layout.prop(body, "mass")
         elif body.role == "ANCHOR":
             optional(layout, body, "attracts_as_anchor", "mass")
+        if body.role != "NONE":
+            layout.prop(body, "collision_shape")
+        if obj == context.object and body.role != "DYNAMIC" and body.collision_shape == "NONE":
+            _collider_buttons(layout)
+        if obj == context.object and body.role == "ANCHOR" and body.collision_shape == "WALLS":
+            layout.operator("springworks.add_swarm")
+
+
+class SPRINGWORKS_PT_body_contact(Panel):
+    bl_label = "Contact"
+    bl_parent_id = "SPRINGWORKS_PT_body"
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        obj = _subject(context)
+        return role_of(obj) != "NONE" and obj.springworks.body.collision_shape != "NONE"
+
+    def draw(self, context: Any) -> None:
+        layout, body = self.layout, _subject(context).springworks.body
+        if not body.use_soft_contact:
+            numbers(layout, body, "friction", "restitution")
+        optional(layout, body, "use_soft_contact", "contact_stiffness")
+        layout.column().prop(body, "collision_groups")
 
 
 class _BodySection(Panel):
@@ -102,10 +132,12 @@ class SPRINGWORKS_PT_body_forces(_BodySection):
         layout.row().prop(body, "load_axes", expand=True)
         numbers(layout, body, "thrust", "thrust_direction")
         layout.row().prop(body, "thrust_axes", expand=True)
+        optional(layout, body, "use_steering", "sensing_factor", "steering_angle")
 
 
 CLASSES = (
     SPRINGWORKS_PT_body,
+    SPRINGWORKS_PT_body_contact,
     SPRINGWORKS_PT_body_start,
     SPRINGWORKS_PT_body_inertia,
     SPRINGWORKS_PT_body_locks,

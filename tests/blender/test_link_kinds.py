@@ -177,4 +177,5 @@ def test_fixed_steps_follow_the_recurrence(each_backend, scene):
         stretch += speed / 48
     assert_allclose(sinking(weight), expected[::2], atol=1e-6)
     scene.springworks.steps_per_second = 2
-    assert "Raise the steps per second" in problems()[0]
+    assert_allclose(sinking(weight)[-1], G / 20, rtol=0.02)
+    assert "smoothed" in problems()[0]

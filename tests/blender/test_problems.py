@@ -74,11 +74,6 @@ FAULTS = {
         "delta transform",
     ),
     "diverged": (lambda h, w, k: run_away(k), "Load", "stopped at t ="),
-    "too stiff": (
-        lambda h, w, k: assign(k.springworks.link, stiffness=1e16, rest_length=1),
-        "Load",
-        "too quick",
-    ),
 }
 
 
