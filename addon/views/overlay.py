@@ -6,6 +6,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from ..bridge.plan import Plan
 from ..bridge.timeline import Timeline
 from ..bridge.values import Array
 from ..runtime.cache import FrameCache
@@ -21,7 +22,7 @@ from .subjects import traced_bodies
 
 _WHITE, _YELLOW = (1.0, 1.0, 1.0, 1.0), (1.0, 0.85, 0.2, 1.0)
 _JOINT, _LIMIT = (0.3, 0.9, 0.9, 1.0), (1.0, 0.6, 0.2, 1.0)
-_SHAPE, _PATH = (0.45, 0.95, 0.55, 0.45), (1.0, 0.9, 0.55, 1.0)
+_SHAPE, _PATH = (0.45, 0.95, 0.55, 0.7), (1.0, 0.9, 0.55, 1.0)
 _VELOCITY, _NET_FORCE = (0.4, 0.95, 0.35, 1.0), (1.0, 0.4, 0.9, 1.0)
 _LINK_FORCE = (1.0, 0.65, 0.15, 1.0)
 _JOINT_RADIUS = 38  # points
@@ -44,6 +45,17 @@ def path_points(cache: FrameCache, timeline: Timeline, frames: range, rows: list
     frames = range(frames.start, min(frames.stop, last_cached(cache, timeline) + 1))
     points = np.array([cache.at(frame).poses[rows, :3] for frame in frames if len(cache)])
     return points.reshape(len(points), len(rows), 3).swapaxes(0, 1) / timeline.metres_per_unit
+
+
+def shown_outlines(plan: Plan, visible: set[int]) -> list[Array]:
+    """The segments of each collision shape in the world. Of a crowd, only selected bodies count."""
+    shapes = {obj: lines for obj, lines in plan.outlines().items() if obj.session_uid in visible}
+    objects = list(shapes)
+    if len(objects) > CROWD:
+        objects = [obj for obj in objects if obj not in plan.figures or obj.select_get()]
+        objects = sorted(objects, key=lambda obj: obj in plan.figures)[:CROWD]
+    worlds = np.array([obj.matrix_world for obj in objects])
+    return [shapes[obj] @ w[:3, :3].T + w[:3, 3] for obj, w in zip(objects, worlds, strict=True)]
 
 
 class Overlay:
@@ -70,6 +82,8 @@ class Overlay:
 
     def draw(self) -> None:
         view, canvas = self._view, self._canvas
+        if view.show_shapes:
+            self._draw_shapes()
         if view.show_path:
             self._draw_paths()
         if view.show_tension and self._links.any():
@@ -98,6 +112,13 @@ class Overlay:
             drawn = drawn & ~shown.broken
         colours = tension_colours((self._tensions / scales)[drawn])
         self._canvas.lines(self._ends[drawn], colours, 2.5 if drawn.sum() <= CROWD else 1.5)
+
+    def _draw_shapes(self) -> None:
+        assert self._session.plan is not None
+        outlines = shown_outlines(self._session.plan, self._visible)
+        for dense, colour, width in ((False, _SHAPE, 1.2), (True, faded(_SHAPE, 0.15), 1.0)):
+            if chosen := [lines for lines in outlines if (len(lines) > CROWD) == dense]:
+                self._canvas.lines(np.concatenate(chosen), colour, width)
 
     def _draw_joints(self) -> None:
         canvas, rig = self._canvas, self._rig

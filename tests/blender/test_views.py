@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from mathutils import Vector
 from numpy.testing import assert_allclose
-from stage import assign, cube, empty, hang, inside, join, key, select, session, tumbler
+from stage import assign, cube, empty, hang, inside, join, key, path_of, select, session, tumbler
 from theory import G, drop
 
 OMEGA = np.sqrt(20)
@@ -189,3 +189,24 @@ def test_shortening_the_range_ends_the_work_on_the_longer_one(scene):
     outlook.work(session(), scene, deadline=0)
     assert outlook.is_busy()
     assert outlook.ask_for_history(session(), 5, []) is record and not outlook.is_busy()
+
+
+def test_the_outline_of_a_box_is_on_its_corners_unless_it_is_hidden(scene):
+    box = cube("Box", role="DYNAMIC", collision_shape="BOX", angular_velocity=(1, 2, 3))
+    box.scale = (1, 2, 3)
+    cube("Ball", (9, 0, 0), role="DYNAMIC", collision_shape="SPHERE")
+    scene.frame_set(8)
+    (lines,) = inside("views.overlay").shown_outlines(session().plan, {box.session_uid})
+    points = lines.reshape(-1, 1, 3)
+    corners = [box.matrix_world @ vertex.co for vertex in box.data.vertices]
+    apart = np.linalg.norm(points - corners, axis=2)
+    assert apart.min(axis=0).max() < 1e-5 and apart.min(axis=1).max() < 1e-5
+
+
+def test_a_bouncing_ball_is_recorded_as_shown_and_rests_with_no_net_force(scene):
+    cube("Floor", (0, 0, -2), size=2, role="ANCHOR", collision_shape="BOX", restitution=0.3)
+    ball = cube("Ball", role="DYNAMIC", collision_shape="SPHERE", restitution=0.3, mass=2)
+    record, frames = history(scene, 24, ball), range(1, 25)
+    assert_allclose([record.at(f).position[0] for f in frames], path_of(ball, frames), atol=1e-6)
+    forces = [record.at(frame).force[0, 2] for frame in (3, 24)]
+    assert_allclose(forces, [-2 * G, 0], atol=1e-2)

@@ -25,6 +25,7 @@ from numpy.testing import assert_allclose
 
 RED, BLUE, YELLOW, ORANGE = (1, 0.2, 0.12), (0.15, 0.5, 1), (1, 0.85, 0.2), (1, 0.6, 0.2)
 GREEN, PINK, PATH, PLAYHEAD = (0.4, 0.95, 0.35), (1, 0.4, 0.9), (1, 0.9, 0.55), (0.33, 0.55, 0.9)
+SHAPE = (0.45, 0.85, 0.55)
 
 
 def start_over():
@@ -138,6 +139,20 @@ def joints_show_their_limits():
     for turn, allowed in ((1.2, True), (-1.2, False)):  # about +Y, from straight down
         point = (-5 - radius * np.sin(turn), 0, -radius * np.cos(turn))
         assert shows(pixels, point, ORANGE) == allowed
+
+
+def collision_shapes_are_outlined_where_they_are():
+    scene = start_over()
+    stage.cube("Box", (-3, 0, 0), role="DYNAMIC", collision_shape="BOX").scale.x = 2
+    stage.cube("Ball", (0, 0, 0), role="DYNAMIC", collision_shape="SPHERE")
+    stage.cube("Floor", (0, 0, -5), role="ANCHOR", collision_shape="BOX").scale.x = 9
+    stage.select()
+    scene.frame_set(13)
+    edges = [(-4, 0, -9.81 / 8), (2, 0, -4.5)]
+    for shown in (True, False):
+        scene.springworks.view.show_shapes = shown
+        pixels = yield from picture(f"shapes_{shown}")
+        assert [shows(pixels, edge, SHAPE) for edge in edges] == [shown, shown]
 
 
 def every_graph_draws_and_the_playhead_moves():

@@ -22,6 +22,7 @@ STEPS = [
     "seeing.the_path_follows_a_dragged_number",
     "seeing.arrows_point_along_velocity_and_force",
     "seeing.joints_show_their_limits",
+    "seeing.collision_shapes_are_outlined_where_they_are",
     "seeing.every_graph_draws_and_the_playhead_moves",
     "seeing.an_export_can_be_cancelled_or_finish",
     "panels.every_panel_and_menu_draws",
