@@ -1,6 +1,7 @@
 """Fills a model's float tables, and turns each track into channels that drive their entries."""
 
 from collections.abc import Sequence
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -8,6 +9,14 @@ import numpy as np
 from .lanes import Array
 from .tables import CHANNEL, CHANNEL_ROWS, PIECE, PIECE_ROWS
 from .track import Pieces, Track, pieces_of
+
+
+def columns(values: Sequence[Any]) -> Array:
+    """Numbers, or tuples of one length, as the columns of a table. Most fields are all alike."""
+    if values.count(values[0]) == len(values):
+        return np.array(values[0], dtype=np.float64).reshape(-1, 1)
+    flat = chain.from_iterable(values) if isinstance(values[0], tuple) else values
+    return np.fromiter(flat, np.float64).reshape(len(values), -1).T
 
 
 class Numbers:
@@ -44,14 +53,14 @@ class Numbers:
         table = self.tables[name]
         if not values:
             return
-        constants = list(values)
         if Track in set(map(type, values)):
+            values = list(values)
             for column, value in enumerate(values):
                 if isinstance(value, Track):
                     start = self.at_start(value)
-                    constants[column] = start if len(start) > 1 else start[0]
+                    values[column] = tuple(start) if len(start) > 1 else float(start[0])
                     self._drive(name, (row, *rate_rows), column, value)
-        block = np.array(constants, dtype=np.float64).reshape(len(values), -1).T
+        block = columns(values)
         table[row : row + len(block)] = block
 
     def _drive(self, name: str, rows: tuple[int, ...], column: int, track: Track) -> None:

@@ -5,6 +5,7 @@ runs. A field typed `Varying` takes a constant or a `Track`.
 """
 
 import math
+import operator
 from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
@@ -18,17 +19,37 @@ ZERO = (0.0, 0.0, 0.0)
 UNTURNED = (1.0, 0.0, 0.0, 0.0)
 
 
-@dataclass(eq=False)
+_FIXED = {float, int, bool, str, tuple, type(None)}
+
+
 class Item:
+    __slots__ = ("__dict__", "__weakref__", "_checked")
+
     def __post_init__(self) -> None:
-        self.check()
+        self._checked: tuple | None = None
+        self._check_again()
 
     def check(self) -> None:
         raise NotImplementedError
 
+    def _check_again(self) -> None:
+        """Skips the work if every field is the same object as before, and cannot have changed."""
+        values = self.__dict__.values()
+        if self._checked is None or not all(map(operator.is_, values, self._checked)):
+            self.check()
+            is_fixed = all(type(v) in _FIXED or isinstance(v, Collider) for v in values)
+            self._checked = tuple(values) if is_fixed else None
+
     def _vary(self, *fields: str, width: int = 1, least: float = -math.inf) -> None:
         for field in fields:
-            setattr(self, field, varying(str(self), field, getattr(self, field), width, least))
+            value = getattr(self, field)
+            if not (
+                type(value) is float
+                and width == 1
+                and least <= value
+                and abs(value) < checks.LARGEST
+            ):
+                setattr(self, field, varying(str(self), field, value, width, least))
 
     def _fix(self, check: Any, *fields: str, optional: bool = False) -> None:
         for field in fields:

@@ -2,10 +2,11 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
+from typing import Any
 
 from .description import Anchor, Body, Item, Link, Load, Thrust, group_mask
 from .joints import Joint, axis_locks
-from .scene import Scene, items_of, parts_of
+from .scene import Scene, items_of
 
 
 @dataclass(eq=False)
@@ -22,28 +23,22 @@ class Island:
 
 def _pace(island: Island) -> float:
     """A rough square of the quickest rate. It only sets the order of the islands."""
-    quickest = 0.0
-    for link in island.links:
-        stiffness = link.stiffness if isinstance(link.stiffness, float) else 0.0
-        damping = link.damping if isinstance(link.damping, float) else 0.0
-        for end in (link.a, link.b):
-            if isinstance(end, Body):
-                quickest = max(quickest, stiffness / end.mass + (damping / end.mass) ** 2)
-    return quickest
+    stiffness = max((k.stiffness for k in island.links if type(k.stiffness) is float), default=0.0)
+    damping = max((k.damping for k in island.links if type(k.damping) is float), default=0.0)
+    mass = min((body.mass for body in island.bodies), default=1.0)
+    return stiffness / mass + (damping / mass) ** 2
 
 
-def _colliders(items: list[Item], apart: set[tuple]) -> list[Body | Anchor]:
+def _colliders(nodes: list[Body | Anchor], apart: set[tuple]) -> list[Body | Anchor]:
     """All that has a shape, and something that it could touch."""
-    masks = {
-        i: group_mask(i) for i in items if isinstance(i, Body | Anchor) and i.shape is not None
-    }
+    masks = {node: group_mask(node) for node in nodes if node.shape is not None}
     kinds = Counter((mask, isinstance(item, Body)) for item, mask in masks.items())
 
     def meet(one: tuple[int, bool], other: tuple[int, bool]) -> bool:
         return bool(one[0] & other[0]) and (one[1] or other[1])
 
-    def kind_of(item: Item) -> tuple[int, bool]:
-        return masks.get(item, 0), isinstance(item, Body)  # pyright: ignore
+    def kind_of(node: Body | Anchor) -> tuple[int, bool]:
+        return masks.get(node, 0), isinstance(node, Body)
 
     partners = {
         one: sum(n for other, n in kinds.items() if meet(one, other)) - meet(one, one)
@@ -53,63 +48,67 @@ def _colliders(items: list[Item], apart: set[tuple]) -> list[Body | Anchor]:
     return [item for item in masks if partners[kind_of(item)] > barred[item]]
 
 
+class _Groups:
+    """Bodies that are known to affect one another."""
+
+    def __init__(self, bodies: list[Body]) -> None:
+        self.of: dict[Item, list[Body]] = {body: [body] for body in bodies}
+
+    def join(self, a: Item, b: Item) -> None:
+        one, other = self.of.get(a), self.of.get(b)
+        if one and other and one is not other:
+            one, other = (one, other) if len(one) >= len(other) else (other, one)
+            one += other
+            for body in other:
+                self.of[body] = one
+
+    def leader(self, item: Item) -> Item:
+        return self.of[item][0]
+
+
+def _of_kind(items: list[Item], kind: Any) -> list[Any]:
+    return [item for item in items if isinstance(item, kind)]
+
+
 def split(scene: Scene) -> list[Island]:
     """Slowest first, so that those still stepping at the end of a frame stand side by side."""
     items = items_of(scene)
-    items += [lock for item in items if isinstance(item, Body) for lock in axis_locks(item)]
-    leader: dict[Item, Item] = {item: item for item in items}
+    kinds: Any = (Body, Anchor, Link, Joint, (Load, Thrust))
+    bodies, anchors, links, joints, loads = (_of_kind(items, kind) for kind in kinds)
+    joints += [lock for body in bodies for lock in axis_locks(body)]
+    groups, ties = _Groups(bodies), links + joints
+    for tie in ties:
+        groups.join(tie.a, tie.b)
+    apart = {pair for tie in ties if not tie.collide for pair in ((tie.a, tie.b), (tie.b, tie.a))}
+    colliders = _colliders(bodies + anchors, apart)
+    if colliders:  # keeps the bodies of each rig together
+        rigs = {root: n for n, root in enumerate(dict.fromkeys(map(groups.leader, bodies)))}
+        bodies.sort(key=lambda body: rigs[groups.leader(body)])
+    attracting = [body for body in bodies if body.attracts] if scene.attraction != 0.0 else []
+    if len(attracting) > 1:
+        bodies.sort(key=lambda body: not body.attracts)
+    for together in (attracting, [node for node in colliders if isinstance(node, Body)]):
+        for body in together:
+            groups.join(together[0], body)
 
-    def find(item: Item) -> Item:
-        while leader[item] is not item:
-            leader[item] = leader[leader[item]]
-            item = leader[item]
-        return item
-
-    attracting = [item for item in items if isinstance(item, Body) and item.attracts]
-    if scene.attraction == 0.0 or len(attracting) < 2:
-        attracting = []
-    for body in attracting:
-        leader[body] = attracting[0]
-    linked = set()
-    for item in items:
-        for part in parts_of(item).values():
-            linked.add(part)
-            if isinstance(part, Body):
-                leader[find(item)] = find(part)
-
-    ties = [item for item in items if isinstance(item, Link | Joint) and not item.collide]
-    apart = {pair for tie in ties for pair in ((tie.a, tie.b), (tie.b, tie.a))}
-    colliders = _colliders(items, apart)
+    islands = {leader: Island() for leader in dict.fromkeys(map(groups.leader, bodies))}
+    home: dict[Item, Island] = {body: islands[groups.leader(body)] for body in bodies}
+    for body in bodies:
+        home[body].bodies.append(body)
+    for load in loads:
+        home[load.body].loads.append(load)
+    for tie in ties:
+        at_a, at_b = home.get(tie.a), home.get(tie.b)
+        island = at_a or at_b or islands.setdefault(tie, Island())
+        (island.links if isinstance(tie, Link) else island.joints).append(tie)
+        if not (at_a and at_b):
+            island.anchors |= {end: None for end in (tie.a, tie.b) if end not in home}
+    if len(attracting) > 1:
+        home[attracting[0]].attracting = len(attracting)
     if colliders:
-        rigs = {root: n for n, root in enumerate(dict.fromkeys(map(find, items)))}
-        items.sort(key=lambda item: rigs[find(item)])  # keeps the bodies of each rig together
-        root = find(next(item for item in colliders if isinstance(item, Body)))
-        for item in colliders:
-            linked.add(item)
-            if isinstance(item, Body):
-                leader[find(item)] = root
-
-    islands: dict[Item, Island] = {}
-    if attracting:
-        islands[find(attracting[0])] = Island(list(attracting), attracting=len(attracting))
-    placed = set(attracting)
-    for item in items:
-        if item in placed or (isinstance(item, Anchor) and item in linked):
-            continue
-        island = islands.setdefault(find(item), Island())
-        if isinstance(item, Body):
-            island.bodies.append(item)
-        elif isinstance(item, Link):
-            island.links.append(item)
-        elif isinstance(item, Joint):
-            island.joints.append(item)
-        elif isinstance(item, Load | Thrust):
-            island.loads.append(item)
-        for part in (item, *parts_of(item).values()):
-            if isinstance(part, Anchor):
-                island.anchors[part] = None
-    if colliders:
-        island = islands[find(next(item for item in colliders if isinstance(item, Body)))]
+        island = home[colliders[0]]
         island.colliders, island.apart = colliders, apart
-        island.anchors |= {item: None for item in colliders if isinstance(item, Anchor)}
-    return sorted(islands.values(), key=_pace)
+        island.anchors |= {node: None for node in colliders if isinstance(node, Anchor)}
+    held = {anchor for island in islands.values() for anchor in island.anchors}
+    islands |= {anchor: Island(anchors={anchor: None}) for anchor in anchors if anchor not in held}
+    return sorted(islands.values(), key=_pace) if len(islands) > 1 else list(islands.values())

@@ -1,12 +1,13 @@
 """Packs a scene into the arrays of a model."""
 
 from dataclasses import dataclass
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
 
 from . import tables
-from .channels import Numbers
+from .channels import Numbers, columns
 from .description import ZERO, Anchor, Body, Link, Load, Thrust
 from .islands import Island, split
 from .joint_packing import pack_joints
@@ -76,16 +77,30 @@ def _freedom(node: Body | Anchor) -> Track | float:
     return Track([0.0, node.release_time], [0, 1], "step") if node.release_time else 1.0
 
 
-def inertia_tensors(bodies: list[Body]) -> Array:
-    tensors = np.zeros((len(bodies), 3, 3))
-    for tensor, body in zip(tensors, bodies, strict=True):
-        if isinstance(body.inertia, np.ndarray):
-            tensor[:] = body.inertia
-        elif body.inertia is None and body.shape is not None:
-            tensor[:] = inertia_of_solid(body.shape, body.mass)
-        else:
-            tensor.flat[::4] = body.inertia or body.mass / 6  # a 1 m cube
+def _inertia_tensors(bodies: list[Body]) -> Array:
+    tensors, moments = np.zeros((len(bodies), 3, 3)), []
+    for b, body in enumerate(bodies):
+        inertia = body.inertia
+        if inertia is None:  # that of its shape, or of a 1 m cube
+            inertia = (
+                inertia_of_solid(body.shape, body.mass) if body.shape else (body.mass / 6,) * 3
+            )
+        if type(inertia) is not tuple:
+            tensors[b], inertia = inertia, ZERO
+        moments.append(inertia)
+    if bodies:
+        tensors.reshape(-1, 9)[:, ::4] += columns(moments).T
     return tensors
+
+
+def _principal(tensors: Array) -> tuple[Array, Array]:
+    """Rising moments, and their axes as columns."""
+    diagonals = tensors.reshape(-1, 9)[:, ::4]
+    order = np.argsort(diagonals, axis=1, kind="stable")
+    moments, axes = np.take_along_axis(diagonals, order, axis=1), np.eye(3)[order].swapaxes(1, 2)
+    askew = tensors.reshape(-1, 9)[:, [1, 2, 5]].any(axis=1)
+    moments[askew], axes[askew] = np.linalg.eigh(tensors[askew])
+    return moments, axes
 
 
 def _fill_bodies(numbers: Numbers, bodies: list[Body]) -> None:
@@ -95,7 +110,7 @@ def _fill_bodies(numbers: Numbers, bodies: list[Body]) -> None:
     numbers.fill("body", BODY.mobility, [body.locked_shifts for body in bodies])
     mobility = numbers.tables["body"][BODY.mobility : BODY.mobility + 3]
     mobility[:] = 1.0 - mobility
-    moments, axes = np.linalg.eigh(inertia_tensors(bodies))
+    moments, axes = _principal(_inertia_tensors(bodies))
     table, inverse = numbers.tables["body"], 1.0 / moments.T
     table[BODY.inertia_mean] = inverse[1]
     table[BODY.slim_axis : BODY.slim_axis + 3] = axes[:, :, 0].T
@@ -106,8 +121,9 @@ def _fill_bodies(numbers: Numbers, bodies: list[Body]) -> None:
 
 def _fill_links(numbers: Numbers, links: list[Link]) -> None:
     def fill(field: str, otherwise: Any = None, *rate_rows: int) -> None:
-        values = [getattr(link, field) for link in links]
-        values = [otherwise if value is None else value for value in values]
+        values = list(map(attrgetter(field), links))
+        if otherwise is not None:
+            values = [otherwise if value is None else value for value in values]
         numbers.fill("link", getattr(LINK, field), values, *rate_rows)
 
     for field in (
@@ -159,16 +175,16 @@ def _curves(links: list[Link]) -> tuple[Array, Array, Array]:
 
 
 def _uses(layout: Layout, rows: Array) -> Uses:
-    links, body = layout.links, layout.numbers.tables["body"]
+    links, (body, link) = layout.links, (layout.numbers.tables[name] for name in ("body", "link"))
     return Uses(
-        arms=any(any(k.point_a) or any(k.point_b) for k in links),
-        axes=any(k.axis is not None and not k.twist for k in links),
-        twists=any(k.twist for k in links),
-        cords=any(k.pull_only for k in links),
-        stops=any(k.min_length is not None or k.max_length is not None for k in links),
+        arms=bool(link[LINK.point_a : LINK.axis].any()),
+        axes=bool(link[LINK.along_axis].any()),
+        twists=bool(link[LINK.twist].any()),
+        cords=bool(link[LINK.pull_only].any()),
+        stops=bool((np.abs(link[[LINK.min_length, LINK.max_length]]) < _NEVER).any()),
         curves=any(k.curve is not None for k in links),
         memory=any(k.twist or k.series_stiffness != 0.0 for k in links),
-        breaking=any(k.break_force is not None or k.break_stretch is not None for k in links),
+        breaking=bool((link[[LINK.break_force, LINK.break_stretch]] < _NEVER).any()),
         resistance=any(b.drag or b.linear_damping or b.angular_damping for b in layout.bodies),
         joints=bool(layout.joints),
         locks=not body[BODY.mobility : BODY.mobility + 3].all(),
@@ -298,8 +314,8 @@ def make_work(model: Model, layout: Layout) -> Work:
         factor=np.zeros((rows, factor_width(layout.band_width))),
         change=np.zeros((tables.WRENCH_ROWS, len(nodes))),
     )
-    at_start = layout.numbers.at_start
-    poses = [(*at_start(node.position), *at_start(node.orientation)) for node in nodes]
-    work.node[: MOTION.velocity] = np.reshape(poses, (len(nodes), MOTION.velocity)).T
+    for row, field in ((MOTION.position, "position"), (MOTION.orientation, "orientation")):
+        if values := [tuple(layout.numbers.at_start(v)) for v in map(attrgetter(field), nodes)]:
+            work.node[row : row + len(values[0])] = columns(values)
     work.reading[READING.intact] = 1.0
     return work

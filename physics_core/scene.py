@@ -45,18 +45,20 @@ class Scene(Item):
         self._vary("attraction")
         self._vary("air_density", least=0.0)
         self.softening = checks.scalar("Scene", "softening", self.softening, 0.0)
+        known = self._items.keys() | {WORLD}
         for item in self._items:
-            item.check()
-            for name, part in parts_of(item).items():
-                if part not in self._items and part is not WORLD:
-                    raise SceneError(f"{item}: {name} is {part}, which was not added to the scene.")
+            item._check_again()
+            if not known.issuperset(parts_of(item)):
+                part = next(part for part in parts_of(item) if part not in known)
+                name = next(name for name, value in vars(item).items() if value is part)
+                raise SceneError(f"{item}: {name} is {part}, which was not added to the scene.")
 
 
-def parts_of(item: Item) -> dict[str, Body | Anchor]:
-    """The bodies and anchors that an item acts on, by field."""
-    if isinstance(item, Link | Joint):
-        return {"a": item.a, "b": item.b}
-    return {"body": item.body} if isinstance(item, Load | Thrust) else {}
+def parts_of(item: Item) -> tuple[Body | Anchor, ...]:
+    """The bodies and anchors that an item acts on."""
+    if isinstance(item, (Link, Joint)):
+        return (item.a, item.b)
+    return (item.body,) if isinstance(item, (Load, Thrust)) else ()
 
 
 def items_of(scene: Scene) -> list[Item]:

@@ -93,9 +93,9 @@ class Simulation:
         tolerance: float | None = None,
         steps_per_second: float | None = None,
         backend: str | None = None,
-        smooths: bool | None = None,
+        smooths: bool = False,
     ) -> None:
-        """`smooths` lets stiff links be smoothed, which a tolerance otherwise forbids."""
+        """A tolerance forbids smoothing stiff links, unless it is loose and `smooths` is set."""
         if not isinstance(scene, Scene):
             checks.refuse("simulate", "scene", "a Scene", scene)
         if tolerance is not None and not 0 < checks.scalar("simulate", "tolerance", tolerance) < 1:
@@ -105,7 +105,7 @@ class Simulation:
         scene.check()
         self.backend = backends.load(backend or backends.backend())
         self._settle = scene.settle
-        smooths = tolerance is None if smooths is None else smooths
+        smooths = tolerance is None or (smooths and tolerance >= DEFAULT_TOLERANCE)
         self._model, self._layout = pack(
             scene, float(tolerance or DEFAULT_TOLERANCE), float(steps_per_second or 0.0), smooths
         )

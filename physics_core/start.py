@@ -3,12 +3,13 @@
 import numpy as np
 
 from .backends import PLAIN
-from .channels import Numbers
+from .channels import Numbers, columns
 from .description import Body
 from .lanes import Array
-from .laws.rotation import spin_from_rate
+from .laws.rotation import momentum_of, spin_from_rate
 from .laws.vectors import conjugate, multiply, normalise, rotate
-from .packing import Layout, inertia_tensors
+from .packing import Layout
+from .row_algebra import inertia_of
 from .steppers.precise import FIRST_STEP
 from .tables import (
     BODY,
@@ -39,7 +40,9 @@ def _on_release(body: Body, numbers: Numbers) -> tuple[float, ...]:
     """Position, orientation, velocity and spin as the simulation takes the body over."""
     position, turn = body.position, body.orientation
     velocity, spin = body.velocity, body.angular_velocity
-    time = 0.0 if body.release_time in (None, np.inf) else body.release_time
+    if body.release_time is None:
+        return position + turn + velocity + spin
+    time = 0.0 if body.release_time == np.inf else body.release_time
     if isinstance(position, Track):
         pieces = numbers.pieces(position)
         position, velocity = pieces.at(time)[0], pieces.at(time, arriving=True)[1] + velocity
@@ -50,13 +53,12 @@ def _on_release(body: Body, numbers: Numbers) -> tuple[float, ...]:
     return (*position, *turn, *velocity, *spin)
 
 
-def _body_rows(layout: Layout) -> Array:
-    rows = [_on_release(body, layout.numbers) for body in layout.bodies]
-    rows = np.reshape(rows, (len(rows), MOTION_ROWS)).T.copy()
-    turn = tuple(rows[MOTION.orientation : MOTION.velocity])
-    own_spin = np.array(rotate(conjugate(turn), tuple(rows[MOTION.spin :])))
-    own_momentum = np.einsum("bij,jb->ib", inertia_tensors(layout.bodies), own_spin)
-    rows[MOTION.spin :] = rotate(turn, tuple(own_momentum))
+def _body_rows(model: Model, layout: Layout) -> Array:
+    rows = np.zeros((MOTION_ROWS, len(layout.bodies)))
+    if layout.bodies:
+        rows[:] = columns([_on_release(body, layout.numbers) for body in layout.bodies])
+    turn, spin = tuple(rows[MOTION.orientation : MOTION.velocity]), tuple(rows[MOTION.spin :])
+    rows[MOTION.spin :] = momentum_of(turn, spin, inertia_of(model.body, slice(None)))
     for b, body in enumerate(layout.bodies):
         if body.angular_momentum is not None:
             rows[MOTION.spin :, b] += body.angular_momentum
@@ -85,7 +87,7 @@ def start(model: Model, layout: Layout, work: Work) -> State:
         row_mode=np.where(model.row[ROW.role] == LIMIT, -1.0, 0.0),
         blame=np.zeros(len(layout.bodies)),
     )
-    rows = _body_rows(layout)
+    rows = _body_rows(model, layout)
     rows[MOTION.velocity : MOTION.spin] *= model.body[BODY.mobility : BODY.mobility + 3]
     state.vector[body_entries(model)] = rows
     state.dense[0] = state.vector

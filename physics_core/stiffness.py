@@ -14,6 +14,7 @@ from .row_algebra import inertia_of
 from .tables import BODY, BOUNDS, CHANNEL, LINK, LINK_INDEX, MOTION, READING, Model, Work
 
 BASE_RATE = 240.0
+_FINE_RATE, _FINE_BODIES = 1200.0, 20  # for a rig of up to this size that was too stiff
 _RATE_UNIT = 120.0  # so that the frames of most frame rates fall on steps
 FASTEST_RINGING = math.tau * 250  # rad/s: what is quicker may be smoothed
 _FASTEST_DECAY = 16_000.0  # 1/s
@@ -143,4 +144,6 @@ def fixed_rate(model: Model, layout: Layout, work: Work, g: int) -> float:
     needed = max(
         BASE_RATE, _rate_for_links(model, work, g, work.vector), _rate_for_contacts(layout, g)
     )
+    if not layout.islands[g].colliders:
+        needed = max(needed, _FINE_RATE * min(_FINE_BODIES / len(layout.islands[g].bodies), 1.0))
     return _RATE_UNIT * math.ceil(needed / _RATE_UNIT)

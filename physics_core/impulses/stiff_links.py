@@ -1,8 +1,9 @@
 """Takes over the terms of a link's law that a fixed step does not resolve.
 
 A part of a link carries f = f₀ + κ·K·h·u⁺ + θ·c·(u⁺ − u⁻), where u is its rate of loading before
-and after the step. κ is 1 for a stiffness that is too high, which smooths its ringing away and
-keeps its static stretch. θ goes from ½, which is exact to second order, to 1 for a stiff damper.
+and after the step. θ goes from ½, which is exact to second order, to 1 for a stiff damper, and
+κ = θ − ½ has the spring act at the same moment. For a stiffness that is too high κ goes up to 1,
+which smooths its ringing away and keeps its static stretch.
 """
 
 from ..lanes import Array, add_into, each, kernel, number, raise_at, where
@@ -68,7 +69,7 @@ def link_terms(
         force, damping = where(is_slack, stiffness * depth, force), where(is_slack, 0.0, damping)
 
         on = number(link, LINK.enabled, i) * number(work.reading, READING.intact, i)
-        implicit = h * h * stiffness * crowded > resolved
+        implicit, crept = h * h * stiffness * crowded > resolved, 0.0
         if model.uses.memory:  # the spring in series, as stiff as its creep lets it be over a step
             series = where(is_main, number(link, LINK.series_stiffness, i), 0.0)
             series = where(is_slack, 0.0, series)
@@ -81,8 +82,11 @@ def link_terms(
             stiffness = stiffness + (1.0 - crept) * series
         taken = implicit | (h * (h * stiffness + 2.0 * damping) * crowded > STABLE)
         taken = (taken | (pace.leaps & (h * damping * give > GENTLE))) & (on * size > 0.0)
-        lagging = damping * larger(1.0 - 1.0 / (h * damping * crowded + TINY), 0.5)
-        slope = where(implicit, h * stiffness, 0.0) + lagging + TINY
+        weight = larger(1.0 - 1.0 / (h * damping * crowded + TINY), 0.5)
+        lagging = weight * damping
+        ahead = where(implicit, 1.0 - lagging / (h * abs(stiffness) + TINY), 0.0)
+        ahead = larger(ahead, where(crept > 0.0, 1.0, where(stiffness > 0.0, weight - 0.5, 0.0)))
+        slope = ahead * h * stiffness + lagging + TINY
 
         work.solve[SOLVE.give, r] = size
         work.reading[READING.taken + kind, i] = where(taken, 1.0, 0.0)
@@ -92,7 +96,7 @@ def link_terms(
         term[TERM.greatest, r] = where(taken, UNBOUNDED, 0.0)
         term[TERM.direct, r] = where(taken, where(is_bounded, 0.0, 1.0), 0.0)
         term[TERM.lead, r] = lead
-        term[TERM.implicit, r] = where(taken & implicit, 1.0, 0.0)
+        term[TERM.implicit, r] = where(taken & implicit, ahead, 0.0)
         term[TERM.depth, r] = depth
         term[TERM.rings, r] = where(damping * damping * give < 4.0 * stiffness, 1.0, 0.0)
 

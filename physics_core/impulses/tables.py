@@ -48,7 +48,7 @@ class _Term(NamedTuple):
     locks: int = 1
     size: int = 1  # of the bodies that it joins; 1 for an angle
     lead: int = 1  # a link's rate of loading if its row's rate were 0
-    implicit: int = 1  # 1 if its stiffness acts on the pose at the end of the step
+    implicit: int = 1  # κ of a link whose stiffness is not resolved
     depth: int = 1
     rings: int = 1
 

@@ -174,7 +174,7 @@ def test_contact_does_not_spoil_a_spring(each_backend):
     link = scene.add(pc.Link(a, b, stiffness=7, rest_length=2.5))
     times = np.arange(0, 60 if each_backend == "numba" else 3, 0.11)
     motion = pc.simulate(scene, times)
-    assert_allclose(motion.energy() - G, 7 * 0.5**2 / 2, rtol=2e-4)
+    assert_allclose(motion.energy() - G, 7 * 0.5**2 / 2, rtol=2 * 14 / 240**2)  # 2·(h·ω)²
     assert_allclose(motion.length(link), 2.5 + 0.5 * np.cos(14**0.5 * times), atol=2e-3)
 
 
@@ -194,7 +194,7 @@ def test_a_ball_in_a_bowl_of_triangles_stays_on_it():
     motion = pc.simulate(scene, np.arange(49) / 24)
     x, y, z = motion.position(ball).T
     assert (z - 0.25 * (x**2 + y**2) > 0.199).all() and x.min() < -0.7
-    assert np.diff(motion.energy()).max() < 2e-3
+    assert np.diff(motion.energy()).max() < 1e-3 * motion.energy()[0]
 
 
 def test_groups_and_ties_choose_what_collides():
