@@ -5,16 +5,23 @@ Cell = tuple[int, int]
 SIDE = 32
 STIFFNESS, DAMPING = 500.0, 0.5
 BOX = 0.4  # the edge of each box
-CELLS = [(i, j) for i in range(SIDE) for j in range(SIDE)]
 
 
-def is_rim(cell: Cell) -> bool:
-    return bool({0, SIDE - 1} & set(cell))
+def cells_of(side: int) -> list[Cell]:
+    return [(i, j) for i in range(side) for j in range(side)]
 
 
-PAIRS = [
-    ((i, j), other)
-    for i, j in CELLS
-    for other in ((i + 1, j), (i, j + 1))
-    if max(other) < SIDE and not (is_rim((i, j)) and is_rim(other))
-]
+def is_rim(cell: Cell, side: int = SIDE) -> bool:
+    return bool({0, side - 1} & set(cell))
+
+
+def pairs_of(side: int) -> list[tuple[Cell, Cell]]:
+    return [
+        ((i, j), other)
+        for i, j in cells_of(side)
+        for other in ((i + 1, j), (i, j + 1))
+        if max(other) < side and not (is_rim((i, j), side) and is_rim(other, side))
+    ]
+
+
+CELLS, PAIRS = cells_of(SIDE), pairs_of(SIDE)
