@@ -1,101 +1,140 @@
-"""Whole frame changes in Blender."""
+"""The benchmarks in Blender. Times are of whole frame changes; memory is the growth of the peak."""
 
+from collections.abc import Callable
 from typing import Any
 
-import bpy
-import kit
 import numpy as np
-from measuring import each_backend, show, timed
-from net import BOX, CELLS, DAMPING, PAIRS, STIFFNESS, is_rim
+from blender_process import forget_bytecode, run
+from measuring import show
+from net import SIDE
 
+_BACKENDS = ("numba", "numpy")
 _FRAMES = 48
-context: Any = bpy.context
+_SUBSTEPS = (10, 1)  # Blender's default, and its quickest
 
 
-def _copies(first: Any, places: Any) -> list[Any]:
-    made = [first, *(first.copy() for _ in places[1:])]
-    for obj, place in zip(made, places, strict=True):
-        obj.location = place
-        if obj is not first:
-            context.collection.objects.link(obj)
-    return made
+def _job(name: str, backend: str | None, *arguments: Any) -> Any:
+    return run(f"blender_jobs.{name}", backend, *arguments)
 
 
-def _boxes() -> dict[Any, Any]:
-    kit.begin()
-    made = _copies(kit.box("Box", (0, 0, 0), (BOX, BOX, BOX)), [(*cell, 0) for cell in CELLS])
-    return dict(zip(CELLS, made, strict=True))
+def _memory(figures: Any) -> str:
+    return f"memory {figures.memory:.0f} MB"
 
 
-def _per_frame() -> str:
-    context.scene.frame_set(1)
-    seconds = timed(lambda: [context.scene.frame_set(f) for f in range(2, _FRAMES + 2)])[0]
-    return f"{1000 * seconds / _FRAMES:.1f} ms"
+def _error(figures: Any, truth: Any) -> str:
+    return f"error {np.linalg.norm(np.subtract(figures.places, truth.places), axis=1).max():.1e} m"
 
 
-def _our_net() -> None:
-    boxes = _boxes()
-    for cell, obj in boxes.items():
-        obj.springworks.body.role = "ANCHOR" if is_rim(cell) else "DYNAMIC"
-    law = {"stiffness": STIFFNESS, "damping": DAMPING, "display": "NONE"}
-    first = kit.join(boxes[PAIRS[0][0]], boxes[PAIRS[0][1]], "KELVIN_VOIGT", **law)
-    context.scene.frame_set(1)
-    for obj, (a, b) in zip(_copies(first, [(0, 0, 0)] * len(PAIRS)), PAIRS, strict=True):
-        kit.assign(obj.springworks.link, object_a=boxes[a], object_b=boxes[b])
+def _show_playback(engine: str, figures: Any, frames: int, *more: str) -> None:
+    times = (f"{name} {1000 * getattr(figures, name):.1f} ms" for name in ("first", "again"))
+    engine += f", {figures.frames} frames only" * (figures.frames < frames)
+    show(engine, f"start {figures.start:.2f} s", *times, *more, _memory(figures))
 
 
-def _stock_net() -> None:
-    boxes = _boxes()
-    kit.ops.object.select_all(action="SELECT")
-    kit.ops.rigidbody.objects_add()
-    for cell, obj in boxes.items():
-        kind = "PASSIVE" if is_rim(cell) else "ACTIVE"
-        kit.assign(
-            obj.rigid_body, type=kind, collision_shape="BOX", linear_damping=0, angular_damping=0
-        )
-    kit.ops.object.empty_add()
-    kit.ops.rigidbody.constraint_add(type="GENERIC_SPRING")
-    for axis in "xyz":
-        values = {"use_spring": True, "spring_stiffness": STIFFNESS, "spring_damping": DAMPING}
-        kit.assign(
-            context.object.rigid_body_constraint, **{f"{k}_{axis}": v for k, v in values.items()}
-        )
-    middles = [(*np.add(a, b) / 2, 0) for a, b in PAIRS]
-    joints = context.scene.rigidbody_world.constraints.objects
-    for obj, (a, b) in zip(_copies(context.object, middles), PAIRS, strict=True):
-        if obj.name not in joints:
-            joints.link(obj)
-        kit.assign(obj.rigid_body_constraint, object1=boxes[a], object2=boxes[b])
+def _compile() -> None:
+    """In a process of its own, whose memory does not count."""
+    run("", "numba")
 
 
 def net() -> None:
-    """The net in Blender: time for each of 48 frames, links at the centres and not shown."""
-    _stock_net()
-    show("Generic Spring", f"first {_per_frame()}", f"again {_per_frame()}")
-    for name in each_backend():
-        _our_net()
-        played = f"first {_per_frame()}", f"again {_per_frame()}"
-        context.scene.springworks.accuracy = "DRAFT"
-        draft = f"first {_per_frame()}"
-        context.scene.springworks.accuracy, context.scene.frame_end = "STANDARD", 250
-        baking = timed(kit.ops.springworks.bake)[0]
-        show(f"Springworks {name}", *played, f"bake 250: {baking:.1f} s", f"baked {_per_frame()}")
-        show(f"Springworks {name}, Draft", draft)
+    """The net, links at the centres and not shown: its start, then each of 48 frames, twice."""
+    truth = _job("net_truth", "numba", SIDE, _FRAMES)
+    rows = {
+        f"Generic Spring, {count} substeps": _job("play", None, "stock_net", _FRAMES, SIDE, count)
+        for count in _SUBSTEPS
+    }
+    for label, with_links in (("boxes alone", False), ("beside the idle links", True)):
+        rows[f"Baked keys, {label}"] = _job("keyed_net", "numba", SIDE, _FRAMES, with_links)
+    for name in _BACKENDS:
+        rows[f"Springworks {name}"] = _job("play", name, "our_net", _FRAMES, SIDE)
+    for engine, figures in rows.items():
+        _show_playback(engine, figures, _FRAMES, _error(figures, truth))
+
+
+def bake() -> None:
+    """Simulating the net and keying 250 frames. The error is that at 2 s."""
+    truth = _job("net_truth", "numba", SIDE, _FRAMES)
+    rows = {"Generic Spring, keyframe_insert": _job("stock_bake", None, SIDE, 10, 250, _FRAMES)}
+    for name in _BACKENDS:
+        rows[f"Springworks {name}"] = _job("our_bake", name, SIDE, 250, _FRAMES)
+    for engine, figures in rows.items():
+        show(engine, f"{figures.seconds:.2f} s", _error(figures, truth), _memory(figures))
+
+
+def pile() -> None:
+    """512 boxes fall into a pile for 96 frames, with the deepest overlap ever and at the end."""
+    _compile()
+    rows = {
+        f"Rigid bodies, {count} substeps": _job("pile", None, "stock_pile", 96, count)
+        for count in (10, 4, 1)
+    }
+    rows |= {f"Springworks {name}": _job("pile", name, "our_pile", 96) for name in _BACKENDS}
+    for engine, figures in rows.items():
+        depths = f"{1000 * figures.overlap:.1f} mm, {1000 * figures.last_overlap:.1f} mm"
+        _show_playback(engine, figures, 96, depths)
+
+
+def pucks() -> None:
+    """2,000 pucks at the sample's density, for 96 frames. 24 fps is 41.7 ms."""
+    _compile()
+    for name in _BACKENDS:
+        figures = _job("swarm", name, 2000, 96)
+        _show_playback(f"Springworks {name}", figures, 96, f"{figures.escaped} escaped")
 
 
 def attraction() -> None:
-    """1,000 attracting bodies in Blender: a star in a disc, softening 0.1 m, default accuracy."""
-    random = np.random.default_rng(1)
-    radius, angle = np.sqrt(random.uniform(5**2, 20**2, 999)), random.uniform(0, 2 * np.pi, 999)
-    outward = np.stack([np.cos(angle), np.sin(angle), random.normal(0, 0.02, 999)], axis=1)
-    for name in each_backend():
-        scene = kit.begin()
-        scene.use_gravity = False
-        kit.assign(scene.springworks, attraction=1, softening=0.1)
-        kit.ball("Star", (0, 0, 0), role="DYNAMIC", mass=100)
-        first = kit.box("Dust", (0, 0, 0), (0.1, 0.1, 0.1), role="DYNAMIC", mass=0.001)
-        for obj, r, way in zip(
-            _copies(first, outward * radius[:, None]), radius, outward, strict=True
-        ):
-            obj.springworks.body.velocity = np.sqrt(100 / r) * np.cross((0, 0, 1), way)
-        show(f"Springworks {name}", f"first {_per_frame()}", f"again {_per_frame()}")
+    """1,000 attracting bodies: a star in a disc, with a softening of 0.1 m."""
+    _compile()
+    for name in _BACKENDS:
+        _show_playback(f"Springworks {name}", _job("play", name, "disc", _FRAMES), _FRAMES)
+
+
+def growth() -> None:
+    """Nets of 1,024 and 10,000 boxes for 12 frames, and how the cost of a box grows."""
+    _compile()
+    for name in _BACKENDS:
+        small, large = (_job("play", name, "our_net", 12, side) for side in (SIDE, 100))
+        for label, figures in (("1,024", small), ("10,000", large)):
+            _show_playback(f"Springworks {name}, {label}", figures, 12)
+        ratios = (
+            f"{field} {getattr(large, field) / getattr(small, field) * (SIDE / 100) ** 2:.2f}×"
+            for field in ("start", "first", "again", "memory")
+        )
+        show(f"Springworks {name}, for each box", *ratios)
+
+
+def cache() -> None:
+    """A net of 1,024 moving boxes at frame 10,000. The memory includes the scene's own."""
+    _compile()
+    figures = _job("long_run", "numba", SIDE + 2, 10_000)
+    held = f"{figures.bodies:,} × {figures.frames:,}"
+    show(
+        "Springworks, the same on both backends", held, f"{figures.seconds:.1f} s", _memory(figures)
+    )
+
+
+def edits() -> None:
+    """Changing a mass at frame 100: the wait for the new pose, and a window's longest pause."""
+    _compile()
+    delays = {name: _job("edits", name, 100).delays for name in _BACKENDS}
+    for sample in delays["numba"]:
+        times = ((name, *(1000 * t for t in delays[name][sample])) for name in _BACKENDS)
+        show(sample, *("{} {:.0f} ms, {:.0f} ms".format(*row) for row in times))
+
+
+def starting() -> None:
+    """Enabling the extension in a new Blender, and loading all compiled kernels: the best of 3."""
+    _compile()
+    starts = [run("", "numba") for _ in range(3)]
+    forget_bytecode()
+    first = run("", "numpy")
+    show("Enabling", f"{min(start.enabling for start in starts):.3f} s")
+    show("Enabling for the first time, with no bytecode", f"{first.enabling:.3f} s")
+    memory = f"memory {starts[0].base - first.base:.0f} MB"
+    show("Loading the kernels", f"{min(start.loading for start in starts):.2f} s", memory)
+
+
+BENCHMARKS: dict[str, Callable[[], None]] = {
+    f"blender-{benchmark.__name__}": benchmark
+    for benchmark in (net, bake, pile, pucks, attraction, growth, cache, edits, starting)
+}
