@@ -39,10 +39,14 @@ class SPRINGWORKS_PT_simulation(_ScenePanel):
         if session is not None and session.is_stale:
             layout.label(text=STALE, icon="TIME")
         elif session is not None and session.cache is not None:
-            name = "Numba" if session.cache.backend == "numba" else "NumPy"
+            line, trouble = accelerator.summary(session.cache.backend)
             note = layout.row()
             note.active = False
-            note.label(text=f"Runs on {name}" + (", compiling Numba" * accelerator.is_compiling()))
+            note.label(text=line)
+            if trouble:
+                box = layout.box()
+                box.label(text="Not accelerated", icon="ERROR")
+                paragraph(box, context, trouble, margin=60)
 
 
 class _SceneSection(_ScenePanel):
