@@ -1,5 +1,8 @@
 """Puts baked keys on an object and takes them off. The user's action is never written to."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import product
 from typing import Any
 
 import bpy
@@ -64,7 +67,27 @@ def _drop_pose_curves(data: Any) -> None:
         curves.remove(curve)
 
 
-def write_keys(obj: Any, frames: Any, locations: Any, rotations: Any) -> None:
+@contextmanager
+def blank_actions() -> Iterator[dict[str, Any]]:
+    """An action of linear keys for each rotation channel. Copying one is quicker than making it."""
+    blanks: dict[str, Any] = {}
+    try:
+        yield blanks
+    finally:
+        for action in blanks.values():
+            bpy.data.actions.remove(action)
+
+
+def _add_curves(obj: Any, channels: list[tuple[str, int]], count: int) -> list[Any]:
+    curves = [compat.new_curve(obj, path, index, _GROUP) for path, index in channels]
+    linear = np.full(count, _LINEAR, dtype=np.int32)
+    for curve in curves:
+        curve.keyframe_points.add(count)
+        curve.keyframe_points.foreach_set("interpolation", linear)
+    return curves
+
+
+def write_keys(obj: Any, frames: Any, locations: Any, rotations: Any, blanks: dict) -> None:
     """The keys go into a copy of the object's action, so that its other channels play on."""
     displacement.restore(obj)
     _remember(obj)
@@ -72,22 +95,28 @@ def write_keys(obj: Any, frames: Any, locations: Any, rotations: Any) -> None:
     copies = data.action is not None and replaces_fully(data)
     if data.action and not copies:
         _push_down(data)
-    action: Any = data.action.copy() if data.action and copies else bpy.data.actions.new("Baked")
+    path = rotation_path(obj.rotation_mode)
+    source = data.action if copies else blanks.get(path)
+    action: Any = source.copy() if source else bpy.data.actions.new("Baked")
     action.name, action.use_fake_user, action.use_frame_range = f"{obj.name} Baked", False, False
     record.baked_action, record.is_baked = action, True
     wear_baked(obj, record.slot if copies else "")
-    _drop_pose_curves(data)
+    if source and not copies:
+        curves = list(compat.curves_of(data))
+        if slot := getattr(data, "action_slot", None):
+            slot.name_display = obj.name
+    else:
+        _drop_pose_curves(data)
+        channels = [*product(["location"], range(3)), *product([path], range(rotations.shape[1]))]
+        curves = _add_curves(obj, channels, len(frames))
+        if not copies:
+            blanks[path] = action.copy()
     points = np.empty((len(frames), 2), dtype=np.float32)
     points[:, 0] = frames
-    linear = np.full(len(frames), _LINEAR, dtype=np.int32)
-    for path, columns in (("location", locations), (rotation_path(obj.rotation_mode), rotations)):
-        for index in range(columns.shape[1]):
-            curve = compat.new_curve(obj, path, index, _GROUP)
-            points[:, 1] = columns[:, index]
-            curve.keyframe_points.add(len(frames))
-            curve.keyframe_points.foreach_set("co", points.ravel())
-            curve.keyframe_points.foreach_set("interpolation", linear)
-            curve.update()
+    for curve, values in zip(curves, (*locations.T, *rotations.T), strict=True):
+        points[:, 1] = values
+        curve.keyframe_points.foreach_set("co", points.ravel())
+        curve.update()
     hooks.edits += 1
 
 

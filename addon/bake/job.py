@@ -15,7 +15,7 @@ from ..problems import Refusal
 from ..properties.access import is_baked, role_of, tie_of
 from ..properties.versions import is_newer
 from ..runtime.session import Session, session_of
-from .actions import check_can_take_keys, free_keys, write_keys
+from .actions import blank_actions, check_can_take_keys, free_keys, write_keys
 from .continuity import smooth_channel
 from .links import LinkBake
 
@@ -94,21 +94,23 @@ class Bake:
         poser = session.poser
         assert poser is not None
         number = {obj: i for i, obj in enumerate(poser.objects)}
-        chosen = [number[obj] for obj in self.objects]
+        chosen = np.array([number[obj] for obj in self.objects])
         locations, turns = (
             np.empty((len(frames), len(chosen), 3)),
             np.empty((len(frames), len(chosen), 3, 3), np.float32),
         )
         undo_deltas, signs = np.swapaxes(poser.delta_turns[chosen], 1, 2), poser.scale_signs(chosen)
         self._links = LinkBake(session, self.objects, frames)
-        reported = time.monotonic()
+        reported, known_bases, own_turns = time.monotonic(), None, None
         for i, frame in enumerate(frames.tolist()):
             found = session.frame(scene, frame)
             assert found is not None
             self._links.take(i, found)
             bases, shifts, changes = poser.changes(poser.worlds(found.poses), max(frame, origin))
             locations[i] = (bases[:, :3, 3] + shifts - poser.delta_locations)[chosen]
-            turns[i] = undo_deltas @ changes[chosen] @ (unit_columns(bases[chosen, :3, :3]) * signs)
+            if bases is not known_bases:
+                known_bases, own_turns = bases, unit_columns(bases[chosen, :3, :3]) * signs
+            turns[i] = undo_deltas @ changes[chosen] @ own_turns
             if time.monotonic() > reported + _SLICE:
                 yield 0.7 + 0.3 * i / len(frames)
                 reported = time.monotonic()
@@ -121,11 +123,13 @@ class Bake:
             ]
 
     def commit(self) -> None:
-        for obj, locations, rotations in self._keys:
-            if is_baked(obj):
-                free_keys(obj)
-            write_keys(obj, self._frames, locations, rotations)
+        with blank_actions() as blanks:
+            for obj, locations, rotations in self._keys:
+                if is_baked(obj):
+                    free_keys(obj)
+                write_keys(obj, self._frames, locations, rotations, blanks)
         self._links.commit(self._scene)
+        self._session.follow_bake(self._scene)
 
 
 def baked_objects(scene: Any) -> list[Any]:

@@ -9,7 +9,7 @@ from ... import physics_core as pc
 from ..problems import Refusal
 from ..properties.access import has_settings
 from ..properties.body import ROUND
-from .colliders import Frame, read_surface, stretch_of
+from .colliders import Frame, read_surface
 from .dependencies import Node, Part
 from .rotations import unit_columns
 from .solids import Solid
@@ -44,9 +44,9 @@ def is_uneven(frames: Array) -> bool:
 
 def _check_place(values: Values, obj: Any, place: Place) -> None:
     name = f'Body "{obj.name}"'
-    if not np.isfinite(place.world).all():
+    if math.isnan(place.thinnest):
         raise Refusal(f"{name} has a transform that is not a number. Type a new one.", obj)
-    if np.linalg.norm(place.world[:3, :3], axis=0).min() < 1e-12:
+    if place.thinnest < 1e-12:
         raise Refusal(f"{name} has a scale of zero. Give it a size along every axis.", obj)
     if obj.parent is None:
         return
@@ -71,7 +71,7 @@ def read_body(values: Values, obj: Any, solid: Solid, carrier: Any) -> Figure:
     settings, timeline = obj.springworks.body, values.timeline
     place, unit = values.place(Node(obj, Part.BASIS)), timeline.metres_per_unit
     _check_place(values, obj, place)
-    stretch = stretch_of(place)
+    stretch = place.stretch
     centre, mass = centre_of(values, obj, solid), values.constant(settings, "mass")
     released = settings.use_release and settings.release_frame >= timeline.origin
     if released and carrier is not None:

@@ -7,7 +7,6 @@ import numpy as np
 from ... import physics_core as pc
 from ..problems import Refusal
 from ..properties.body import ANCHORS_ONLY
-from .rotations import rotation_part
 from .solids import Solid
 from .values import Array, Place, Values, split_sample
 from .walls import outlines_of
@@ -23,11 +22,6 @@ class Frame(NamedTuple):
 
     def carry(self, points: Array) -> Array:
         return (points - self.centre) @ self.linear.T
-
-
-def stretch_of(place: Place) -> Array:
-    """An object's scale and mirroring."""
-    return rotation_part(place.world[:3, :3]).T @ place.world[:3, :3]
 
 
 def _from_points(obj: Any, kind: str, solid: Solid, frame: Frame) -> Any:

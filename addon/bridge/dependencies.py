@@ -21,6 +21,13 @@ class Part(Enum):
     PROPERTY = "the value at a path"
 
 
+_PREFIXES = {
+    Part.TRANSFORM: (*TRANSFORM_PATHS, "constraints[", "rigid_body."),
+    Part.BASIS: TRANSFORM_PATHS,
+    Part.GEOMETRY: ("modifiers[",),
+}
+
+
 class Node(NamedTuple):
     owner: Any
     part: Part
@@ -28,13 +35,9 @@ class Node(NamedTuple):
 
     def prefixes(self) -> tuple[str, ...]:
         """How the paths of the F-curves that act on this node begin."""
-        return {
-            Part.TRANSFORM: (*TRANSFORM_PATHS, "constraints[", "rigid_body."),
-            Part.BASIS: TRANSFORM_PATHS,
-            Part.BONE: (f'pose.bones["{bpy.utils.escape_identifier(self.name)}"].',),
-            Part.GEOMETRY: ("modifiers[",),
-            Part.PROPERTY: (self.name,),
-        }[self.part]
+        if self.part is Part.BONE:
+            return (f'pose.bones["{bpy.utils.escape_identifier(self.name)}"].',)
+        return _PREFIXES.get(self.part) or (self.name,)
 
 
 def pose_bone(obj: Any, name: str) -> Any:

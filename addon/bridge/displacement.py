@@ -6,6 +6,7 @@ in an autosave.
 
 from typing import Any
 
+import numpy as np
 from mathutils import Euler, Matrix, Quaternion, Vector
 
 from ..properties.access import has_settings, is_baked_body
@@ -67,12 +68,29 @@ def own_delta_turn(obj: Any) -> Any:
 
 
 def own_basis(obj: Any) -> Any:
-    if not (is_displaced(obj) or is_baked_body(obj)):
+    """A body's is rounded alike whether or not it is displaced, or a pile would fall otherwise."""
+    if not has_settings(obj):
         return obj.matrix_basis.copy()
-    mode = obj.rotation_mode
-    turn = own_delta_turn(obj) @ as_quaternion(mode, own_value(obj, rotation_path(mode)))
-    place: Any = Vector(own_value(obj, "location")) + Vector(own_value(obj, "delta_location"))
+    settings, mode = obj.springworks, obj.rotation_mode
+    kept, is_body = settings.displacement, settings.body.role == "DYNAMIC"
+    if not (is_body or kept.is_displaced):
+        return obj.matrix_basis.copy()
+    deltas, path = kept if kept.is_displaced else obj, rotation_path(mode)
+    if kept.has_axis_angle or (is_body and settings.bake.is_baked):
+        location, rotation = own_value(obj, "location"), own_value(obj, path)
+    else:
+        location, rotation = obj.location, getattr(obj, path)
+    turn = as_quaternion(mode, rotation)
+    if mode != "AXIS_ANGLE":
+        turn = as_quaternion(mode, getattr(deltas, f"delta_{path}")[:]) @ turn
+    place: Any = Vector(location[:]) + Vector(deltas.delta_location[:])
     return Matrix.LocRotScale(place, turn, obj.scale * obj.delta_scale)
+
+
+def as_array(matrix: Any) -> Any:
+    """Several times as quick as leaving it to NumPy."""
+    numbers = (*matrix[0][:], *matrix[1][:], *matrix[2][:], *matrix[3][:])
+    return np.array(numbers).reshape(4, 4)
 
 
 def parent_frame(obj: Any, basis_of: Any = own_basis) -> Any:
@@ -90,8 +108,11 @@ def displace(obj: Any) -> None:
         return
     restore(obj)
     for path in DELTA_PATHS:
-        setattr(kept, path, getattr(obj, path))
-    kept.has_axis_angle = obj.rotation_mode == "AXIS_ANGLE"
+        value = getattr(obj, path)[:]
+        if getattr(kept, path)[:] != value:  # Blender copies all that is stored, at every frame
+            setattr(kept, path, value)
+    if kept.has_axis_angle != (obj.rotation_mode == "AXIS_ANGLE"):
+        kept.has_axis_angle = not kept.has_axis_angle
     if kept.has_axis_angle:
         kept.rotation_axis_angle = kept.shown_axis_angle = obj.rotation_axis_angle
     kept.is_displaced = True

@@ -2,8 +2,10 @@
 
 import dataclasses
 import hashlib
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+import marshal
+from collections.abc import Callable
+from functools import cache
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -13,8 +15,8 @@ from ...physics_core.embedding import Simulation
 from ..problems import Problem, Refusal
 from ..properties.scene import TOLERANCES
 from .bodies import Figure, centre_of, read_body, read_loads, read_sun
-from .colliders import Frame, is_rescaled, read_surface, stretch_of
-from .dependencies import place_node
+from .colliders import Frame, is_rescaled, read_surface
+from .dependencies import Node, Part, place_node
 from .fitting import multiply_pieces
 from .joints import read_freedom
 from .links import read_law
@@ -25,6 +27,7 @@ from .survey import End, Survey
 from .values import Array, Values
 
 SolidOf = Callable[[Any], Solid]
+_PLAIN = {float, int, bool, str, tuple, type(None)}
 
 
 class Plan:
@@ -48,23 +51,19 @@ class Plan:
             settings.steps_per_second if fixed else None,
         )
         self.scene = self._read_world(scene)
-        for obj, carrier in found.bodies.items():
-            with self._guard(obj):
-                figure = read_body(values, obj, solid_of(obj), carrier)
-                self._add(figure.body, *read_loads(values, figure))
-                self.figures[obj] = figure
-        for obj in found.suns:
-            with self._guard(obj):
-                self._add(read_sun(values, obj, solid_of(obj)))
-        for obj in found.colliders:
-            with self._guard(obj):
-                self._read_collider(obj)
-        for obj, ends in found.links.items():
-            with self._guard(obj):
-                self._read_link(obj, ends)
-        for obj, ends in found.joints.items():
-            with self._guard(obj):
-                self._read_joint(obj, ends)
+        others = [Node(obj, Part.TRANSFORM) for obj in found.still if obj not in found.bodies]
+        values.locate([Node(obj, Part.BASIS) for obj in found.bodies] + others)
+        with np.errstate(all="ignore"):
+            for obj, carrier in found.bodies.items():
+                self._attempt(self._read_body, obj, carrier)
+            for obj in found.suns:
+                self._attempt(self._read_sun, obj)
+            for obj in found.colliders:
+                self._attempt(self._read_collider, obj)
+            for obj, ends in found.links.items():
+                self._attempt(self._read_link, obj, ends)
+            for obj, ends in found.joints.items():
+                self._attempt(self._read_joint, obj, ends)
         for owner, label in dict.fromkeys(values.frozen):
             message = (
                 f'"{owner.name}" has an animated {label}, but only its value at the start '
@@ -72,11 +71,9 @@ class Plan:
             )
             self.problems.append(Problem(owner.session_uid, message, blocking=False))
 
-    @contextmanager
-    def _guard(self, obj: Any) -> Iterator[None]:
+    def _attempt(self, read: Callable[..., None], obj: Any, *arguments: Any) -> None:
         try:
-            with np.errstate(all="ignore"):
-                yield
+            read(obj, *arguments)
         except Refusal as refusal:
             self.problems.append(refusal.problem)
         except pc.SceneError as error:
@@ -101,10 +98,18 @@ class Plan:
         except pc.SceneError as error:
             raise Refusal(f'{error} Correct it in the settings of "{scene.name}".') from error
 
+    def _read_body(self, obj: Any, carrier: Any) -> None:
+        figure = read_body(self.values, obj, self._solid_of(obj), carrier)
+        self._add(figure.body, *read_loads(self.values, figure))
+        self.figures[obj] = figure
+
+    def _read_sun(self, obj: Any) -> None:
+        self._add(read_sun(self.values, obj, self._solid_of(obj)))
+
     def _read_collider(self, obj: Any) -> None:
         values, solid = self.values, self._solid_of(obj)
         place = values.place(place_node(obj))
-        frame = Frame(solid.middle, stretch_of(place) * self.timeline.metres_per_unit)
+        frame = Frame(solid.middle, place.stretch * self.timeline.metres_per_unit)
         anchor = pc.Anchor(
             obj.name, **values.pose(place, solid.middle), **read_surface(values, obj, solid, frame)
         )
@@ -126,11 +131,13 @@ class Plan:
     def _read_end(self, link: Any, side: str, end: End) -> tuple[Any, Array, Array]:
         """The core's body or anchor, the point in its axes, and the point in the end's space."""
         values, figure = self.values, self.figures.get(end.carrier)
+        own = figure is not None and end.obj == end.carrier and not end.bone
         if getattr(link, f"use_point_{side}"):
             point = np.array(values.constant(link, f"point_{side}"))
+        elif figure is not None and own:
+            return figure.body, np.zeros(3), figure.centre
         else:
             point = np.zeros(3) if end.bone else centre_of(values, end.obj, self._solid_of(end.obj))
-        own = figure is not None and end.obj == end.carrier and not end.bone
         place = None if own else values.place(place_node(end.obj, end.bone))
         if figure is not None:
             inside = (
@@ -201,9 +208,15 @@ class Plan:
         numbers = {item: number for number, item in enumerate(self._items)}
         digest = hashlib.blake2b(repr((self.timeline, self.method, self.values.used)).encode())
         for item in (self.scene, *self._items):
-            fields = [f.name for f in dataclasses.fields(item) if f.init and f.name != "name"]
-            digest.update(repr([_comparable(getattr(item, f), numbers) for f in fields]).encode())
+            fields = _fields_of(type(item))(item)
+            plain = [v if type(v) in _PLAIN else _comparable(v, numbers) for v in fields]
+            digest.update(marshal.dumps(plain, 2))  # later versions tell equal objects apart
         return digest.digest()
+
+
+@cache
+def _fields_of(kind: Any) -> Callable[[Any], tuple]:
+    return attrgetter(*(f.name for f in dataclasses.fields(kind) if f.init and f.name != "name"))
 
 
 def _comparable(value: Any, numbers: dict[Any, int]) -> Any:

@@ -12,6 +12,9 @@ from .plan import Plan
 from .rotations import to_channel, to_matrices, unit_columns
 from .values import Array, split_sample
 
+Written = tuple[str, Array, Array]
+"""A channel, rows of the plan's bodies, and the values that they now have."""
+
 
 class Poser:
     """A pose is a row of the centre of mass in metres and a quaternion, in the plan's order."""
@@ -38,11 +41,16 @@ class Poser:
         self._carried = [
             (i, number[f.carrier]) for i, f in enumerate(self.figures) if f.carrier in number
         ]
+        self._own_axes = np.swapaxes(unit_columns(self._bases[:, :3, :3]), 1, 2).copy()
         self._parented = [i for i, obj in enumerate(self.objects) if obj.parent]
         self.live = [i for i, obj in enumerate(self.objects) if not is_baked(obj)]
-        self._by_mode: dict[str, list[int]] = {}
+        by_mode: dict[str, list[int]] = {}
         for i in self.live:
-            self._by_mode.setdefault(self.modes[i], []).append(i)
+            by_mode.setdefault(self.modes[i], []).append(i)
+        self._groups = [
+            (mode, np.array(rows), [self.objects[i] for i in rows])
+            for mode, rows in by_mode.items()
+        ]
         self._displaced = False
         self._written: dict[tuple[str, str], Array] = {}
 
@@ -56,51 +64,63 @@ class Poser:
 
     def changes(self, worlds: Array, frame: float) -> tuple[Array, Array, Array]:
         """The user's own basis at a frame, and the shift and turn that take it to `worlds`."""
-        parents, bases = self._parents.copy(), self._bases.copy()
-        for i, key in self._moving:
-            parents[i], bases[i] = split_sample(self._samples.at(key, frame))
-        shown = parents.copy()
+        parents, bases, own_axes = self._parents, self._bases, self._own_axes
+        if self._moving:
+            parents, bases = parents.copy(), bases.copy()
+            for i, key in self._moving:
+                parents[i], bases[i] = split_sample(self._samples.at(key, frame))
+            own_axes = np.swapaxes(unit_columns(bases[:, :3, :3]), 1, 2)
+        shown = parents.copy() if self._carried else parents
         for i, carrier in self._carried:
             own = parents[carrier] @ bases[carrier]
             shown[i] = worlds[carrier] @ np.linalg.pinv(own) @ parents[i]
-        wanted = worlds.copy()
+        wanted = worlds
         if self._parented:
+            wanted = worlds.copy()
             wanted[self._parented] = np.linalg.pinv(shown[self._parented]) @ worlds[self._parented]
-        own_axes = np.swapaxes(unit_columns(bases[:, :3, :3]), 1, 2)
         return bases, wanted[:, :3, 3] - bases[:, :3, 3], unit_columns(wanted[:, :3, :3]) @ own_axes
 
-    def scale_signs(self, chosen: list[int]) -> Array:
+    def scale_signs(self, chosen: Any) -> Array:
         """Multiplying the unit axes of a basis by these leaves its rotation."""
         scales = [self.objects[i].scale * self.objects[i].delta_scale for i in chosen]
         return np.where(np.array(scales) < 0, -1.0, 1.0)[:, None, :]
 
-    def show(self, bases: Array, shifts: Array, turns: Array) -> None:
+    def show(self, bases: Array, shifts: Array, turns: Array) -> list[Written] | None:
+        """Returns all that was written, unless that was more than plain deltas."""
+        written, is_plain = [], self._displaced
         if not self._displaced:
             for i in self.live:
                 displacement.displace(self.objects[i])
             self._displaced = True
-        for mode, chosen in self._by_mode.items():
-            objects = [self.objects[i] for i in chosen]
+        for mode, chosen, objects in self._groups:
+            channels = {"delta_location": (self.delta_locations + shifts)[chosen]}
             if mode == "AXIS_ANGLE":
+                is_plain = False
                 own = unit_columns(bases[chosen, :3, :3]) * self.scale_signs(chosen)
                 for obj, turn in zip(objects, to_channel(turns[chosen] @ own, mode), strict=True):
                     obj.rotation_axis_angle = obj.springworks.displacement.shown_axis_angle = turn
             else:
                 values = to_channel(turns[chosen] @ self.delta_turns[chosen], mode)
-                self._write(objects, mode, f"delta_{rotation_path(mode)}", values)
-            self._write(objects, mode, "delta_location", (self.delta_locations + shifts)[chosen])
+                channels[f"delta_{rotation_path(mode)}"] = values
+            self._write(objects, mode, channels)
+            written += [(path, chosen, self._written[mode, path]) for path in channels]
+        return written if is_plain else None
 
-    def _write(self, objects: list[Any], mode: str, path: str, values: Array) -> None:
-        """Only what has changed, since each write has Blender evaluate the object again."""
-        values, before = values.astype(np.float32), self._written.get((mode, path))
-        changed = (
-            range(len(objects))
-            if before is None
-            else (values != before).any(axis=1).nonzero()[0].tolist()
-        )
-        rows, self._written[mode, path] = values.tolist(), values
-        for i in changed:
-            setattr(objects[i], path, rows[i])
+    def _write(self, objects: list[Any], mode: str, channels: dict[str, Array]) -> None:
+        """Only what has changed, since each write has Blender evaluate the object again.
+
+        An object's second write costs half as much if it follows the first at once.
+        """
+        rows, paths, values = [], [], []
+        for path, wanted in channels.items():
+            wanted, before = wanted.astype(np.float32), self._written.get((mode, path), np.nan)
+            self._written[mode, path] = wanted
+            changed = np.flatnonzero((wanted != before).any(axis=1))
+            rows += changed.tolist()
+            paths += [path] * len(changed)
+            values += wanted[changed].tolist()
+        for i in sorted(range(len(rows)), key=rows.__getitem__):
+            setattr(objects[rows[i]], paths[i], values[i])
 
     def show_start(self) -> None:
         for i in self.live:

@@ -9,27 +9,30 @@ _IDENTITY = np.eye(3)
 
 
 def unit_columns(matrices: Array) -> Array:
-    return matrices / np.maximum(np.linalg.norm(matrices, axis=-2, keepdims=True), 1e-300)
+    squares = matrices * matrices
+    lengths = np.sqrt(squares[..., :1, :] + squares[..., 1:2, :] + squares[..., 2:, :])
+    return matrices / np.maximum(lengths, 1e-300)
 
 
 def rotation_part(matrices: Array) -> Array:
     """The nearest rotation to each 3 × 3 matrix. A mirror is taken to be on all three axes."""
     turn = unit_columns(matrices)
-    if not np.abs(np.swapaxes(turn, -1, -2) @ turn - _IDENTITY).max() < 1e-12:
-        left, _, right = np.linalg.svd(np.where(np.isfinite(turn), turn, 0.0))
-        turn = left @ right
+    skewed = ~(np.abs(np.swapaxes(turn, -1, -2) @ turn - _IDENTITY).max(axis=(-1, -2)) < 1e-12)
+    if skewed.any():
+        left, _, right = np.linalg.svd(np.where(np.isfinite(turn), turn, 0.0)[skewed])
+        turn[skewed] = left @ right
     return turn * np.sign(np.linalg.det(turn))[..., None, None]
 
 
 def to_matrices(quaternions: Array) -> Array:
-    q = quaternions / np.linalg.norm(quaternions, axis=-1, keepdims=True)
-    w, x, y, z = (q[..., i] for i in range(4))
+    w, x, y, z = parts = np.ascontiguousarray(np.moveaxis(quaternions, -1, 0))
+    w, x, y, z = parts / np.sqrt(w * w + x * x + y * y + z * z)
     halves = [
         0.5 - y * y - z * z, x * y - w * z, x * z + w * y,
         x * y + w * z, 0.5 - x * x - z * z, y * z - w * x,
         x * z - w * y, y * z + w * x, 0.5 - x * x - y * y,
     ]  # fmt: skip
-    return 2 * np.stack(halves, axis=-1).reshape(*q.shape[:-1], 3, 3)
+    return 2 * np.stack(halves, axis=-1).reshape(*w.shape, 3, 3)
 
 
 def to_quaternions(m: Array) -> Array:

@@ -10,6 +10,7 @@ from .digests import bulk
 Array = Any
 _THINNEST = 0.02  # of the longest edge, for the box that stands in for a flat shape
 _LEAK = 1e-4
+_IDENTITY = np.eye(3)
 
 
 class Solid(NamedTuple):
@@ -30,7 +31,7 @@ class Solid(NamedTuple):
             spread = np.diag(np.maximum(edges, _THINNEST * edges.max()) ** 2 / 12)
         else:
             spread = stretch @ self.spread @ stretch.T
-        return mass * (np.trace(spread) * np.eye(3) - spread)
+        return mass * (spread.trace() * _IDENTITY - spread)
 
 
 SHAPELESS = Solid(np.zeros(3), None, np.ones(3))

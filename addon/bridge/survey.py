@@ -157,9 +157,11 @@ def _noun(obj: Any) -> str:
     return "Link" if is_link(obj) else "Joint"
 
 
-def _end(found: Survey, scene: Any, present: set[Any], obj: Any, side: str) -> End:
-    link, label, noun = tie_of(obj), f"end {side.upper()}", _noun(obj)
+def _end(found: Survey, scene: Any, present: set[Any], obj: Any, link: Any, side: str) -> End:
     target, bone = getattr(link, f"object_{side}"), getattr(link, f"bone_{side}")
+    if target in found.bodies and not (bone and target.type == "ARMATURE"):
+        return End(target, "", target)
+    label, noun = f"end {side.upper()}", _noun(obj)
     if target not in present:
         cause = f"has no {label}"
         if target is not None:
@@ -177,8 +179,6 @@ def _end(found: Survey, scene: Any, present: set[Any], obj: Any, side: str) -> E
             "not have. Pick another bone.",
             obj,
         )
-    if target in found.bodies and not bone:
-        return End(target, bone, target)
     node = place_node(target, bone)
     carrier = _carrier(found, scene, node, rigidly=True)
     found.need(node)
@@ -188,7 +188,8 @@ def _end(found: Survey, scene: Any, present: set[Any], obj: Any, side: str) -> E
 
 
 def _add_tie(found: Survey, scene: Any, present: set[Any], obj: Any) -> None:
-    a, b = (_end(found, scene, present, obj, side) for side in "ab")
+    tie = tie_of(obj)
+    a, b = (_end(found, scene, present, obj, tie, side) for side in "ab")
     if a == b or (a.carrier is not None and a.carrier == b.carrier):
         same = (a.carrier or a.obj).name
         raise Refusal(
@@ -295,9 +296,10 @@ def survey(scene: Any) -> Survey:
     for obj in found.members:
         if tie_of(obj):
             attempt(_add_tie, present, obj)
-        if role_of(obj) == "ANCHOR" and obj.springworks.body.attracts_as_anchor:
+        body = obj.springworks.body
+        if body.role == "ANCHOR" and body.attracts_as_anchor:
             attempt(_add_sun, obj)
-        if role_of(obj) == "ANCHOR" and obj.springworks.body.collision_shape != "NONE":
+        if body.role == "ANCHOR" and body.collision_shape != "NONE":
             attempt(_add_collider, obj)
     _note_idle_links(found)
     _note_idle_colliders(found)

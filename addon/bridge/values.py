@@ -6,12 +6,14 @@ import numpy as np
 
 from ... import physics_core as pc
 from .dependencies import Node, Part
-from .displacement import own_basis, parent_frame
+from .displacement import as_array, own_basis, parent_frame
 from .rotations import affine, carry, rotation_part, to_quaternions
 from .sampling import Key, Samples, key_of
 from .timeline import Timeline
 
 Array = Any
+_NUMBERS = (int, float)
+_UNMOVED = np.eye(4)
 
 
 class Place(NamedTuple):
@@ -21,6 +23,9 @@ class Place(NamedTuple):
     basis: Array
     world: Array
     key: Key | None  # to its samples, if it may move
+    orientation: tuple[float, ...]  # of `world`, as a quaternion
+    stretch: Array  # what `world` does besides turning: its scale and mirroring
+    thinnest: float  # the least scale along an axis, or NaN if any part of `world` is not finite
 
 
 def split_sample(rows: Array) -> tuple[Array, Array]:
@@ -40,8 +45,7 @@ class Values:
         self.frozen: list[tuple[Any, str]] = []  # settings that are animated but read only once
 
     def _key(self, group: Any, name: str) -> Key | None:
-        owner = group.id_data
-        if owner.session_uid not in self._animated:
+        if not self._animated or (owner := group.id_data).session_uid not in self._animated:
             return None
         key = (owner.session_uid, Part.PROPERTY, group.path_from_id(name))
         if key not in self._keys:
@@ -63,9 +67,9 @@ class Values:
             value = (self.samples.at(key, self.timeline.origin) * factor).tolist()
             return tuple(value) if len(value) > 1 else value[0]
         value = getattr(group, name)
-        return (
-            value * factor if isinstance(value, int | float) else tuple(v * factor for v in value)
-        )
+        if isinstance(value, _NUMBERS):
+            return value * factor
+        return tuple([v * factor for v in value[:]])
 
     def varying(self, group: Any, name: str, factor: Any = 1.0) -> Any:
         """`factor` is a number, or a matrix that turns a vector."""
@@ -80,27 +84,41 @@ class Values:
     def length(self, group: Any, name: str) -> Any:
         return self.varying(group, name, self.timeline.metres_per_unit)
 
+    def _matrices(self, node: Node, key: Key | None) -> tuple[Any, Any]:
+        if key:
+            return split_sample(self.samples.at(key, self.timeline.origin))
+        obj = node.owner
+        return as_array(parent_frame(obj)) if obj.parent else _UNMOVED, as_array(own_basis(obj))
+
+    def locate(self, nodes: list[Node]) -> None:
+        """Find many places at once, which is far quicker than asking for each."""
+        keys = [key if key in self._keys else None for key in map(key_of, nodes)]
+        pairs = np.array(list(map(self._matrices, nodes, keys)), np.float64).reshape(-1, 2, 4, 4)
+        with np.errstate(all="ignore"):
+            worlds = pairs[:, 0] @ pairs[:, 1]
+            turns = rotation_part(linear := worlds[:, :3, :3])
+            orientations = map(tuple, to_quaternions(turns).tolist())
+            thinnest = np.linalg.norm(linear, axis=1).min(axis=1)
+            thinnest[~np.isfinite(worlds).all(axis=(1, 2))] = np.nan
+            parts = (worlds, keys, orientations, np.swapaxes(turns, 1, 2) @ linear)
+        places = map(Place, pairs[:, 0], pairs[:, 1], *parts, thinnest.tolist())
+        self._places.update(zip(nodes, places, strict=True))
+
     def place(self, node: Node) -> Place:
         if node not in self._places:
-            key = key_of(node) if key_of(node) in self._keys else None
-            if key:
-                parent, basis = split_sample(self.samples.at(key, self.timeline.origin))
-            else:
-                parent, basis = np.array(parent_frame(node.owner)), np.array(own_basis(node.owner))
-            parent, basis = parent.astype(np.float64), basis.astype(np.float64)
-            self._places[node] = Place(parent, basis, parent @ basis, key)
+            self.locate([node])
         return self._places[node]
 
     def pose(self, place: Place, point: Array, turning: bool = True, moving: bool = True) -> dict:
         """The `position` and `orientation` of a point of a place, as the core takes them."""
-        unit, worlds, frames = self.timeline.metres_per_unit, place.world, None
-        if place.key and moving:
-            self.used.append(place.key)
-            frames, rows = self.samples.pieces(place.key)
-            worlds = np.matmul(*split_sample(rows))
+        unit = self.timeline.metres_per_unit
+        if not (place.key and moving):
+            position = {"position": tuple((carry(place.world, point) * unit).tolist())}
+            return position | {"orientation": place.orientation} if turning else position
+        self.used.append(place.key)
+        frames, rows = self.samples.pieces(place.key)
+        worlds = np.matmul(*split_sample(rows))
         pose = {"position": carry(worlds, point) * unit}
         if turning:
             pose["orientation"] = to_quaternions(rotation_part(worlds[..., :3, :3]))
-        if frames is None:
-            return {name: tuple(value.tolist()) for name, value in pose.items()}
         return {name: self._track(frames, value) for name, value in pose.items()}

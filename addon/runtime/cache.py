@@ -99,7 +99,10 @@ class FrameCache:
             ]
             held = np.isin(bodies, stopped)
             poses[held] = self._frames[math.ceil(number) - 1].poses[held]
-        return Frame(poses, readings, seen.broken[links], reactions[self._joint_rows])
+        broken = seen.broken[links]
+        if self._frames and broken.tobytes() == self._frames[-1].broken.tobytes():
+            broken = self._frames[-1].broken
+        return Frame(poses, readings, broken, reactions[self._joint_rows])
 
     def reach(self, frame: float, deadline: float = math.inf) -> bool:
         """Simulate up to a frame, and say whether that was done in time."""

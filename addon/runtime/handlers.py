@@ -23,7 +23,7 @@ from . import accelerator, readings
 from .repair import repair_again
 from .session import Session, read_by_drivers, session_of, sessions
 
-_PATIENCE = 0.06  # seconds that a window waits for a pose after a jump or an edit
+PATIENCE = 0.06  # seconds that a window waits for a pose after a jump or an edit
 _PATIENCE_IN_PLAYBACK = 0.5
 _UNBROKEN_SECONDS = 2.0
 _switch_interval: list[float] = []
@@ -83,7 +83,7 @@ def _after_frame_change(session: Session, scene: Any) -> float:
     """How long a window may wait. It waits for a single frame, which an exporter may be after."""
     cached = len(session.cache) if session.cache is not None else 0
     if scene.frame_current_final - origin_of(scene) > cached + 1:
-        return _PATIENCE
+        return PATIENCE
     playing = any(window.screen.is_animation_playing for window in _windows())
     return _PATIENCE_IN_PLAYBACK if playing else math.inf
 
@@ -150,7 +150,7 @@ def _depsgraph_update_post(scene: Any, graph: Any) -> None:
         _take_hints(session, scene, graph, all_meshes=not graph.updates)
         # Not reading at the start frame keeps a script that builds a large rig linear in time.
         if not _needs_no_pose(session, scene) and not (by_hand and session.steps_real_scene()):
-            session.show(scene, _PATIENCE if by_hand else math.inf)
+            session.show(scene, PATIENCE if by_hand else math.inf)
         _wake()
 
 
@@ -170,8 +170,8 @@ def _catch_up() -> float | None:
             dragging = any(name.startswith("TRANSFORM") for name in _modal_operators())
             if session.steps_real_scene() and dragging:
                 return 0.25
-            session.show(scene, _PATIENCE)
-            last, deadline = scene.frame_end * remapping(scene) + 1, time.monotonic() + _PATIENCE
+            session.show(scene, PATIENCE)
+            last, deadline = scene.frame_end * remapping(scene) + 1, time.monotonic() + PATIENCE
             if session.is_stale or (session.plan and not session.sample(scene, last, deadline)):
                 again = 0.01
             if session.plan or session.problems():
@@ -191,7 +191,7 @@ def _show_open_scenes() -> None:
         with _guarded(scene) as session:
             repair_again(scene)
             session.connect_gauges(scene)
-            session.show(scene, math.inf if bpy.app.background else _PATIENCE)
+            session.show(scene, math.inf if bpy.app.background else PATIENCE)
     _wake()
 
 

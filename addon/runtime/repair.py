@@ -11,6 +11,7 @@ from mathutils import Matrix
 
 from ..bridge import displacement
 from ..bridge.animation import POSE_PATHS, animated_paths
+from ..bridge.displacement import as_array
 from ..bridge.rotations import carry
 from ..problems import Problem
 from ..properties.access import has_settings, is_baked, is_link
@@ -19,6 +20,7 @@ Array = Any
 Change = tuple[int, str, Any]  # an object, a path in it, and the value to write there
 
 _PROBES = 4
+_UNMOVED = np.eye(4)
 
 _repairs: dict[tuple[int, bytes], list[Change]] = {}
 """By object and broken basis. The undo step of the edit was stored before its repair."""
@@ -37,13 +39,14 @@ class _Known(NamedTuple):
 
 
 def _frame(obj: Any, is_still: bool, shown: bool) -> Array:
+    if not (is_still and obj.parent):
+        return _UNMOVED
     basis_of = (lambda parent: parent.matrix_basis) if shown else displacement.own_basis
-    frame = displacement.parent_frame(obj, basis_of) if is_still else Matrix()
-    return np.array(frame, dtype=np.float64)
+    return as_array(displacement.parent_frame(obj, basis_of))
 
 
 def _own(obj: Any, is_still: bool) -> Array:
-    return _frame(obj, is_still, shown=False) @ displacement.own_basis(obj)
+    return _frame(obj, is_still, shown=False) @ as_array(displacement.own_basis(obj))
 
 
 def _probes_of(obj: Any) -> Array:
@@ -56,7 +59,9 @@ def _probes_of(obj: Any) -> Array:
 
 
 def _close(a: Array, b: Array) -> bool:
-    return a.shape == b.shape and np.abs(a - b).max() <= 1e-5 * (1 + np.abs(b).max())
+    if a.shape != b.shape:
+        return False
+    return a.tobytes() == b.tobytes() or np.abs(a - b).max() <= 1e-5 * (1 + np.abs(b).max())
 
 
 def _looks_the_same(known: _Known, before: Array, now: Array) -> bool:
@@ -102,12 +107,14 @@ def _moved_points(obj: Any, objects: dict[int, Any], into_new_space: Array) -> l
 
 
 def _shown(obj: Any, is_still: bool) -> Array:
-    return _frame(obj, is_still, shown=True) @ obj.matrix_basis
+    return _frame(obj, is_still, shown=True) @ as_array(obj.matrix_basis)
 
 
-def _know(obj: Any, row: int | None, is_still: bool) -> _Known:
+def _know(obj: Any, row: int | None, is_still: bool, probes: dict[Any, Array]) -> _Known:
+    if obj.data not in probes:
+        probes[obj.data] = _probes_of(obj)
     matrices = _own(obj, is_still), _shown(obj, is_still)
-    return _Known(obj, obj.session_uid, row, is_still, *matrices, _probes_of(obj))
+    return _Known(obj, obj.session_uid, row, is_still, *matrices, probes[obj.data])
 
 
 def _depth(obj: Any) -> int:
@@ -118,12 +125,9 @@ class Memory:
     """Where objects started, and where they were last shown."""
 
     def __init__(self, members: list[Any], still: dict[Any, None], posed: list[Any]) -> None:
-        rows = {obj: row for row, obj in enumerate(posed)}
-        self._known = [
-            _know(obj, rows.get(obj), obj in still)
-            for obj in sorted(members, key=_depth)
-            if obj in still or obj in rows
-        ]
+        rows, probes = {obj: row for row, obj in enumerate(posed)}, {}
+        placed = sorted((obj for obj in members if obj in still or obj in rows), key=_depth)
+        self._known = [_know(obj, rows.get(obj), obj in still, probes) for obj in placed]
         # While bodies are displaced: their world matrices, and what `Poser.changes` gave.
         self.shown: tuple[Array, Array, Array, Array] | None = None
 

@@ -1,7 +1,10 @@
 """The run-time state of one scene, rebuilt from its saved properties whenever they change."""
 
+import gc
 import math
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -18,7 +21,7 @@ from ..bridge.survey import Survey, survey
 from ..bridge.timeline import origin_of, timeline_of
 from ..bridge.values import Values
 from ..problems import Problem, Refusal, log
-from ..properties.access import is_link
+from ..properties.access import is_baked, is_link
 from ..properties.versions import is_newer
 from ..visuals import lines
 from . import accelerator, gauges, recordings
@@ -29,6 +32,18 @@ from .watch import Watch, rigid_world_nodes
 
 _LOOKAHEAD = 2  # frames: a step may run on to the next corner of an input
 _FIRST_SAMPLES = 32
+
+
+@contextmanager
+def _uncollected() -> Iterator[None]:
+    """Reading makes many objects that all stay, which the collector would go through in vain."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
 
 
 class Session:
@@ -76,6 +91,7 @@ class Session:
         if self._doubted or self.watch is None or self.watch.has_changed(scene):
             self._read(scene)
 
+    @_uncollected()
     def _read(self, scene: Any) -> None:
         unmended = [*self._unmended, *self._memory.repair(scene)]
         self.forget_objects()
@@ -133,6 +149,13 @@ class Session:
         else:
             self.cache.adopt(plan, longer_tracks=bool(found.sampled))
 
+    def follow_bake(self, scene: Any) -> None:
+        """Keys on bodies that stood still change nothing of the plan, so it is not read again."""
+        found, plan = self.found, self.plan
+        if plan and not (found.sampled or found.shaped) and all(map(is_baked, plan.figures)):
+            self.poser, self.shown_at, self._memory.shown = Poser(plan), None, None
+            self.watch = Watch(scene, found, [])
+
     def sample(self, scene: Any, until: float, deadline: float = math.inf) -> bool:
         """Know the animated inputs far enough to simulate up to a frame."""
         assert self.plan is not None
@@ -148,7 +171,9 @@ class Session:
         """The simulation at a frame; None if the deadline came first."""
         assert self.plan is not None
         if self.cache is None:
-            self.cache = FrameCache(self.plan, accelerator.backend())
+            backend = accelerator.backend()
+            with _uncollected():
+                self.cache = FrameCache(self.plan, backend)
         self.cache.check_reach(scene.name, frame)
         if not self.sample(scene, frame, deadline):
             return None
@@ -210,20 +235,22 @@ class Session:
 
     def _pose(self, scene: Any, found: Frame | None, frame: float) -> None:
         assert self.plan and self.poser and self.watch
-        origin = self.plan.timeline.origin
+        origin, written = self.plan.timeline.origin, None
         self.at_rest = found is None or (frame <= origin and not self.plan.scene.settle)
         if found is None or self.at_rest:
             self.poser.show_start()
             self._memory.shown = None
-        elif self.poser.live:
+        elif not self.poser.live:
+            written = []
+        else:
             worlds = self.poser.worlds(found.poses)
             changes = self.poser.changes(worlds, max(frame, origin))
-            self.poser.show(*changes)
+            written = self.poser.show(*changes)
             self._memory.shown = (worlds, *changes)
         self.shown, self.shown_at, Session.last_to_pose = found, frame, self
         self.show_looks()
         self._show_readouts()
-        self.watch.accept_poses(scene)
+        self.watch.accept_poses(scene, self.poser.objects, written)
 
     def readout(self, obj: Any, name: str) -> float | None:
         """A link's length, in Blender units or radians, or its tension, at the frame shown."""

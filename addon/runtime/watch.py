@@ -9,21 +9,34 @@ from typing import Any
 
 import numpy as np
 
-from ..bridge.animation import DELTA_PATHS, POSE_PATHS, animated_paths
+from ..bridge.animation import DELTA_PATHS, animated_paths, rotation_path
 from ..bridge.dependencies import Node, Part, upstream
 from ..bridge.digests import bulk, digest, plain, world_digest
 from ..bridge.drawn_curve import curve_digest
+from ..bridge.posing import Written
 from ..bridge.survey import Survey
 from ..properties.access import is_baked_body, is_link, role_of
 from ..properties.hooks import hooks
 
-_CHANNELS = (*POSE_PATHS, *DELTA_PATHS, "scale", "delta_scale")
+_ALWAYS = ("location", "delta_location", "scale", "delta_scale")
 _FEW = 50  # objects: up to here, reading them one by one is quicker than in bulk
 _WRITTEN = (*DELTA_PATHS, "rotation_axis_angle")
 
 
+def _objects_of(scene: Any) -> Any:
+    """The same as `scene.objects`, and twice as quick to go through."""
+    return scene.collection.all_objects
+
+
 def members_of(scene: Any) -> bytes:
-    return bulk(scene.objects, "session_uid", 1, np.int32).tobytes()
+    return bulk(_objects_of(scene), "session_uid", 1, np.int32).tobytes()
+
+
+def _channels_of(objects: list[Any]) -> list[str]:
+    """Those that place these objects, for as long as their rotation modes stay."""
+    rotations = {rotation_path(mode) for mode in {obj.rotation_mode for obj in objects}}
+    deltas = {f"delta_{path}" for path in rotations} & set(DELTA_PATHS)
+    return [*_ALWAYS, *rotations, *deltas] if objects else []
 
 
 class Watch:
@@ -35,10 +48,9 @@ class Watch:
         self._is_baked = bool(found.bodies) and all(map(is_baked_body, found.bodies))
         self._nodes = [*nodes, *upstream(found.shaped), *found.related]
         ends = [end.obj for pair in (found.links | found.joints).values() for end in pair]
-        solids = [obj for obj in found.members if not is_link(obj)]
         links = list(filter(is_link, found.members))
-        self._placed = list(dict.fromkeys([*found.still, *solids, *ends, *links]))
-        self._structure = list(map(_structure, self._placed))
+        self._placed = list(dict.fromkeys([*found.still, *found.members, *ends]))
+        self._structure = [] if self._is_baked else list(map(_structure, self._placed))
         # Only animation can change with no hint, as can a parent's inverse.
         few = len(self._placed) <= 2 * _FEW
         self._checked = [obj for obj in self._placed if few or obj.animation_data or obj.parent]
@@ -46,23 +58,34 @@ class Watch:
         # The channels of a baked object change with every frame, and are not its start pose.
         self._still = [obj for obj in found.still if not is_baked_body(obj)]
         self._baked = [obj for obj in found.still if is_baked_body(obj)]
-        self._rows, self._count = None, len(scene.objects)  # counting walks the whole scene
+        self._rows, self._count = None, len(_objects_of(scene))  # counting walks the whole scene
         if len(self._still) > _FEW:
-            row_of = {obj: row for row, obj in enumerate(scene.objects)}
+            row_of = {obj: row for row, obj in enumerate(_objects_of(scene))}
             if all(obj in row_of for obj in self._still):
                 self._rows = np.array([row_of[obj] for obj in self._still])
-        self._channels = self._read_channels(scene, _CHANNELS)
+        self._posed: Any = None  # the row in `_still` of each of the poser's bodies, or -1
+        self._channels = {p: self._read_channel(scene, p) for p in _channels_of(self._still)}
         self._rest = self._read_rest(scene)
 
-    def _read_channels(self, scene: Any, paths: tuple[str, ...]) -> dict[str, bytes]:
-        def read(path: str) -> Any:
-            if self._rows is None:
-                return np.array([getattr(obj, path)[:] for obj in self._still])
-            values = np.empty((self._count, len(getattr(self._still[0], path))), np.float32)
-            scene.objects.foreach_get(path, values.ravel())
-            return values[self._rows]
+    def _read_channel(self, scene: Any, path: str) -> Any:
+        if self._rows is None:
+            return np.array([getattr(obj, path)[:] for obj in self._still], np.float32)
+        values = np.empty((self._count, len(getattr(self._still[0], path))), np.float32)
+        _objects_of(scene).foreach_get(path, values.ravel())
+        return values.take(self._rows, axis=0)
 
-        return {path: read(path).tobytes() for path in paths}
+    def _read_modes(self, scene: Any) -> Any:
+        if self._rows is None:
+            return [obj.rotation_mode for obj in self._still]
+        modes = np.empty(self._count, np.int32)
+        _objects_of(scene).foreach_get("rotation_mode", modes)
+        return modes[self._rows].tobytes()
+
+    def _channels_changed(self, scene: Any) -> bool:
+        return any(
+            self._read_channel(scene, path).tobytes() != known.tobytes()
+            for path, known in self._channels.items()
+        )
 
     def _read_rest(self, scene: Any) -> list[Any]:
         if self._is_idle or self._is_baked:
@@ -81,15 +104,23 @@ class Watch:
             ),
             [_structure(obj) for obj in self._checked],
             np.array([(*obj.scale, *obj.delta_scale) for obj in self._baked]).tobytes(),
-            self._rows is not None and bulk(scene.objects, "rotation_mode", 1, np.int32).tobytes(),
+            self._read_modes(scene),
             [curve_digest(obj.springworks.link.curve) for obj in self._drawn],
             [digest(node) for node in self._nodes],
         ]
 
-    def accept_poses(self, scene: Any) -> None:
-        """What was just written is no edit."""
-        if not self._is_baked:
-            self._channels |= self._read_channels(scene, _WRITTEN)
+    def accept_poses(self, scene: Any, posed: list[Any], written: list[Written] | None) -> None:
+        """What was just written is no edit. If unknown, as for a new poser, it is read back."""
+        if written is None or self._posed is None:
+            number = {obj: i for i, obj in enumerate(self._still)}
+            self._posed = np.array([number.get(obj, -1) for obj in posed], dtype=int)
+            for path in self._channels.keys() & _WRITTEN:
+                self._channels[path] = self._read_channel(scene, path)
+            return
+        for path, bodies, values in written:
+            rows = self._posed[bodies]
+            if (is_still := rows >= 0).any():
+                self._channels[path][rows[is_still]] = values[is_still]
 
     def objects_changed(self, scene: Any) -> bool:
         return members_of(scene) != self._members
@@ -107,7 +138,7 @@ class Watch:
         try:
             return (
                 self.objects_changed(scene)
-                or self._read_channels(scene, _CHANNELS) != self._channels
+                or self._channels_changed(scene)
                 or self._read_rest(scene) != self._rest
             )
         except ReferenceError:  # something outside the scene was removed

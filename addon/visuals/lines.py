@@ -200,7 +200,7 @@ def adopt_renamed_bones(scene: Any) -> None:
     """Blender renames a bone in hooks, but not in an extension's settings."""
     for obj in filter(is_link, scene.objects):
         link = obj.springworks.link
-        for side, name in _HOOKS.items():
+        for side, name in _HOOKS.items() if link.bone_a or link.bone_b else ():
             bone = getattr(link, f"bone_{side}")
             was_hooked = bone == getattr(link, f"hooked_bone_{side}") and name in obj.modifiers
             if bone and was_hooked and not is_newer(obj):
