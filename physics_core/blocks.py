@@ -6,7 +6,7 @@ blocks, each the change in one body's speeds for a unit impulse on some body.
 
 import numpy as np
 
-from .lanes import Array, Vector, substitute
+from .lanes import Array, Vector, factor_width, substitute
 
 
 def farthest(points: Array, first: int, stop: int, direction: Vector) -> int:
@@ -35,10 +35,22 @@ def respond(
 
 
 def add_coupling(
-    jacobian: Array, c: int, felt: int, end: int, response: Array, block: int, total: Array
+    jacobian: Array,
+    c: int,
+    felt: int,
+    other: int,
+    end: int,
+    response: Array,
+    block: int,
+    total: Array,
 ) -> None:
-    """Add to a 3 × 3 matrix how an impulse at one end changes the rates of the end `felt`."""
-    total += jacobian[c, felt].dot(response[block]).dot(jacobian[c, end].T)
+    """Add to a 3 × 3 matrix how an impulse at one end of `other` changes the rates of one of c."""
+    total += jacobian[c, felt].dot(response[block]).dot(jacobian[other, end].T)
+
+
+def factor_columns(factor: Array, width: int) -> Array:
+    """The part of a wider array that holds the factor of a band."""
+    return factor[:, : factor_width(width)]
 
 
 def subtract_held(

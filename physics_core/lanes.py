@@ -59,6 +59,11 @@ def batch_size(islands: int) -> int:
     return max(islands, 1)
 
 
+def tile_size() -> int:
+    """How many numbers are worked through several times over while they are in the cache."""
+    return 32_768
+
+
 def where(condition: Any, if_true: Real, if_false: Real) -> Real:
     if type(condition) is np.ndarray:
         return np.where(condition, if_true, if_false)

@@ -117,10 +117,17 @@ def law_tension(
 ) -> Real:
     """Sum a link's springs and dampers, and write the rate of its creep into `slope`."""
     link, uses = model.link, model.uses
-    tension = links.spring_tension(stretch, _spring(link, i)) + links.damper_tension(
-        rate - number(link, LINK.rest_rate, i),
-        number(link, LINK.damping, i),
-        number(link, LINK.rebound_damping, i),
+    damping = rebound = number(link, LINK.damping, i)
+    if uses.extras:
+        rate_of_stretch, rebound = (
+            rate - number(link, LINK.rest_rate, i),
+            number(link, LINK.rebound_damping, i),
+        )
+        spring = _spring(link, i)
+    else:
+        rate_of_stretch, spring = rate, links.Spring(number(link, LINK.stiffness, i), 0.0, 0.0, 0.0)
+    tension = links.spring_tension(stretch, spring) + links.damper_tension(
+        rate_of_stretch, damping, rebound
     )
     if uses.curves:
         tension = tension + _on_curve(model.curve, model.link_index, i, stretch)[0]
@@ -162,7 +169,8 @@ def _tension(
             )
             stop = stop * (1.0 - taken)
         tension = tension + stop
-    tension = tension * number(link, LINK.enabled, i) * number(reading, READING.intact, i)
+    if uses.extras or uses.breaking:
+        tension = tension * number(link, LINK.enabled, i) * number(reading, READING.intact, i)
     reading[READING.length, i] = length
     reading[READING.stretch, i] = stretch
     reading[READING.tension, i] = tension

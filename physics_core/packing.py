@@ -112,7 +112,7 @@ def _fill_bodies(numbers: Numbers, bodies: list[Body]) -> None:
     mobility[:] = 1.0 - mobility
     moments, axes = _principal(_inertia_tensors(bodies))
     table, inverse = numbers.tables["body"], 1.0 / moments.T
-    table[BODY.inertia_mean] = inverse[1]
+    table[BODY.inertia_mean], table[BODY.agility] = inverse[1], 1.0
     table[BODY.slim_axis : BODY.slim_axis + 3] = axes[:, :, 0].T
     table[BODY.wide_axis : BODY.wide_axis + 3] = axes[:, :, 2].T
     table[BODY.slim_gain], table[BODY.wide_gain] = inverse[0] - inverse[1], inverse[2] - inverse[1]
@@ -174,10 +174,22 @@ def _curves(links: list[Link]) -> tuple[Array, Array, Array]:
     return np.concatenate(blocks, axis=1), first, stop
 
 
+def _has_extras(link: Link) -> bool:
+    terms = (
+        link.quadratic_stiffness,
+        link.cubic_stiffness,
+        link.preload,
+        link.enabled,
+        link.rebound_damping,
+    )
+    return terms != (0, 0, 0, 1, None) or isinstance(link.rest_length, Track)
+
+
 def _uses(layout: Layout, rows: Array) -> Uses:
     links, (body, link) = layout.links, (layout.numbers.tables[name] for name in ("body", "link"))
     return Uses(
         arms=bool(link[LINK.point_a : LINK.axis].any()),
+        extras=any(map(_has_extras, links)),
         axes=bool(link[LINK.along_axis].any()),
         twists=bool(link[LINK.twist].any()),
         cords=bool(link[LINK.pull_only].any()),

@@ -27,7 +27,7 @@ def carrying_lengths(scene: Scene, links: list[Link]) -> list[float]:
     state = start(model, layout, work)
     entries = body_entries(model)
     state.dense[0, entries[MOTION.velocity :]] = 0.0
-    model = without_dampers(model)
+    model = without_dampers(model)._replace(uses=model.uses._replace(extras=True))
     table, index = model.link, model.link_index[LINK_INDEX.island]
     chosen = [layout.links.index(link) for link in links]
     rig = np.flatnonzero(np.isin(index, index[chosen]))

@@ -79,7 +79,9 @@ def store_end(
         r,
         masked(scale(linear, lightness), vector(body, BODY.mobility, b)),
     )
-    put_vector(table, JACOBIAN.angular_give, r, scale(turning, free))
+    put_vector(
+        table, JACOBIAN.angular_give, r, scale(turning, free * number(body, BODY.agility, b))
+    )
     return lightness * dot(linear, linear) + free * inertia.mean * dot(angular, angular)
 
 

@@ -37,8 +37,8 @@ def _is_tracked(model: Model, rows: list[int]) -> Array:
     )
 
 
-def may_need_rows(model: Model, layout: Layout, step: float) -> Array:
-    """For each link, whether any pose or time could make it too stiff for a step."""
+def may_need_rows(model: Model, layout: Layout, step: float) -> tuple[Array, Array]:
+    """For each link, whether it could ever be too quick for a step; and whether too stiff."""
     link, body, anchors = model.link, model.body, np.zeros(len(layout.anchors))
     lightness = np.append(1.0 / body[BODY.mass], anchors)
     turning = np.append(body[BODY.inertia_mean] + body[BODY.slim_gain], anchors)
@@ -57,10 +57,10 @@ def may_need_rows(model: Model, layout: Layout, step: float) -> Array:
         model,
         [*springs, *dampers, *curved, LINK.series_damping, LINK.stop_stiffness, LINK.stop_damping],
     )
-    quick = (step**2 * stiffness * crowded > RESOLVED) | (step * damping * crowded > 1.0)
-    quick |= step * damping * gives.sum(axis=0) > GENTLE
+    stiff = varies | (step**2 * stiffness * crowded > RESOLVED)
+    quick = (step * damping * crowded > 1.0) | (step * damping * gives.sum(axis=0) > GENTLE)
     quick |= 2 * step * link[LINK.series_stiffness] > RESOLVED * link[LINK.series_damping]
-    return (varies | quick) & (crowded > 0)
+    return (stiff | quick) & (crowded > 0), stiff
 
 
 def _gives(model: Model, work: Work, links: slice, now: Array, turning: Array) -> Array:

@@ -44,6 +44,7 @@ class _Body(NamedTuple):
     angular_damping: int = 1
     drag: int = 1
     jointed: int = 1
+    agility: int = 1  # below 1 while a fixed step braces it against turning
     mobility: int = 3  # 0 along a world axis that is locked
 
 
@@ -289,6 +290,7 @@ class Uses(NamedTuple):
     """Which laws any item needs, so that kernels skip the rest."""
 
     arms: bool
+    extras: bool  # any term beyond a constant rest length, k and c
     axes: bool
     twists: bool
     cords: bool

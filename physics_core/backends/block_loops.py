@@ -53,9 +53,16 @@ def respond(
 
 
 def add_coupling(
-    jacobian: Array, c: int, felt: int, end: int, response: Array, block: int, total: Array
+    jacobian: Array,
+    c: int,
+    felt: int,
+    other: int,
+    end: int,
+    response: Array,
+    block: int,
+    total: Array,
 ) -> None:
-    feeling, pushing, own = jacobian[c, felt], jacobian[c, end], response[block]
+    feeling, pushing, own = jacobian[c, felt], jacobian[other, end], response[block]
     for j in range(3):
         x = y = z = 0.0
         for k in range(6):
@@ -70,6 +77,10 @@ def add_coupling(
         total[0, j] += x
         total[1, j] += y
         total[2, j] += z
+
+
+def factor_columns(factor: Array, width: int) -> Array:
+    return factor
 
 
 def subtract_held(

@@ -19,10 +19,10 @@ _OPTIONS: dict[str, Any] = {"error_model": "numpy", "_nrt": False}
 _INNER: dict[str, Any] = {**_OPTIONS, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
 
 
-def _twin(function: Callable, module: Any = lanes) -> Callable:
+def _twin(function: Callable, module: Any = lanes, **more: Any) -> Callable:
     """Use this function in compiled code for the one of the same name in a module."""
     plain = getattr(module, function.__name__)
-    options: Any = {**_INNER, "forceinline": True}
+    options: Any = {**_INNER, "forceinline": True, **more}
     overload(plain, jit_options=options, strict=False)(lambda *_: function)
     return function
 
@@ -40,6 +40,11 @@ def span(first: int, stop: int) -> range:
 @_twin
 def batch_size(islands: int) -> int:
     return 1
+
+
+@_twin
+def tile_size() -> int:
+    return 1024
 
 
 @_twin
@@ -115,37 +120,52 @@ def raise_at(table: Array, row: int, item: int, value: float) -> None:
 
 @_twin
 def add_into(table: Array, entry: int, value: float) -> None:
-    table[entry // table.shape[1], entry % table.shape[1]] += value
+    table.flat[entry] += value
 
 
-@_twin
+def _summing_twin(function: Callable) -> Callable:
+    return _twin(function, forceinline=False, fastmath={"reassoc"})
+
+
+@_summing_twin
 def factorise(band: Array, padding: Array, factor: Array, first: int, stop: int) -> None:
     """Kept as a band, with the inverse of the diagonal."""
     for i in range(first, stop):
-        reach = min(band.shape[1] - 1, i - first)
+        given, own, reach = band[i], factor[i], min(band.shape[1] - 1, i - first)
+        while reach > 0 and given[reach] == 0.0:
+            own[reach] = 0.0
+            reach -= 1
         for d in range(reach, -1, -1):
-            rest = band[i, d]
-            for k in range(d + 1, reach + 1):
-                rest -= factor[i, k] * factor[i - d, k - d]
-            factor[i, d] = rest * factor[i - d, 0] if d else 1.0 / math.sqrt(rest + padding[i])
+            rest, left, above = given[d], own[d + 1 :], factor[i - d, 1:]
+            for k in range(reach - d):
+                rest -= left[k] * above[k]
+            own[d] = rest * factor[i - d, 0] if d else 1.0 / math.sqrt(rest + padding[i])
 
 
-@_twin
+@_summing_twin
 def substitute(band: Array, factor: Array, values: Array, first: int, stop: int) -> None:
     for i in range(first, stop):
-        rest = values[i]
+        rest, own = values[i], factor[i]
         for d in range(1, min(band.shape[1], i - first + 1)):
-            rest -= factor[i, d] * values[i - d]
-        values[i] = rest * factor[i, 0]
+            rest -= own[numba.uintp(d)] * values[numba.uintp(i - d)]
+        values[i] = rest * own[0]
     for i in range(stop - 1, first - 1, -1):
-        values[i] *= factor[i, 0]
+        own = factor[i]
+        values[i] = found = values[i] * own[0]
         for d in range(1, min(band.shape[1], i - first + 1)):
-            values[i - d] -= factor[i, d] * values[i]
+            values[numba.uintp(i - d)] -= own[numba.uintp(d)] * found
 
 
 def entry_points() -> tuple[Callable, Callable, Callable]:
     """Those of a `Backend`. Each compiles, or loads from the cache, at its first call."""
-    for name in ("farthest", "rates_of", "respond", "add_coupling", "subtract_held"):
+    for name in (
+        "farthest",
+        "rates_of",
+        "respond",
+        "add_coupling",
+        "factor_columns",
+        "subtract_held",
+    ):
         _twin(getattr(block_loops, name), blocks)
     for function, options in lanes.KERNELS.items():
         register_jitable(**_INNER, **options)(function)

@@ -1,6 +1,20 @@
 """Where the shapes are, and how far they may get within a step."""
 
-from ..lanes import Array, Index, Real, any_of, each, kernel, law, number, quaternion, vector, where
+from ..lanes import (
+    Array,
+    Index,
+    Quaternion,
+    Real,
+    Vector,
+    any_of,
+    each,
+    kernel,
+    law,
+    number,
+    quaternion,
+    vector,
+    where,
+)
 from ..laws.vectors import (
     add,
     conjugate,
@@ -18,12 +32,36 @@ from ..tables import MOTION
 from .tables import PLANE, SHAPE, SHAPE_INDEX, Shapes
 
 _LEAST_MARGIN = 0.01  # of a body's half width
+_FEW_PAIRS = 40  # are not worth boxing
 _TOLERATED = 0.1  # likewise: how far a body may be thrown beyond what was looked at
 
 
 @law
 def _sweep(shape: Array, s: Index, spin: Real, step: float) -> Real:
     return step * spin * number(shape, SHAPE.corner, s)
+
+
+@law
+def _extent(shape: Array, s: Index, turn: Quaternion) -> Vector:
+    (x, y, z), radius = vector(shape, SHAPE.half, s), number(shape, SHAPE.radius, s)
+    a, b, c = rotate(turn, (x, 0.0, 0.0)), rotate(turn, (0.0, y, 0.0)), rotate(turn, (0.0, 0.0, z))
+    return (
+        abs(a[0]) + abs(b[0]) + abs(c[0]) + radius,
+        abs(a[1]) + abs(b[1]) + abs(c[1]) + radius,
+        abs(a[2]) + abs(b[2]) + abs(c[2]) + radius,
+    )
+
+
+@law
+def are_apart(shapes: Shapes, a: int, b: int, margin: float) -> bool:
+    """Whether the balls or the boxes around two shapes are farther apart than a margin."""
+    shape = shapes.shape
+    offset = subtract(vector(shape, SHAPE.centre, b), vector(shape, SHAPE.centre, a))
+    if shapes.near.shape[1] > _FEW_PAIRS:
+        x, y, z = add(vector(shape, SHAPE.extent, a), vector(shape, SHAPE.extent, b))
+        if max(abs(offset[0]) - x, abs(offset[1]) - y, abs(offset[2]) - z) > margin:
+            return True
+    return norm(offset) > number(shape, SHAPE.bound, a) + number(shape, SHAPE.bound, b) + margin
 
 
 @kernel
@@ -47,6 +85,8 @@ def place_shapes(
         put_quaternion(shape, SHAPE.turn, s, turn)
         put_vector(shape, SHAPE.travel, s, travel)
         shape[SHAPE.margin, s] = margin
+        if shapes.near.shape[1] > _FEW_PAIRS:
+            put_vector(shape, SHAPE.extent, s, _extent(shape, s, turn))
 
         turned = multiply(turn, conjugate(quaternion(shape, SHAPE.listed_turn, s)))
         swing = 2.0 * norm(vector_part(turned)) * number(shape, SHAPE.corner, s)

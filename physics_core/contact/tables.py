@@ -27,6 +27,7 @@ class _Shape(NamedTuple):
     travel: int = 3  # of its centre in one step, if nothing acts
     allowance: int = 1  # for changes of speed within the step
     margin: int = 1  # the allowance, and what turning adds
+    extent: int = 3  # half of a box around it, along the world's axes
     listed_centre: int = 3  # when the pairs were listed
     listed_turn: int = 4
     skin: int = 1  # how far it may reach from there

@@ -3,6 +3,7 @@
 import numpy as np
 
 from ..contact.convex import convex_of
+from ..contact.motion import are_apart
 from ..contact.soft import pair_stiffness, press, sense, way_to_wall
 from ..contact.tables import (
     NEAR,
@@ -132,10 +133,9 @@ def collide(shapes: Shapes, work: Work, items: Items, pace: Pace, room: int) -> 
         sensing = max(number(shape, SHAPE.sensing, a), number(shape, SHAPE.sensing, b))
         if sensing > 0.0:
             margin += sensing * (number(shape, SHAPE.girth, a) + number(shape, SHAPE.girth, b))
-        bound_a, bound_b = number(shape, SHAPE.bound, a), number(shape, SHAPE.bound, b)
-        apart = norm(subtract(vector(shape, SHAPE.centre, b), vector(shape, SHAPE.centre, a)))
-        if apart > bound_a + bound_b + margin:
+        if are_apart(shapes, a, b, margin):
             continue
+        bound_a, bound_b = number(shape, SHAPE.bound, a), number(shape, SHAPE.bound, b)
         approach = Approach(travel, margin, min(bound_a, bound_b) if kind < PLANE else bound_a)
         one, other = convex_of(shape, index, a), convex_of(shape, index, b)
         if kind > PLANE:

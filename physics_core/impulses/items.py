@@ -51,6 +51,13 @@ def apply(items: Items, c: int, impulse: Vector, speeds: Array) -> None:
             )
 
 
+@kernel
+def copy_speeds(source: Array, target: Array, first: int, stop: int) -> None:
+    for k in span(0, 6):
+        for b in span(first, stop):
+            target[k, b] = source[k, b]
+
+
 @law
 def _begin(items: Items, c: int, a: int, b: int, source: int, other: int, impulse: Vector) -> None:
     ends = items.ends[c]
@@ -119,7 +126,9 @@ def _find_response(model: Model, work: Work, rigs: Rigs, items: Items, n: int) -
     turn, inertia = quaternion(work.node, MOTION.orientation, n), inertia_of(model.body, n)
     for k, axis in enumerate(((free, 0.0, 0.0), (0.0, free, 0.0), (0.0, 0.0, free))):
         own[k, k] = free * model.body[BODY.mobility + k, n] / number(model.body, BODY.mass, n)
-        put_vector_at(own[3 + k], 3, spin_of(turn, axis, inertia))
+        put_vector_at(
+            own[3 + k], 3, scale(spin_of(turn, axis, inertia), model.body[BODY.agility, n])
+        )
     reach[REACH.first], reach[REACH.stop], reach[REACH.block], reach[REACH.ready] = n, n + 1, n, 1
     rig, block = reach[REACH.rig], reach[REACH.rig_block]
     if block < 0 or rigs.engaged[0, rig] == 0.0:
@@ -167,7 +176,7 @@ def weigh(model: Model, work: Work, rigs: Rigs, items: Items, count: int) -> boo
             for felt in range(2):
                 if reach[REACH.first] <= ends[felt] < reach[REACH.stop]:
                     block = reach[REACH.block] + ends[felt] - reach[REACH.first]
-                    add_coupling(items.jacobian, c, felt, end, items.response, block, total)
+                    add_coupling(items.jacobian, c, felt, c, end, items.response, block, total)
         floor = _LOCKED * (
             free_give if ends[END.other] >= 0 else work.solve[SOLVE.give, ends[END.source]]
         )
@@ -181,7 +190,8 @@ def weigh(model: Model, work: Work, rigs: Rigs, items: Items, count: int) -> boo
                 ITEM.restitution
             ] = 0.0
         put_vector_at(item, ITEM.give, give)
-        put_vector_at(item, ITEM.slide_give, (p, q, r))
+        put_vector_at(item, ITEM.slide_inertia, scale((r, -q, p), 1.0 / (p * r - q * q + 1e-300)))
+        item[ITEM.inertia] = 1.0 / (give[0] + item[ITEM.compliance])
         item[ITEM.slide_mass] = 1.0 / (
             0.5 * (p + r + math.sqrt((p - r) ** 2 + 4.0 * q * q)) + 1e-150
         )

@@ -1,12 +1,13 @@
 """Gives a model the rows that fixed steps need: of joints, and of links that may be stiff."""
 
-from typing import NamedTuple
+from operator import itemgetter
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from .. import tables as base
 from ..contact.tables import SHAPE_INDEX, Shapes
-from ..description import Link
+from ..description import ZERO, Link
 from ..joint_packing import joint_rows, mechanisms, pair_table
 from ..lanes import Array, factor_width
 from ..packing import Layout
@@ -14,11 +15,12 @@ from ..start import body_entries
 from ..stiffness import may_need_rows
 from ..tables import BODY, BOUNDS, LINK_INDEX, LOCK, MOTION, ROW, ROW_INDEX, Model, Work
 from . import tables
-from .tables import LOWER_STOP, MAIN, PART, REACH, RIG, TERM, UPPER_STOP, Held, Items, Rigs
+from .tables import LOWER_STOP, MAIN, PART, REACH, RIG, TERM, UPPER_STOP, Direct, Held, Items, Rigs
 
 _MOST_COUPLED = 400  # bodies in a rig: the response to each of them holds a block for all
 _TOUCHES_PER_SHAPE = 16
 _FIRST_ITEMS = 256
+_MOST_DIRECT, _WIDEST = 300, 144  # items that are solved directly, and the width of their band
 
 
 class Packed(NamedTuple):
@@ -37,26 +39,39 @@ def _parts_of(link: Link) -> list[int]:
     return [MAIN, *(part for part, limit in stops if limit is not None)]
 
 
-def _rows(model: Model, layout: Layout, step: float) -> tuple[Array, Array, Array, list[int]]:
-    """The tables of rows, of their indices and of link parts, and each rig's first row."""
-    chosen = np.flatnonzero(may_need_rows(model, layout, step)).tolist()
-    number = {tie: n for n, tie in enumerate(layout.joints)} | {layout.links[i]: i for i in chosen}
-    rows, index, parts, starts = [], [], [], []
+def _link_row(point_a: Any, point_b: Any) -> tuple[float, ...]:
+    """Only its levers are read."""
+    return (*ZERO, *point_a, *point_b, 1.0) + (0.0,) * (base.ROW_ROWS - ROW.role)
+
+
+def _rows(
+    model: Model, layout: Layout, step: float
+) -> tuple[Array, Array, Array, Array, list[int]]:
+    """The tables of rows, of their indices, of link parts and braces, and each rig's first row."""
+    chosen, taut = may_need_rows(model, layout, step)
+    number: dict[Any, int] = {tie: n for n, tie in enumerate(layout.joints)}
+    number |= {layout.links[i]: i for i in np.flatnonzero(chosen).tolist()}
+    rows, index, parts, braces, starts = [], [], [], [], []
     for g, island in enumerate(layout.islands):
         for rig in mechanisms([*island.joints, *(k for k in island.links if k in number)]):
             starts.append(len(rows))
             for tie in rig:
+                top, n = len(rows), number[tie]
                 if isinstance(tie, Link):
-                    kinds, joint = _parts_of(tie), 0
-                    parts += [(len(rows) + k, number[tie], kind) for k, kind in enumerate(kinds)]
-                    own = [(0.0,) * base.ROW_ROWS] * len(kinds)
+                    kinds, across = _parts_of(tie), range(2 * (taut[n] and tie.axis is None))
+                    parts += [(top + k, n, kind) for k, kind in enumerate(kinds)]
+                    braces += [(top + len(kinds) + k, n, k) for k in across]
+                    rows += [_link_row(tie.point_a, tie.point_b)] * len(kinds)
+                    rows += [_link_row(ZERO, ZERO)] * len(across)
                 else:
-                    own, joint = joint_rows(tie, layout.numbers), number[tie]
-                rows += own
-                index += [(g, layout.node_of[tie.a, g], layout.node_of[tie.b, g], joint)] * len(own)
+                    rows += joint_rows(tie, layout.numbers)
+                ends = (layout.node_of[tie.a, g], layout.node_of[tie.b, g])
+                index += [(g, *ends, 0 if isinstance(tie, Link) else n)] * (len(rows) - top)
     table = np.array(rows, dtype=np.float64).reshape(-1, base.ROW_ROWS).T.copy()
-    parts.sort(key=lambda part: part[1])
-    return table, _ints(index, base.ROW_INDEX_ROWS), _ints(parts, tables.PART_ROWS), starts
+    part, brace = (
+        _ints(sorted(own, key=itemgetter(1)), tables.PART_ROWS) for own in (parts, braces)
+    )
+    return table, _ints(index, base.ROW_INDEX_ROWS), part, brace, starts
 
 
 def _with_rows(model: Model, work: Work, row: Array, index: Array) -> tuple[Model, Work]:
@@ -75,16 +90,20 @@ def _with_rows(model: Model, work: Work, row: Array, index: Array) -> tuple[Mode
     )
 
 
+def _levers(model: Model) -> Array:
+    arms = model.row[ROW.arm_a : ROW.placed].reshape(2, 3, -1)
+    return np.linalg.norm(arms, axis=1) * model.row[ROW.placed]
+
+
 def _sizes(model: Model, nodes: int) -> Array:
     radius = np.append(model.body[BODY.radius], np.full(nodes - model.body.shape[1], -np.inf))
-    sizes = [
-        radius[model.row_index[end]] + np.linalg.norm(model.row[arm : arm + 3], axis=0)
-        for end, arm in ((ROW_INDEX.a, ROW.arm_a), (ROW_INDEX.b, ROW.arm_b))
-    ]
-    return np.where(model.row[ROW.placed] > 0, np.maximum(*sizes), 1.0)
+    sizes = (radius[model.row_index[[ROW_INDEX.a, ROW_INDEX.b]]] + _levers(model)).max(axis=0)
+    return np.where(model.row[ROW.placed] > 0, sizes, 1.0)
 
 
-def _rigs(model: Model, layout: Layout, work: Work, part: Array, starts: list[int]) -> Rigs:
+def _rigs(
+    model: Model, layout: Layout, work: Work, part: Array, brace: Array, starts: list[int]
+) -> Rigs:
     count, bodies, ends = model.row.shape[1], len(layout.bodies), model.row_index[1:3]
     rig = np.zeros((tables.RIG_ROWS, len(starts)), dtype=np.int64)
     if starts:
@@ -98,6 +117,7 @@ def _rigs(model: Model, layout: Layout, work: Work, part: Array, starts: list[in
     bounds = [
         np.searchsorted(starts, first_rows),
         np.searchsorted(part[PART.link], model.bounds[BOUNDS.link]),
+        np.searchsorted(brace[PART.link], model.bounds[BOUNDS.link]),
         np.searchsorted(bounded, first_rows),
     ]
     term, is_rate = np.zeros((tables.TERM_ROWS, count)), np.zeros(len(model.state_island))
@@ -108,7 +128,11 @@ def _rigs(model: Model, layout: Layout, work: Work, part: Array, starts: list[in
         rig=rig,
         bounds=np.array(bounds, dtype=np.int64),
         part=part,
+        brace=brace,
         bounded=bounded,
+        lever=_levers(model),
+        leverage=np.zeros((tables.LOAD_ON_ROWS, len(layout.node_island))),
+        pull=np.zeros((tables.LOAD_ON_ROWS, len(layout.links))),
         row_rig=np.repeat(np.arange(len(starts), dtype=np.int64), np.diff([*starts, count])),
         engaged=np.zeros((1, len(starts))),
         term=term,
@@ -130,13 +154,20 @@ def _items(model: Model, rigs: Rigs, shapes: Shapes, nodes: int) -> Items:
     spans = (rigs.rig[RIG.stop_body] - rigs.rig[RIG.first_body])[reach[touched, REACH.rig]]
     touched, spans = touched[spans <= _MOST_COUPLED], spans[spans <= _MOST_COUPLED]
     reach[touched, REACH.rig_block] = bodies + np.cumsum(spans) - spans
-    empty = np.zeros(0)
+    empty, rows = np.zeros(0), 3 * _MOST_DIRECT
     items = Items(
         *(empty,) * 4,
         reach=reach,
         response=np.zeros((bodies + spans.sum(), 6, 6)),
         speeds=np.zeros((tables.SPEED_KINDS, 6, nodes)),
         coupling=np.zeros((3, 3)),
+        direct=Direct(
+            np.zeros(_MOST_DIRECT, dtype=np.int64),
+            np.zeros((rows, _WIDEST)),
+            np.zeros((rows, factor_width(_WIDEST))),
+            np.zeros(rows),
+            np.zeros(rows),
+        ),
         claimed=np.zeros(_touch_room(shapes), dtype=np.int64),
     )
     return with_room(items, _FIRST_ITEMS + len(rigs.bounded))
@@ -157,10 +188,10 @@ def _touch_room(shapes: Shapes) -> int:
 
 def pack_impulses(model: Model, layout: Layout, work: Work, shapes: Shapes, step: float) -> Packed:
     """`step` is the longest that will be taken. The result shares all else with its arguments."""
-    row, index, part, starts = _rows(model, layout, step)
+    row, index, part, brace, starts = _rows(model, layout, step)
     model, work = _with_rows(model, work, row, index)
     model = model._replace(uses=model.uses._replace(implicit=part.shape[1] > 0))
-    rigs = _rigs(model, layout, work, part, starts)
+    rigs = _rigs(model, layout, work, part, brace, starts)
     return Packed(model, work, rigs, _items(model, rigs, shapes, len(layout.node_island)))
 
 
@@ -172,6 +203,8 @@ def first_held(model: Model, layout: Layout, shapes: Shapes) -> Held:
         link=np.zeros((tables.HELD_LINK_ROWS, len(layout.links))),
         row_impulse=np.zeros(rows),
         row_wrench=np.zeros((6, rows)),
+        leverage=np.zeros(len(layout.bodies)),
+        pull=np.zeros(len(layout.links)),
         heading=np.array(headings, dtype=np.float64).reshape(-1, 3).T.copy(),
         touch=np.zeros((_touch_room(shapes), tables.TOUCH_WIDTH)),
         touch_start=np.zeros(shapes.shape.shape[1] + 1, dtype=np.int64),

@@ -15,7 +15,7 @@ from ..lanes import (
     where,
 )
 from ..laws.joints import in_plane, in_plane_bias
-from ..laws.vectors import TINY, larger, put_vector, scale
+from ..laws.vectors import TINY, clamp, larger, put_vector, scale
 from ..row_algebra import PADDING, ROUNDING, assemble, push, rate_of
 from ..tables import (
     BOUNDS,
@@ -31,10 +31,11 @@ from ..tables import (
     Model,
     Work,
 )
-from .tables import RIG, RIG_BOUNDS, TERM, Held, Pace, Rigs
+from .tables import RIG, RIG_BOUNDS, TERM, UNBOUNDED, Held, Pace, Rigs
 
 _NEAR_LIMIT = 1.0  # rad: farther off, a limit's row no longer points the right way
 _SHUT, _NEARLY_SHUT = 2e-8, 2e-5  # of a body's size; the latter where the user chose no steps
+_MOST_MENDED = 0.1  # of a body's size in one step: a straight line is no guide beyond that
 _RETURN = 0.2  # of the way back to a limit that was passed, in each step
 
 
@@ -47,6 +48,11 @@ def joint_terms(model: Model, work: Work, rigs: Rigs, first: int, stop: int, pac
         role, bend = (
             number(row, ROW.role, r),
             0.5 * pace.step * in_plane_bias(normal, side_a, side_b),
+        )
+        reach = _MOST_MENDED * number(term, TERM.size, r)
+        bend, gap = (
+            clamp(bend, reach / pace.step),
+            clamp(gap, where(role == LOCK, reach, UNBOUNDED)),
         )
         target = -gap / pace.step - bend
         holds = (role == LOCK) & (number(work.solve, SOLVE.give, r) > 0.0)
@@ -117,22 +123,24 @@ def meet_targets(
 
 
 @kernel
-def aim_again(model: Model, work: Work, rigs: Rigs, first: int, stop: int, pace: Pace) -> bool:
-    """Measure the gaps that `Rigs.next_node` leaves, and aim to shut them. False if they are shut.
+def aim_again(model: Model, work: Work, rigs: Rigs, first: int, stop: int, pace: Pace) -> float:
+    """Measure the gaps that `Rigs.next_node` leaves, and aim to shut them.
 
-    `TRIAL.gap` gets each island's widest, as a share of the size of its bodies.
+    `TRIAL.gap` gets each island's widest, as a share of the size of its bodies. Returns the widest
+    of all, or 0 if they are shut.
     """
-    bounds, term, is_open = model.bounds, rigs.term, False
+    bounds, term, widest = model.bounds, rigs.term, 0.0
     for g in each(first, stop):
         work.trial[TRIAL.gap, g] = 0.0
     for r in each(bounds[BOUNDS.row, first], bounds[BOUNDS.row, stop]):
         normal, side_a, side_b = sides_of(model, rigs.next_node, r)
         gap = in_plane(normal, side_a, side_b).gap * number(term, TERM.locks, r)
         share = abs(gap) / number(term, TERM.size, r)
-        term[TERM.target, r] -= gap / pace.step
+        term[TERM.target, r] -= where(share < _MOST_MENDED, gap / pace.step, 0.0)
         raise_at(work.trial, TRIAL.gap, model.row_index[ROW_INDEX.island, r], share)
-        is_open = is_open or any_of(share > (_NEARLY_SHUT if pace.leaps else _SHUT))
-    return is_open
+    for g in range(first, stop):
+        widest = max(widest, work.trial[TRIAL.gap, g])
+    return widest if widest > (_NEARLY_SHUT if pace.leaps else _SHUT) else 0.0
 
 
 @kernel

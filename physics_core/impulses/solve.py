@@ -2,12 +2,13 @@
 
 from ..blocks import respond
 from ..contact.touching import SLOP
-from ..lanes import Array, kernel, span, vector, vector_at
+from ..lanes import kernel, span, vector, vector_at
 from ..laws.vectors import add, dot, norm, put_vector_at, subtract
 from ..tables import BOUNDS, ISLAND, SOLVE, Model, Work
 from .impacts import bounce, parting
-from .items import add_rows, apply, weigh
+from .items import add_rows, apply, copy_speeds, weigh
 from .memory import recall
+from .polish import polish
 from .rows import meet_targets
 from .sweeps import relax
 from .tables import (
@@ -31,17 +32,11 @@ from .tables import (
 _TOLERANCE = 3e-7
 _BUDGET = 6000  # items swept in one step
 _FEWEST_SWEEPS, _MOST_SWEEPS = 8, 100
+_MOST_POLISHES = 3
 _LOOSE_ROUNDS = 4
-_PARTING_SWEEPS = 4
+_PARTING_SWEEPS, _CROWD = 4, 750  # a crowd of contacts gets one sweep
 _PARTING = 0.2  # of an overlap, in each step
 _GENTLE = 1.0  # sizes of the smaller shape per second
-
-
-@kernel
-def copy_speeds(source: Array, target: Array, first: int, stop: int) -> None:
-    for k in span(0, 6):
-        for b in span(first, stop):
-            target[k, b] = source[k, b]
 
 
 @kernel
@@ -89,10 +84,22 @@ def _part(items: Items, count: int, bodies: tuple[int, int], step: float) -> Non
     for k in span(0, 6):
         for b in span(bodies[0], bodies[1]):
             push[k, b] = 0.0
-    relax(items, count, push, bodies, _PARTING_SWEEPS, 0.01)
+    relax(items, count, push, bodies, _PARTING_SWEEPS if count < _CROWD else 1, 0.01)
     for k in span(0, 6):
         for b in span(bodies[0], bodies[1]):
             shift[k, b] += push[k, b]
+
+
+@kernel
+def _converge(items: Items, count: int, bodies: tuple[int, int], sweeps: int) -> None:
+    now = items.speeds[NOW]
+    for _ in range(_MOST_POLISHES):
+        sweeps -= _FEWEST_SWEEPS
+        if relax(items, count, now, bodies, _FEWEST_SWEEPS, _TOLERANCE) or sweeps <= 0:
+            return
+        if not polish(items, count, bodies):
+            break
+    relax(items, count, now, bodies, sweeps, _TOLERANCE)
 
 
 @kernel
@@ -120,7 +127,8 @@ def solve_items(
     )
     for c in range(contacts):
         item = items.item[c]
-        gap = item[ITEM.gap] if item[ITEM.compliance] > 0.0 else max(item[ITEM.gap], 0.0)
+        counts = item[ITEM.compliance] > 0.0 or item[ITEM.gap] > SLOP * item[ITEM.size]
+        gap = item[ITEM.gap] if counts else 0.0
         item[ITEM.target] = (
             -(gap + parting(items, c, items.speeds[SHIFT]) if bounced else gap) / pace.step
         )
@@ -134,7 +142,7 @@ def solve_items(
     for _ in range(_LOOSE_ROUNDS if loose else 1):
         if loose:
             _pass_to_rigs(model, work, rigs, items, count, g)
-        relax(items, count, now, bodies, sweeps, _TOLERANCE)
+        _converge(items, count, bodies, sweeps)
     if rigged:
         _pass_to_rigs(model, work, rigs, items, count, g)
     for c in range(contacts, count):

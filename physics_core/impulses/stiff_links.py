@@ -7,7 +7,7 @@ which smooths its ringing away and keeps its static stretch.
 """
 
 from ..lanes import Array, add_into, each, kernel, number, raise_at, where
-from ..laws.vectors import TINY, add, cross, larger, scale
+from ..laws.vectors import TINY, add, clamp, cross, larger, scale
 from ..link_forces import law_tension, measure, stretch_bend, tangents
 from ..row_algebra import own_give, rate_of, store_end
 from ..tables import CREEP, LINK, LINK_INDEX, READING, SOLVE, Model, Work
@@ -16,6 +16,7 @@ from .tables import HELD_LINK, LOWER_STOP, MAIN, PART, RIG_BOUNDS, TERM, UNBOUND
 # Limits on h²·K/m + 2·h·c/m, on the first term alone, and on h·c/m. A user who chooses the steps
 # gets the plain recurrence wherever it is stable.
 STABLE, RESOLVED, GENTLE = 3.6, 1.0, 0.05
+_MOST_BENT = 0.1  # rad², of a link's swing in one step: beyond that its arc is no guide
 
 
 @kernel
@@ -46,7 +47,7 @@ def link_terms(
         )
 
         bend, resting = (
-            stretch_bend(model, work.node, i, line),
+            clamp(stretch_bend(model, work.node, i, line), _MOST_BENT * abs(line.length) / (h * h)),
             where(is_main, number(link, LINK.rest_rate, i), 0.0),
         )
         rate = line.rate - (pace.kick - 0.5 * h) * bend  # the mean over the step before

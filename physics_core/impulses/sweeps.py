@@ -8,7 +8,7 @@ import math
 from ..blocks import rates_of
 from ..lanes import Array, kernel, law, quaternion_at, span, vector_at
 from ..laws.vectors import put_vector_at
-from .items import apply
+from .items import apply, copy_speeds
 from .tables import CHANGE, DRIFT, END, HEADING, IMPULSE, ITEM, LAST, Items
 
 
@@ -17,10 +17,8 @@ def _rub(
     old: tuple[float, float], slip: tuple[float, float], item: Array, most: float
 ) -> tuple[float, float]:
     """Coulomb's law: the impulse that stops the slip or, if that is too much, one against it."""
-    p, q, r, mass = quaternion_at(item, ITEM.slide_give)
-    inverse = 1.0 / (p * r - q * q + 1e-300)
-    x = old[0] - (r * slip[0] - q * slip[1]) * inverse
-    y = old[1] - (p * slip[1] - q * slip[0]) * inverse
+    p, q, r, mass = quaternion_at(item, ITEM.slide_inertia)
+    x, y = old[0] - (p * slip[0] + q * slip[1]), old[1] - (q * slip[0] + r * slip[1])
     if x * x + y * y <= most * most:
         return x, y
     x, y = old[0] - mass * slip[0], old[1] - mass * slip[1]
@@ -37,7 +35,7 @@ def sweep(items: Items, first: int, stop: int, speeds: Array) -> tuple[float, fl
         rate = rates_of(items.jacobian, c, speeds, items.ends[c, END.a], items.ends[c, END.b])
         target, compliance, least, greatest = quaternion_at(item, ITEM.target)
         give, give_x, give_y, friction = quaternion_at(item, ITEM.give)
-        push = old[0] + (target - rate[0] - compliance * old[0]) / (give + compliance)
+        push = old[0] + (target - rate[0] - compliance * old[0]) * float(item[ITEM.inertia])
         push, x, y = min(max(push, least), greatest), 0.0, 0.0
         more = push - old[0]
         if friction * push > 0.0:
@@ -62,16 +60,16 @@ def relax(
     bodies: tuple[int, int],
     most_sweeps: int,
     tolerance: float,
-) -> None:
-    """Sweep until the changes are small beside the impulses."""
+) -> bool:
+    """Sweep until the changes are small beside the impulses. False if they are not yet."""
     amounts, last, drift, before = items.amounts, items.speeds[LAST], items.speeds[DRIFT], 0.0
     for left in range(most_sweeps - 1, -1, -1):
-        for k in span(0, 6):
-            for b in span(bodies[0], bodies[1]):
-                last[k, b] = speeds[k, b]
+        copy_speeds(speeds, last, bodies[0], bodies[1])
         changed, whole = sweep(items, 0, count, speeds)
-        if left == 0 or not changed > tolerance * tolerance * whole:
-            return
+        if not changed > tolerance * tolerance * whole:
+            return True
+        if left == 0:
+            break
         share, before = changed / before if changed < before else 0.0, changed
         for k in span(0, 3 * count):
             onward = share * amounts[HEADING, k] if share > 0.0 else 0.0
@@ -82,3 +80,4 @@ def relax(
                 onward = share * drift[k, b] if share > 0.0 else 0.0
                 speeds[k, b] += onward
                 drift[k, b] = speeds[k, b] - last[k, b]
+    return False

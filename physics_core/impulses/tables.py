@@ -28,6 +28,7 @@ class _RigBounds(NamedTuple):
 
     rig: int = 1
     part: int = 1
+    brace: int = 1
     bounded: int = 1
 
 
@@ -53,6 +54,12 @@ class _Term(NamedTuple):
     rings: int = 1
 
 
+class _LoadOn(NamedTuple):
+    braced: int = 1  # the load that this step is braced for
+    found: int = 1
+    phase: int = 1  # a link's (h·ω)² for each newton
+
+
 class _Item(NamedTuple):
     target: int = 1
     compliance: int = 1
@@ -60,8 +67,9 @@ class _Item(NamedTuple):
     greatest: int = 1
     give: int = 3  # the rates along the normal and two tangents for a unit impulse along the normal
     friction: int = 1
-    slide_give: int = 3  # the symmetric 2 × 2 matrix of the tangents
-    slide_mass: int = 1
+    slide_inertia: int = 3  # the inverse of the symmetric 2 × 2 matrix of the tangents
+    slide_mass: int = 1  # its least eigenvalue
+    inertia: int = 1  # along the normal
     gap: int = 1
     restitution: int = 1
     size: int = 1
@@ -108,6 +116,7 @@ RIG, RIG_ROWS = lay_out(_Rig())
 RIG_BOUNDS, RIG_BOUNDS_ROWS = lay_out(_RigBounds())
 PART, PART_ROWS = lay_out(_Part())
 TERM, TERM_ROWS = lay_out(_Term())
+LOAD_ON, LOAD_ON_ROWS = lay_out(_LoadOn())
 ITEM, ITEM_WIDTH = lay_out(_Item())
 END, END_WIDTH = lay_out(_End())
 REACH, REACH_WIDTH = lay_out(_Reach())
@@ -126,7 +135,11 @@ class Rigs(NamedTuple):
     rig: Array
     bounds: Array
     part: Array  # sorted by link
+    brace: Array  # likewise: two rows across each link that may be taut
     bounded: Array  # rows
+    lever: Array  # (2, rows)
+    leverage: Array  # force × lever on each node
+    pull: Array  # the tension of each link
     row_rig: Array
     engaged: Array  # (1, rigs): 1 if any direct row acts in this step
     term: Array
@@ -135,6 +148,16 @@ class Rigs(NamedTuple):
     next_node: Array  # like `Work.node`, with the poses at the end of the step
     is_rate: Array  # 1 for the velocities and momenta in the state vector
     has_joints: bool
+
+
+class Direct(NamedTuple):
+    """Room to solve some items directly, with three rows for each."""
+
+    chosen: Array
+    band: Array
+    factor: Array
+    padding: Array
+    values: Array
 
 
 class Items(NamedTuple):
@@ -148,6 +171,7 @@ class Items(NamedTuple):
     response: Array  # first each body's own inverse mass and inertia
     speeds: Array  # (kinds, 6, nodes)
     coupling: Array
+    direct: Direct
     claimed: Array  # which remembered touches have been matched
 
 
@@ -157,6 +181,8 @@ class Held(NamedTuple):
     link: Array
     row_impulse: Array
     row_wrench: Array  # (6, rows): on end B
+    leverage: Array
+    pull: Array
     heading: Array
     touch: Array  # a row for each loaded contact of the last step
     touch_start: Array  # for each shape, and one more

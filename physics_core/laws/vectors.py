@@ -16,6 +16,11 @@ def smaller(a: Real, b: Real) -> Real:
 
 
 @law
+def clamp(value: Real, most: Real) -> Real:
+    return smaller(larger(value, -most), most)
+
+
+@law
 def add(a: Vector, b: Vector) -> Vector:
     return (a[0] + b[0], a[1] + b[1], a[2] + b[2])
 

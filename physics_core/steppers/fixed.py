@@ -4,13 +4,17 @@ Unless the user chose the rate, the first kick lasts half a step. That makes it 
 which is of second order. A step changes the state only once nothing can make it start over.
 """
 
+import numpy as np
+
 from ..contact.motion import place_shapes, widen_margins
 from ..contact.soft import press_balls, steer
 from ..contact.tables import Shapes
 from ..dynamics import apply_forces, place_nodes
+from ..impulses.bracing import brace_bodies, brace_links, expect_loads, find_loads, keep_loads
 from ..impulses.collide import collide
+from ..impulses.items import copy_speeds
 from ..impulses.rows import aim_again, factorise_rigs, joint_terms, meet_targets
-from ..impulses.solve import copy_speeds, solve_items
+from ..impulses.solve import solve_items
 from ..impulses.stiff_links import link_terms, read_links
 from ..impulses.tables import BEFORE, FREE, NOW, RIG_BOUNDS, Held, Items, Pace, Rigs
 from ..inputs import open_interval, play_channels
@@ -72,9 +76,13 @@ def _try_step(
             return NEEDS_ROOM
         steer(shapes, model.load, held.heading)
     if has_rows:
+        if throws == 0:
+            expect_loads(model, rigs, held, first, stop)
+        brace_bodies(model, rigs, first, stop, pace.step)
         if rigs.has_joints:
             joint_terms(model, work, rigs, first, stop, pace)
         link_terms(model, work, rigs, first, stop, now, pace)
+        brace_links(model, work, rigs, first, stop, now, pace)
     apply_forces(model, work, first, stop, now, slope)
     for k in span(bounds[BOUNDS.state, first], bounds[BOUNDS.state, stop]):
         work.vector[k] = now[k] + slope[k] * (
@@ -100,19 +108,25 @@ def _try_step(
             and widen_margins(shapes, speeds[BEFORE], speeds[NOW], pace.step)
         ):
             return _THROWN
+    widest = np.inf
     for tries in range(_MOST_AIMS, -1, -1):
         drift(model, state, work, items, first, stop, solves, pace.step)
         if not (has_rows and rigs.has_joints):
             break
         place_next(model, work, rigs, first, stop)
-        if not aim_again(model, work, rigs, first, stop, pace) or tries == 0:
+        before, widest = widest, aim_again(model, work, rigs, first, stop, pace)
+        if not 0.0 < widest < 0.5 * before or tries == 0:
             break
         meet_targets(model, work, rigs, first, stop, speeds[NOW])
     read_links(model, work, rigs, first, stop, now, speeds[NOW], pace)
+    if has_rows and find_loads(model, work, rigs, first, stop, pace) and throws < _MOST_THROWS:
+        return _THROWN
     if model.uses.breaking and not pace.frozen and snap_links(model, state, work, first, stop):
         return _AGAIN
     if not finish(model, state, work, first, stop, pace.step):
         return STOPPED
+    if has_rows:
+        keep_loads(model, rigs, held, first, stop)
     commit(model, state, work, rigs, items, shapes, held, islands, contacts, pace)
     return DONE
 

@@ -116,6 +116,7 @@ def free_speeds(model: Model, work: Work, speeds: Array, first: int, stop: int) 
             b,
             choose(free, vector_at(work.vector, at + MOTION.velocity), vector(speeds, 0, b)),
         )
+        spin = scale(spin, number(model.body, BODY.agility, b))
         put_vector(speeds, 3, b, choose(free, spin, vector(speeds, 3, b)))
 
 

@@ -75,5 +75,5 @@ class FixedRunner:
 
     def reactions(self, held: Held) -> Array:
         wrenches = held.row_wrench.copy()
-        wrenches[:, self._rigs.part[0]] = 0.0  # the rows of links
+        wrenches[:, np.append(self._rigs.part[0], self._rigs.brace[0])] = 0.0  # the rows of links
         return sum_reactions(self.model, wrenches, len(self._layout.joints))

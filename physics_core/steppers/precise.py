@@ -23,6 +23,7 @@ from ..lanes import (
     quaternion_at,
     raise_at,
     span,
+    tile_size,
     vector,
     vector_at,
     where,
@@ -97,8 +98,8 @@ _WEIGHTS = np.array(
         ],
     ]
 )
-_LAST, _ERROR, _BULGE = 6, 7, 8  # rows of the weights, and of `Work.stages`
-STAGE_ROWS = 9
+_LAST, _ERROR, _BULGE = 6, 7, 8  # rows of the weights; the first two are also of `Work.stages`
+STAGE_ROWS = 8
 
 _ROUNDING = 1e-15
 _SMALLEST_MOTION = 1e-6  # m, and m/s
@@ -107,25 +108,36 @@ _INSTANT = 1e-12  # a break is not placed more finely than this share of the tim
 
 
 @kernel
-def _combine(model: Model, work: Work, first: int, stop: int, row: int, out: Array) -> None:
-    """out = h·Σ weight·stage, for one row of the weights."""
-    start, end = model.bounds[BOUNDS.state, first], model.bounds[BOUNDS.state, stop]
-    mixed = out[start:end]
-    for j in range(min(row, _LAST + 1)):
-        weight, stage = _WEIGHTS[row, j], work.stages[j, start:end]
-        if j == 0:
+def _combine(
+    model: Model, state: State, work: Work, first: int, stop: int, row: int, out: Array
+) -> None:
+    """out = h·Σ weight·stage for one row of the weights; a stage's row adds the state."""
+    last = model.bounds[BOUNDS.state, stop]
+    for start in range(model.bounds[BOUNDS.state, first], last, tile_size()):
+        end = min(start + tile_size(), last)
+        mixed, base, islands = (
+            out[start:end],
+            state.vector[start:end],
+            model.state_island[start:end],
+        )
+        for j in range(min(row, _LAST + 1)):
+            weight, stage = _WEIGHTS[row, j], work.stages[j, start:end]
+            if j == 0:
+                for k in span(0, end - start):
+                    mixed[k] = weight * stage[k]
+            elif weight != 0.0:
+                for k in span(0, end - start):
+                    mixed[k] += weight * stage[k]
+        if stop - first == 1:
+            step = work.trial[TRIAL.step, first]
             for k in span(0, end - start):
-                mixed[k] = weight * stage[k]
-        elif weight != 0.0:
+                mixed[k] *= step
+        else:
             for k in span(0, end - start):
-                mixed[k] += weight * stage[k]
-    if stop - first == 1:
-        step = work.trial[TRIAL.step, first]
-        for k in span(0, end - start):
-            mixed[k] *= step
-    else:
-        for k in span(start, end):
-            out[k] *= number(work.trial, TRIAL.step, model.state_island[k])
+                mixed[k] *= number(work.trial, TRIAL.step, islands[k])
+        if row <= _LAST:
+            for k in span(0, end - start):
+                mixed[k] += base[k]
 
 
 @kernel
@@ -273,10 +285,35 @@ def _judge(model: Model, state: State, work: Work, first: int, stop: int) -> Non
 
 
 @kernel
+def _keep_polynomial(model: Model, state: State, work: Work, first: int, stop: int) -> None:
+    own = slice(model.bounds[BOUNDS.state, first], model.bounds[BOUNDS.state, stop])
+    _combine(model, state, work, first, stop, _BULGE, state.dense[4])
+    old, new, slope, islands = (
+        state.vector[own],
+        work.vector[own],
+        state.slope[own],
+        model.state_island[own],
+    )
+    base, changes, leads, lags = (
+        state.dense[0, own],
+        state.dense[1, own],
+        state.dense[2, own],
+        state.dense[3, own],
+    )
+    last, alone = work.stages[_LAST, own], work.trial[TRIAL.step, first]
+    for k in span(0, len(old)):
+        step = alone if stop - first == 1 else number(work.trial, TRIAL.step, islands[k])
+        changes[k] = change = new[k] - old[k]
+        leads[k] = lead = step * slope[k] - change
+        lags[k] = change - step * last[k] - lead
+        base[k] = old[k]
+        old[k], slope[k] = new[k], last[k]
+
+
+@kernel
 def _commit(model: Model, state: State, work: Work, first: int, stop: int) -> None:
     """Move accepted islands to the end of their step, and keep the polynomial through it."""
-    bounds, stages, dense = model.bounds, work.stages, state.dense
-    _combine(model, work, first, stop, _BULGE, stages[_BULGE])
+    bounds, stages = model.bounds, work.stages
     # Scaling a quaternion scales its rate alike, so the last stage stays valid.
     for b in each(bounds[BOUNDS.body, first], bounds[BOUNDS.body, stop]):
         at = model.body_index[BODY_INDEX.state, b] + MOTION.orientation
@@ -284,22 +321,14 @@ def _commit(model: Model, state: State, work: Work, first: int, stop: int) -> No
         factor = 1.0 / (magnitude(turn) + TINY)
         put_quaternion_at(work.vector, at, rescale(turn, factor))
         put_quaternion_at(stages[_LAST], at, rescale(rate, factor))
-    for k in span(bounds[BOUNDS.state, first], bounds[BOUNDS.state, stop]):
-        g = model.state_island[k]
-        accepted, step = (
-            number(work.trial, TRIAL.accepted, g) > 0.0,
-            number(work.trial, TRIAL.step, g),
-        )
-        change = work.vector[k] - state.vector[k]
-        lead = step * stages[0, k] - change
-        lag = change - step * stages[_LAST, k] - lead
-        dense[0, k] = where(accepted, state.vector[k], dense[0, k])
-        dense[1, k] = where(accepted, change, dense[1, k])
-        dense[2, k] = where(accepted, lead, dense[2, k])
-        dense[3, k] = where(accepted, lag, dense[3, k])
-        dense[4, k] = where(accepted, stages[_BULGE, k], dense[4, k])
-        state.vector[k] = where(accepted, work.vector[k], state.vector[k])
-        state.slope[k] = where(accepted, stages[_LAST, k], state.slope[k])
+    g = first
+    while g < stop:  # each run of accepted islands
+        start = g
+        while g < stop and work.trial[TRIAL.accepted, g] > 0.0:
+            g += 1
+        if start < g:
+            _keep_polynomial(model, state, work, start, g)
+        g += 1
 
 
 @kernel
@@ -325,14 +354,11 @@ def try_step(model: Model, state: State, work: Work, first: int, stop: int, unti
     if slope_missing:
         find_slope(model, state, work, first, stop)
 
-    base, slope, first_stage = state.vector[start:end], state.slope[start:end], work.stages[0]
-    guess, first_stage = work.vector[start:end], first_stage[start:end]
+    slope, first_stage = state.slope[start:end], work.stages[0, start:end]
     for k in span(0, end - start):
         first_stage[k] = slope[k]
     for stage in range(1, _LAST + 1):
-        _combine(model, work, first, stop, stage, work.vector)
-        for k in span(0, end - start):
-            guess[k] += base[k]
+        _combine(model, state, work, first, stop, stage, work.vector)
         for g in each(first, stop):
             trial[TRIAL.time, g] = clock[CLOCK.end, g] + _NODES[stage] * trial[TRIAL.step, g]
         evaluate(model, work, first, stop, work.vector, work.stages[stage])
@@ -341,7 +367,7 @@ def try_step(model: Model, state: State, work: Work, first: int, stop: int, unti
         if model.uses.modes and stage > 1:
             watch_modes(model, work, first, stop, _NODES[stage])
 
-    _combine(model, work, first, stop, _ERROR, work.stages[_ERROR])
+    _combine(model, state, work, first, stop, _ERROR, work.stages[_ERROR])
     _measure_motion(model, work, first, stop)
     _measure_error(model, state, work, first, stop)
     _judge(model, state, work, first, stop)

@@ -127,10 +127,13 @@ def test_a_box_slides_from_tile_to_tile():
     assert_allclose(pc.simulate(scene, [1]).position(box), [(4, 0, 0.5)], atol=1e-3)
 
 
-@pytest.mark.parametrize("offset", [0.0, 0.03])
-def test_ten_stacked_boxes_stand_for_a_minute(offset):
+@pytest.mark.parametrize(("offset", "turn"), [(0, 0), (0.03, 0), (0, 0.15)])
+def test_ten_stacked_boxes_stand_for_a_minute(offset, turn):
     scene, places = on_floor(pc.Box())[0], [(offset * (-1) ** i, 0, i + 0.5) for i in range(1, 10)]
-    boxes = [scene.add(pc.Body(position=place, shape=pc.Box())) for place in places]
+    boxes = [
+        scene.add(pc.Body(position=p, orientation=(1, 0, 0, turn * p[2]), shape=pc.Box()))
+        for p in places
+    ]
     motion = pc.simulate(scene, [1, 60])
     assert_allclose([motion.position(box) for box in boxes], np.stack([places] * 2, 1), atol=2e-4)
 
@@ -247,6 +250,32 @@ def test_a_heap_of_all_shapes_settles_above_the_floor_without_gaining_energy(see
     for body in bodies[1::7]:
         corners = rotation(motion.orientation(body)[-1]).apply(CUBE) + motion.position(body)[-1]
         assert corners[:, 2].min() > -1e-3
+
+
+def test_a_light_box_carries_one_ten_thousand_times_as_heavy():
+    scene = on_floor(pc.Box())[0]
+    top = scene.add(pc.Body(mass=1e4, position=(0.1, 0, 1.6), shape=pc.Box()))
+    assert_allclose(pc.simulate(scene, [5]).position(top), [(0.1, 0, 1.5)], atol=1e-4)
+
+
+@COMPILED_ONLY
+@pytest.mark.parametrize("load", [1, 1000])
+def test_a_jointed_chain_whips_onto_the_floor_and_holds_together(load):
+    scene, ends = pc.Scene(), [pc.WORLD]
+    scene.add(pc.Anchor(shape=pc.Plane()))
+    scene.add(pc.Anchor(position=(1, 0, 0), shape=pc.Sphere()))
+    for i in range(30):
+        rod = pc.Capsule(0.03, 0.14, orientation=(1, 0, 1, 0))
+        ends.append(
+            scene.add(
+                pc.Body(mass=load if i == 29 else 1, position=(0.2 * i + 0.1, 0.01, 1.5), shape=rod)
+            )
+        )
+        scene.add(pc.Joint("ball", *ends[-2:], point=(0.2 * i, 0.01, 1.5)))
+    motion = pc.simulate(scene, np.arange(49) / 24)
+    places, energy = np.array([motion.position(rod) for rod in ends[1:]]), motion.energy()
+    assert np.linalg.norm(np.diff(places, axis=0), axis=2).max() < 0.2001
+    assert places[..., 2].min() > 0.029 and np.diff(energy).max() < 1e-3 * energy[0]
 
 
 def test_the_motion_does_not_depend_on_the_times_asked_for():

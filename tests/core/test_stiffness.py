@@ -97,3 +97,28 @@ def test_a_stiff_link_leaves_other_rigs_exact():
     scene.add(pc.Link(pc.WORLD, scene.add(pc.Body(position=(1, 0, 0))), stiffness=1e12))
     expected = -1 - G / 20 * (1 - np.cos(20**0.5 * TIMES))
     assert_allclose(pc.simulate(scene, TIMES).position(weight)[:, 2], expected, atol=1e-7)
+
+
+def test_a_body_between_two_taut_stiff_springs_stays_put():
+    scene, body = lone((0, 0, -G), position=(0, 0.01, 0))
+    for x in (-1, 1):
+        link = scene.add(
+            pc.Link(pc.WORLD, body, point_a=(x, 0, 0), stiffness=1e12, rest_length=0.9)
+        )
+    motion = pc.simulate(scene, TIMES[2:])
+    assert_allclose(motion.position(body)[:, :2], 0, atol=1e-9)
+    assert_allclose(motion.position(body)[:, 2], -G / 2e11, rtol=1e-6)
+    assert_allclose(motion.tension(link), 1e11, rtol=1e-6)
+
+
+@pytest.mark.parametrize("each_backend", ["numba"], indirect=True)
+@pytest.mark.parametrize("pull_only", [False, True])
+def test_a_heavy_load_swings_on_a_rope_of_light_stiff_links(pull_only):
+    scene, above = pc.Scene(), pc.WORLD
+    for i in range(15):
+        body = scene.add(pc.Body(mass=50 if i == 14 else 0.1, position=(0.2 * (i + 1), 0, 0)))
+        scene.add(pc.Link(above, body, stiffness=1e10, pull_only=pull_only))
+        above = body
+    motion = pc.simulate(scene, np.arange(97) / 24)
+    assert np.linalg.norm(motion.position(body), axis=1).max() < 3.0001
+    assert np.abs(motion.energy()).max() < 1e-3 * 50 * G * 3
