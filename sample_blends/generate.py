@@ -7,7 +7,17 @@ import checkout
 
 HERE = checkout.ROOT / "sample_blends"
 IMAGES = checkout.ROOT / "docs" / "images"
-_FRAMES = {"flyball_governor": 100, "spring_3d": 38, "bungee": 40, "projectile": 28}
+_FRAMES = {  # of the pictures
+    "spring_3d": 38,
+    "projectile": 28,
+    "bungee": 40,
+    "puck_swarm": 240,
+    "car_suspension": 26,
+    "flyball_governor": 108,
+    "trampoline": 22,
+    "spring_3d_floor": 10,
+    "damper_floor": 28,
+}
 _USUAL_FRAME = 18
 
 

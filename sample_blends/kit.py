@@ -40,4 +40,7 @@ def render(path: Path, frame: int, width: int = 960, samples: int = 16) -> None:
     _props.assign(scene.cycles, samples=samples, use_denoising=True)
     scene.render.image_settings.file_format = "JPEG" if path.suffix == ".jpg" else "PNG"
     scene.render.image_settings.quality, scene.render.filepath = 85, str(path)
+    for field in scene.render.bl_rna.properties:
+        if field.identifier.startswith("use_stamp"):  # or the picture names the folder and the day
+            setattr(scene.render, field.identifier, False)
     ops.render.render(write_still=True)

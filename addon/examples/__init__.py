@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import bpy
 
-from . import flights, machines, springs
+from . import flights, landings, machines, springs
 from .kit import now, ops
 
 
@@ -27,7 +27,13 @@ EXAMPLES = {
         Example("Bungee", 6, springs.bungee),
         Example("Orbits", 7, flights.orbits),
         Example("Tumbling Brick", 8, flights.tumbling_brick),
+        Example("Puck Swarm", 9, landings.puck_swarm),
+        Example("Car Suspension", 10, machines.car_suspension),
         Example("Flyball Governor", 11, machines.flyball_governor),
+        Example("Trampoline", 12, landings.trampoline),
+        Example("3D Spring on a Floor", 13, landings.spring_3d_floor),
+        Example("Damper on a Floor", 14, landings.damper_floor),
+        Example("Kelvin–Voigt on a Floor", 15, landings.kelvin_voigt_floor),
     )
 }
 
@@ -47,6 +53,7 @@ def add_example(window: Any, name: str) -> Any:
     scene.frame_end, window.scene = 240, scene
     with now().temp_override(area=None, region=None):  # nor may a view filter the selection
         example.build(scene)
+    window.view_layer.update()  # or `matrix_world` stays unset until the next edit
     scene.frame_set(scene.frame_start)
     for area in _views(window):
         area.spaces[0].region_3d.view_perspective = "CAMERA"

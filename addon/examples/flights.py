@@ -3,19 +3,20 @@
 import math
 from typing import Any
 
-from .kit import BLUE, GREY, NIGHT, ORANGE, YELLOW, ball, box, film, fix, floor, select
+from .kit import BLUE, GREY, NIGHT, ORANGE, YELLOW, ball, box, film, fix, floor, ground, select
 
 
 def projectile(scene: Any) -> None:
     """The same throw with and without air"""
-    scene.frame_end = 40
-    floor()
-    throw = {"role": "DYNAMIC", "velocity": (7, 0, 8)}
+    scene.frame_end = 72
+    ground()
+    throw = {"role": "DYNAMIC", "velocity": (6, 0, 8), "collision_shape": "SPHERE"}
+    throw |= {"restitution": 0.4}
     ball("In Vacuum", (0, 1, 0.3), **throw)
     select(ball("In Air", (0, -1, 0.3), colour=ORANGE, drag=0.06, **throw))
-    for x in range(0, 13, 2):
+    for x in range(0, 17, 2):
         box(f"Mark {x} m", (x, 0, 0), (0.06, 4, 0.02), GREY)
-    film((5.5, 0, 1.5), 21)
+    film((8, 0, 1.5), 27, (0.1, -1, 0.26))
 
 
 def orbits(scene: Any) -> None:

@@ -22,6 +22,11 @@ def assign(settings: Any, **values: Any) -> None:
         setattr(settings, name, value)
 
 
+def step_at(scene: Any, rate: int) -> None:
+    """Fewer steps than the automatic ones, so that the example plays at 24 fps without Numba."""
+    assign(scene.springworks, accuracy="FIXED", steps_per_second=rate)
+
+
 def select(*objects: Any) -> None:
     """The first becomes active."""
     for obj in now().selected_objects:
@@ -98,6 +103,13 @@ def sheet(name: str, at: Point, size: float, cells: int = 1, colour: Point = PAL
 
 def floor() -> Any:
     return sheet("Floor", (0, 0, 0), 600)
+
+
+def ground() -> Any:
+    """A floor that bodies with a collision shape land on."""
+    select(obj := floor())
+    ops.springworks.make_collider(shape="PLANE", with_bodies=False)
+    return obj
 
 
 def fix(whole: Any, *parts: Any) -> None:

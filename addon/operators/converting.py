@@ -44,6 +44,37 @@ def _free_frames(obj: Any, frames: range) -> list[bool]:
     return [is_on(_HELD[1], frame) and not is_on(_HELD[0], frame) for frame in frames]
 
 
+def _convert_surface(obj: Any, notes: list[str]) -> None:
+    old, body, name = obj.rigid_body, obj.springworks.body, f'"{obj.name}"'
+    shape = old.collision_shape
+    if shape in ("CONE", "COMPOUND") or (shape == "MESH" and body.role == "DYNAMIC"):
+        parts = ", without its children" * (shape == "COMPOUND")
+        notes.append(f"{name} had a {shape.title()} shape, and now has its convex hull{parts}.")
+        shape = "CONVEX_HULL"
+    if shape == "MESH" and old.use_deform and old.mesh_source != "BASE":
+        notes.append(f"{name} had a deforming shape, and now keeps that of the start.")
+    if old.use_margin and old.collision_margin and shape == "MESH":
+        notes.append(f"{name} had a collision margin. Bodies now touch its surface.")
+    body.collision_shape, body.collision_groups = shape, old.collision_collections[:]
+    body.friction, body.restitution = old.friction, old.restitution
+
+
+def _note_mixing(bodies: list[Any], notes: list[str]) -> None:
+    """The typed numbers are kept, though Blender gives a touching pair their product."""
+    if len(bodies) < 2:
+        return
+    if any(obj.rigid_body.friction not in (0, 1) for obj in bodies):
+        notes.append(
+            "Friction is as typed, but a pair now has the geometric mean of its two, not their "
+            "product. Square each value to slide as before."
+        )
+    if any(obj.rigid_body.restitution for obj in bodies):
+        notes.append(
+            "Bounciness is as typed, but a pair now has the larger of its two, not their product. "
+            "Lower it to bounce as before."
+        )
+
+
 def _convert_body(obj: Any, frames: range, notes: list[str]) -> None:
     old, body, name = obj.rigid_body, obj.springworks.body, f'"{obj.name}"'
     free = _free_frames(obj, frames)
@@ -51,6 +82,7 @@ def _convert_body(obj: Any, frames: range, notes: list[str]) -> None:
     keyed = [p for p in animated_paths(obj) if p.startswith("rigid_body.") and p not in _HELD]
     if keyed:
         notes.append(f"{name} has keys on {', '.join(keyed)}. Key its Springworks settings anew.")
+    _convert_surface(obj, notes)
     if not any(free):
         return
     body.mass = old.mass
@@ -127,6 +159,7 @@ def convert_rigid_bodies(context: Any) -> Conversion:
         elif not _is_compound_part(obj):
             _convert_body(obj, frames, notes)
             bodies.append(obj)
+    _note_mixing(bodies, notes)
     _convert_world(scene, is_first_rig, notes)
     if scene.frame_current != frames.start:
         scene.frame_set(frames.start)  # where Blender sets its constraints up

@@ -13,6 +13,7 @@ from .base import FOLDED, Panel, is_usable, paragraph
 
 _BUTTONS = 5
 _MOST_PROBLEMS = 8
+_COLLIDERS = (("Make Floor", "PLANE", "MESH_PLANE"), ("Make Collider", "AUTO", "MOD_PHYSICS"))
 
 
 def _add_buttons(layout: Any, kinds: Any, operator: str = "springworks.add_link") -> None:
@@ -46,6 +47,10 @@ class SPRINGWORKS_MT_add(bpy.types.Menu):
         _add_buttons(layout, KINDS)
         layout.separator()
         _add_buttons(layout, joint.KINDS, "springworks.add_joint")
+        layout.separator()
+        for label, shape, icon in _COLLIDERS:
+            layout.operator("springworks.make_collider", text=label, icon=icon).shape = shape
+        layout.operator("springworks.add_swarm", icon="PARTICLES")
         layout.separator()
         _rig_buttons(layout)
         layout.separator()

@@ -161,6 +161,21 @@ def test_switching_back_gives_the_old_motion(scene):
     assert len(scene.objects) == count and "already" in notes()
 
 
+@pytest.mark.parametrize(
+    ("old", "new"), [("SPHERE", "SPHERE"), ("MESH", "CONVEX_HULL"), ("CONE", "CONVEX_HULL")]
+)
+def test_shapes_and_surfaces_carry_over(old, new):
+    rigid("Floor", BELOW, type="PASSIVE", collision_shape="MESH").scale = (20, 20, 1)
+    lands = rigid("Lands", (0, 0, 0), collision_shape=old, friction=0.25, restitution=0.125)
+    falls = rigid("Falls", SIDE, collision_collections=[i == 3 for i in range(20)])
+    convert()
+    body = lands.springworks.body
+    assert (body.collision_shape, body.friction, body.restitution) == (new, 0.25, 0.125)
+    assert path_of(lands, [25])[0, 2] == pytest.approx(-1.5, abs=1e-3)
+    assert falls.matrix_world.translation.z == pytest.approx(-9.81 / 2, abs=0.03)
+    assert ("convex hull" in notes()) == (old != new) and "geometric mean" in notes()
+
+
 def test_whatever_is_not_converted_is_named():
     post, weight = pair(BELOW)
     assign(weight.rigid_body, use_deactivation=True, use_start_deactivated=True)

@@ -1,13 +1,9 @@
 import sys
 
 import bpy
-import numpy as np
-import pytest
 from checkout import MODULE
 from numpy.testing import assert_array_equal
-from stage import hang, inside, key, matrices, problems
-
-NAMES = list(inside("examples").EXAMPLES)
+from stage import hang, key, matrices, problems
 
 
 def test_examples_leave_the_open_scene_as_it_was(scene):
@@ -29,14 +25,3 @@ def test_no_module_keeps_the_context_which_is_a_stand_in_while_a_window_imports_
     for name, module in sys.modules.items():
         if name.startswith(MODULE):
             assert not any(value is bpy.context for value in vars(module).values()), name
-
-
-@pytest.mark.parametrize("name", NAMES)
-def test_each_example_is_lit_painted_and_moves(name):
-    bpy.ops.springworks.add_example(example=name.upper())
-    scene = bpy.context.scene
-    bodies = [obj for obj in scene.objects if obj.springworks.body.role == "DYNAMIC"]
-    assert scene.camera and scene.world and any(obj.type == "LIGHT" for obj in scene.objects)
-    assert all(obj.active_material for obj in bodies)
-    assert np.abs(np.diff(matrices(bodies[0], [1, 10]), axis=0)).max() > 1e-4
-    assert not problems()

@@ -2,17 +2,42 @@ import bpy
 import numpy as np
 import pytest
 from checkout import ROOT
-from stage import matrices, problems
+from numpy.testing import assert_allclose
+from stage import inside, problems
 
 
-def poses():
-    bodies = [obj for obj in bpy.data.objects if obj.springworks.body.role == "DYNAMIC"]
-    return np.array([matrices(obj, [1, 20]) for obj in bodies])
+def bodies():
+    found = [obj for obj in bpy.context.scene.objects if obj.springworks.body.role == "DYNAMIC"]
+    return sorted(found, key=lambda obj: obj.name)
 
 
-@pytest.mark.parametrize("path", sorted(ROOT.glob("sample_blends/*.blend")), ids=lambda p: p.stem)
-def test_each_sample_moves(path):
-    bpy.ops.wm.open_mainfile(filepath=str(path))
-    assert bpy.data.version[:2] == (4, 2)
-    assert np.abs(np.diff(poses(), axis=1)).max() > 0.1
+def poses(frame):
+    bpy.context.scene.frame_set(frame)
+    return np.array([obj.matrix_world for obj in bodies()])
+
+
+def open_sample(name):
+    bpy.ops.wm.open_mainfile(filepath=str(ROOT / "sample_blends" / f"{name}.blend"))
+    return bpy.context.scene
+
+
+@pytest.mark.parametrize("name", inside("examples").EXAMPLES)
+def test_each_sample_is_lit_and_moves_as_its_example_does(name):
+    bpy.ops.springworks.add_example(example=name.upper())
+    start, later = poses(1), poses(20)
+    assert np.abs(later - start).max() > 0.1 and not problems()
+    scene = open_sample(name)
+    assert bpy.data.version[:2] == (4, 2) and len(bpy.data.scenes) == 1
+    assert scene.camera and any(obj.type == "LIGHT" for obj in scene.objects)
+    assert all(obj.active_material for obj in bodies())
+    assert_allclose(poses(20), later, atol=1e-4)
     assert not problems()
+    assert (ROOT / "docs/images/samples" / f"{name}.jpg").exists()
+
+
+def test_the_swarm_has_twenty_live_pucks_for_two_minutes():
+    scene = open_sample("puck_swarm")
+    pucks = [obj for obj in bpy.data.objects if obj.name.startswith("Puck")]
+    assert pucks == bodies() and len(pucks) == 20
+    assert not any(puck.animation_data for puck in pucks)
+    assert (scene.render.fps, scene.frame_end - scene.frame_start) == (24, 120 * 24)
