@@ -7,7 +7,7 @@ from typing import Any
 import blender_rigs as rigs
 import bpy
 import numpy as np
-from blender_process import clock, inside
+from blender_process import clock, inside, peak_megabytes
 from blender_rigs import context, ops
 from checkout import ROOT
 from net import DAMPING, STIFFNESS
@@ -142,8 +142,10 @@ def long_run(side: int, frames: int) -> Figures:
     """What the cache holds does not depend on the accuracy, so the quickest is used."""
     bodies = rigs.our_net(side)
     context.scene.springworks.accuracy = "DRAFT"
-    seconds = _timed(context.scene.frame_set, frames)
-    return {"seconds": seconds, "bodies": len(bodies), "frames": len(_session().cache)}
+    context.scene.frame_set(2)
+    before, seconds = peak_megabytes(), _timed(context.scene.frame_set, frames)
+    held = {"bodies": len(bodies), "frames": len(_session().cache)}
+    return held | {"seconds": seconds, "memory": peak_megabytes() - before}
 
 
 def _edit(body: Any) -> None:

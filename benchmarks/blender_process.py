@@ -54,7 +54,7 @@ def inside(name: str) -> Any:
     return import_module(f"{checkout.MODULE}.{name}")
 
 
-def _peak_megabytes() -> float:
+def peak_megabytes() -> float:
     """NaN off Linux."""
     status = Path("/proc/self/status")
     peak = status.read_text().partition("VmHWM:")[2].split()[0] if status.exists() else "nan"
@@ -87,11 +87,11 @@ def start() -> dict[str, float]:
 def _main(job: str, arguments: str) -> None:
     figures: dict[str, Any] = start() if os.environ["SPRINGWORKS_BACKEND"] else {}
     import_module("bpy")
-    before = _peak_megabytes()
+    before = peak_megabytes()
     if job:
         module, function = job.split(".")
         figures |= getattr(import_module(module), function)(*json.loads(arguments))
-    print(_RESULT + json.dumps({"memory": _peak_megabytes() - before, "base": before} | figures))
+    print(_RESULT + json.dumps({"memory": peak_megabytes() - before, "base": before} | figures))
 
 
 if __name__ == "__main__":

@@ -104,7 +104,7 @@ def growth() -> None:
 
 
 def cache() -> None:
-    """A net of 1,024 moving boxes at frame 10,000. The memory includes the scene's own."""
+    """A net of 1,024 moving boxes at frame 10,000, and the memory added since frame 2."""
     _compile()
     figures = _job("long_run", "numba", SIDE + 2, 10_000)
     held = f"{figures.bodies:,} × {figures.frames:,}"
