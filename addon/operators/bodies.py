@@ -14,7 +14,6 @@ from ..problems import Refusal
 from ..properties.access import is_editable, role_of, tie_of
 from ..properties.body import ROLES
 from ..properties.scene import select_only
-from . import contacts, swarm
 from .base import Command, check_versions
 
 
@@ -93,10 +92,4 @@ class SPRINGWORKS_OT_select(Command):
         select_only(layer, obj)
 
 
-CLASSES = (
-    SPRINGWORKS_OT_set_role,
-    SPRINGWORKS_OT_shape_box,
-    SPRINGWORKS_OT_select,
-    *contacts.CLASSES,
-    *swarm.CLASSES,
-)
+CLASSES = (SPRINGWORKS_OT_set_role, SPRINGWORKS_OT_shape_box, SPRINGWORKS_OT_select)

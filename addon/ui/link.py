@@ -3,7 +3,6 @@
 from typing import Any
 
 from ..bridge.drawn_curve import curve_node
-from ..operators import readouts
 from ..operators.tuning import can_be_tuned
 from ..properties.access import is_link
 from ..properties.link import terms_of
@@ -153,7 +152,6 @@ class SPRINGWORKS_PT_link_breaking(_LinkSection):
 
 
 CLASSES = (
-    *readouts.CLASSES,
     SPRINGWORKS_PT_link,
     SPRINGWORKS_PT_link_feel,
     SPRINGWORKS_PT_link_look,

@@ -42,7 +42,7 @@ def _strike(items: Items, first: int, stop: int, step: float, gravity: float) ->
         item[ITEM.target] = max(leaving, 0.0) if closing > 0.0 else 0.0
         item[ITEM.greatest] = UNBOUNDED if gap < _TOGETHER * item[ITEM.size] else 0.0
     for _ in range(_MOST_SWEEPS):
-        changed, whole = sweep(items, first, stop, now)
+        changed, whole = sweep(items, items.counting[first:stop], now)
         if changed <= 1e-16 * whole:
             break
     impulses, spent = items.amounts[IMPULSE], items.amounts[SPENT]

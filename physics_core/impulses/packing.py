@@ -156,7 +156,10 @@ def _items(model: Model, rigs: Rigs, shapes: Shapes, nodes: int) -> Items:
     reach[touched, REACH.rig_block] = bodies + np.cumsum(spans) - spans
     empty, rows = np.zeros(0), 3 * _MOST_DIRECT
     items = Items(
-        *(empty,) * 4,
+        *(empty,) * 6,
+        members=np.zeros(bodies, dtype=np.int64),
+        cluster_start=np.zeros((bodies + 1, 2), dtype=np.int64),
+        group=np.zeros((bodies, tables.GROUP_WIDTH), dtype=np.int64),
         reach=reach,
         response=np.zeros((bodies + spans.sum(), 6, 6)),
         speeds=np.zeros((tables.SPEED_KINDS, 6, nodes)),
@@ -179,6 +182,8 @@ def with_room(items: Items, count: int) -> Items:
         item=np.zeros((count, tables.ITEM_WIDTH)),
         ends=np.zeros((count, tables.END_WIDTH), dtype=np.int64),
         amounts=np.zeros((tables.AMOUNT_KINDS, 3 * count)),
+        order=np.zeros(count, dtype=np.int64),
+        counting=np.arange(max(count, len(items.members)), dtype=np.int64),
     )
 
 

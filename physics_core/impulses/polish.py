@@ -8,9 +8,10 @@ answer, it is undone.
 import math
 
 from ..blocks import add_coupling, factor_columns, rates_of
-from ..lanes import factorise, kernel, law, quaternion_at, span, substitute, vector_at
+from ..lanes import Array, factorise, kernel, law, quaternion_at, span, substitute, vector_at
 from ..laws.vectors import TINY, add, dot, put_vector_at, subtract
-from .items import apply, copy_speeds
+from .clusters import Cluster, copy_amounts, copy_members
+from .items import apply
 from .tables import END, HEADING, IMPULSE, ITEM, LAST, NOW, REACH, Items
 
 _MOST_WORK = 3e6  # rows × width²
@@ -26,10 +27,10 @@ def _moves(items: Items, c: int, end: int, n: int) -> bool:
 
 
 @kernel
-def _choose(items: Items, count: int) -> tuple[int, int]:
+def _choose(items: Items, among: Array) -> tuple[int, int]:
     """List the loaded items. Returns their count and the band's width; 0 if there are too many."""
     chosen, n, apart = items.direct.chosen, 0, 0
-    for c in range(count):
+    for c in among:
         if items.item[c, ITEM.least] < items.amounts[IMPULSE, 3 * c] < items.item[c, ITEM.greatest]:
             if n == len(chosen):
                 return 0, 0
@@ -144,10 +145,10 @@ def _gain(items: Items, n: int) -> float:
 
 
 @kernel
-def polish(items: Items, count: int, bodies: tuple[int, int]) -> bool:
+def polish(items: Items, cluster: Cluster) -> bool:
     """False if the items are too many or too entangled to try."""
     (n, width), direct, now, amounts = (
-        _choose(items, count),
+        _choose(items, cluster.items),
         items.direct,
         items.speeds[NOW],
         items.amounts,
@@ -156,9 +157,8 @@ def polish(items: Items, count: int, bodies: tuple[int, int]) -> bool:
         return False
     _assemble(items, n, width)
     _pad(items, n)
-    copy_speeds(now, items.speeds[LAST], bodies[0], bodies[1])
-    for k in span(0, 3 * count):
-        amounts[HEADING, k] = amounts[IMPULSE, k]
+    copy_members(now, items.speeds[LAST], cluster.bodies)
+    copy_amounts(amounts[IMPULSE], amounts[HEADING], cluster.items)
     band, factor = direct.band[:, :width], factor_columns(direct.factor, width)
     for _ in range(_MOST_ROUNDS):
         for i in range(n):
@@ -178,7 +178,6 @@ def polish(items: Items, count: int, bodies: tuple[int, int]) -> bool:
             if _gain(items, n) <= 0.0:
                 return True
             break
-    copy_speeds(items.speeds[LAST], now, bodies[0], bodies[1])
-    for k in span(0, 3 * count):
-        amounts[IMPULSE, k] = amounts[HEADING, k]
+    copy_members(items.speeds[LAST], now, cluster.bodies)
+    copy_amounts(amounts[HEADING], amounts[IMPULSE], cluster.items)
     return True

@@ -5,6 +5,7 @@ from ..contact.touching import SLOP
 from ..lanes import kernel, span, vector, vector_at
 from ..laws.vectors import add, dot, norm, put_vector_at, subtract
 from ..tables import BOUNDS, ISLAND, SOLVE, Model, Work
+from .clusters import Cluster, cluster_at, sort_clusters
 from .impacts import bounce, parting
 from .items import add_rows, apply, copy_speeds, weigh
 from .memory import recall
@@ -13,6 +14,7 @@ from .rows import meet_targets
 from .sweeps import relax
 from .tables import (
     APPLIED,
+    BEFORE,
     END,
     FREE,
     IMPULSE,
@@ -34,7 +36,9 @@ _BUDGET = 6000  # items swept in one step
 _FEWEST_SWEEPS, _MOST_SWEEPS = 8, 100
 _MOST_POLISHES = 3
 _LOOSE_ROUNDS = 4
-_PARTING_SWEEPS, _CROWD = 4, 750  # a crowd of contacts gets one sweep
+_PARTING_SWEEPS = 4
+_CROWD = 750  # items: beyond this, parting gets one sweep, and only calm clusters a direct solve
+_CALM = 0.005  # sizes per second
 _PARTING = 0.2  # of an overlap, in each step
 _GENTLE = 1.0  # sizes of the smaller shape per second
 
@@ -58,17 +62,16 @@ def _pass_to_rigs(model: Model, work: Work, rigs: Rigs, items: Items, count: int
 
 
 @kernel
-def _part(items: Items, count: int, bodies: tuple[int, int], step: float) -> None:
+def _part(items: Items, cluster: Cluster, contacts: int, step: float) -> None:
     """Overlap is undone by a shift, which leaves no velocity behind."""
     overlaps, push, shift = False, items.speeds[PUSH], items.speeds[SHIFT]
-    for c in range(count):
+    for c in cluster.items:
         item = items.item[c]
-        overlaps = overlaps or (
-            item[ITEM.gap] < -SLOP * item[ITEM.size] and item[ITEM.compliance] == 0.0
-        )
+        is_hard = c < contacts and item[ITEM.compliance] == 0.0
+        overlaps = overlaps or (is_hard and item[ITEM.gap] < -SLOP * item[ITEM.size])
     if not overlaps:
         return
-    for c in range(count):
+    for c in cluster.items:
         item = items.item[c]
         left = (
             item[ITEM.gap] + step * parting(items, c, items.speeds[NOW]) + parting(items, c, shift)
@@ -77,29 +80,38 @@ def _part(items: Items, count: int, bodies: tuple[int, int], step: float) -> Non
         item[ITEM.target] = (
             min(_PARTING * depth, _GENTLE * step * item[ITEM.size]) if depth > 0.0 else depth
         )
-        item[ITEM.greatest] *= item[ITEM.compliance] == 0.0
-        item[ITEM.friction] = 0.0
-    for k in span(0, 3 * count):
-        items.amounts[IMPULSE, k] = 0.0
-    for k in span(0, 6):
-        for b in span(bodies[0], bodies[1]):
-            push[k, b] = 0.0
-    relax(items, count, push, bodies, _PARTING_SWEEPS if count < _CROWD else 1, 0.01)
-    for k in span(0, 6):
-        for b in span(bodies[0], bodies[1]):
-            shift[k, b] += push[k, b]
+        item[ITEM.greatest] *= c < contacts and item[ITEM.compliance] == 0.0
+        item[ITEM.least] = item[ITEM.friction] = 0.0
+        put_vector_at(items.amounts[IMPULSE], 3 * c, (0.0, 0.0, 0.0))
+    for i in span(0, len(cluster.bodies)):
+        for k in span(0, 6):
+            push[k, cluster.bodies[i]] = 0.0
+    relax(items, cluster, push, _PARTING_SWEEPS if contacts < _CROWD else 1, 0.01)
+    for i in span(0, len(cluster.bodies)):
+        for k in span(0, 6):
+            shift[k, cluster.bodies[i]] += push[k, cluster.bodies[i]]
 
 
 @kernel
-def _converge(items: Items, count: int, bodies: tuple[int, int], sweeps: int) -> None:
+def _is_calm(items: Items, cluster: Cluster) -> bool:
+    slow = _CALM * items.item[cluster.items[0], ITEM.size]
+    for b in cluster.bodies:  # noqa: SIM110, as the compiler has no generators
+        if norm(vector(items.speeds[BEFORE], 0, b)) > slow:
+            return False
+    return True
+
+
+@kernel
+def _converge(items: Items, cluster: Cluster, sweeps: int, polishes: int) -> None:
+    """Rounds of sweeps, with a direct solve between them."""
     now = items.speeds[NOW]
-    for _ in range(_MOST_POLISHES):
-        sweeps -= _FEWEST_SWEEPS
-        if relax(items, count, now, bodies, _FEWEST_SWEEPS, _TOLERANCE) or sweeps <= 0:
+    for _ in range(polishes):
+        sweeps = max(sweeps - _FEWEST_SWEEPS, 2)
+        if relax(items, cluster, now, _FEWEST_SWEEPS, _TOLERANCE):
             return
-        if not polish(items, count, bodies):
+        if not polish(items, cluster):
             break
-    relax(items, count, now, bodies, sweeps, _TOLERANCE)
+    relax(items, cluster, now, sweeps, _TOLERANCE)
 
 
 @kernel
@@ -139,14 +151,19 @@ def solve_items(
             apply(items, c, impulse, now)
 
     sweeps = min(max(_BUDGET // count, _FEWEST_SWEEPS), _MOST_SWEEPS)
+    clusters = sort_clusters(items, count, bodies[0], bodies[1])
     for _ in range(_LOOSE_ROUNDS if loose else 1):
         if loose:
             _pass_to_rigs(model, work, rigs, items, count, g)
-        _converge(items, count, bodies, sweeps)
+        for k in range(clusters):
+            cluster = cluster_at(items, k)
+            polishes = _MOST_POLISHES if count < _CROWD else int(_is_calm(items, cluster))
+            _converge(items, cluster, sweeps, 0 if loose else polishes)
     if rigged:
         _pass_to_rigs(model, work, rigs, items, count, g)
     for c in range(contacts, count):
         work.solve[SOLVE.multiplier, items.ends[c, END.source]] = items.amounts[IMPULSE, 3 * c]
     for k in span(0, 3 * contacts):
         items.amounts[KEPT, k] = items.amounts[IMPULSE, k]
-    _part(items, contacts, bodies, pace.step)
+    for k in range(clusters):
+        _part(items, cluster_at(items, k), contacts, pace.step)

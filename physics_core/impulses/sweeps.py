@@ -8,7 +8,8 @@ import math
 from ..blocks import rates_of
 from ..lanes import Array, kernel, law, quaternion_at, span, vector_at
 from ..laws.vectors import put_vector_at
-from .items import apply, copy_speeds
+from .clusters import Cluster, copy_members
+from .items import apply
 from .tables import CHANGE, DRIFT, END, HEADING, IMPULSE, ITEM, LAST, Items
 
 
@@ -27,10 +28,10 @@ def _rub(
 
 
 @kernel
-def sweep(items: Items, first: int, stop: int, speeds: Array) -> tuple[float, float]:
+def sweep(items: Items, chosen: Array, speeds: Array) -> tuple[float, float]:
     """Meet each item's target in turn. Returns the energies of the changes and of the impulses."""
     impulses, changes, changed, whole = items.amounts[IMPULSE], items.amounts[CHANGE], 0.0, 0.0
-    for c in range(first, stop):
+    for c in chosen:
         item, old = items.item[c], vector_at(impulses, 3 * c)
         rate = rates_of(items.jacobian, c, speeds, items.ends[c, END.a], items.ends[c, END.b])
         target, compliance, least, greatest = quaternion_at(item, ITEM.target)
@@ -54,30 +55,27 @@ def sweep(items: Items, first: int, stop: int, speeds: Array) -> tuple[float, fl
 
 @kernel
 def relax(
-    items: Items,
-    count: int,
-    speeds: Array,
-    bodies: tuple[int, int],
-    most_sweeps: int,
-    tolerance: float,
+    items: Items, cluster: Cluster, speeds: Array, most_sweeps: int, tolerance: float
 ) -> bool:
     """Sweep until the changes are small beside the impulses. False if they are not yet."""
     amounts, last, drift, before = items.amounts, items.speeds[LAST], items.speeds[DRIFT], 0.0
     for left in range(most_sweeps - 1, -1, -1):
-        copy_speeds(speeds, last, bodies[0], bodies[1])
-        changed, whole = sweep(items, 0, count, speeds)
+        copy_members(speeds, last, cluster.bodies)
+        changed, whole = sweep(items, cluster.items, speeds)
         if not changed > tolerance * tolerance * whole:
             return True
         if left == 0:
             break
         share, before = changed / before if changed < before else 0.0, changed
-        for k in span(0, 3 * count):
-            onward = share * amounts[HEADING, k] if share > 0.0 else 0.0
-            amounts[IMPULSE, k] += onward
-            amounts[HEADING, k] = onward + amounts[CHANGE, k]
-        for k in span(0, 6):
-            for b in span(bodies[0], bodies[1]):
-                onward = share * drift[k, b] if share > 0.0 else 0.0
-                speeds[k, b] += onward
+        for i in span(0, len(cluster.items)):
+            for k in range(3):
+                at = 3 * cluster.items[i] + k
+                onward = share * amounts[HEADING, at] if share > 0.0 else 0.0
+                amounts[IMPULSE, at] += onward
+                amounts[HEADING, at] = onward + amounts[CHANGE, at]
+        for i in span(0, len(cluster.bodies)):
+            b = cluster.bodies[i]
+            for k in span(0, 6):
+                speeds[k, b] += share * drift[k, b] if share > 0.0 else 0.0
                 drift[k, b] = speeds[k, b] - last[k, b]
     return False

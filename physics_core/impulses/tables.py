@@ -95,6 +95,12 @@ class _Reach(NamedTuple):
     rig_block: int = 1  # −1 in a rig so large that its bodies are swept one by one
 
 
+class _Group(NamedTuple):
+    leader: int = 1
+    items: int = 1
+    bodies: int = 1
+
+
 class _HeldLink(NamedTuple):
     """Readings of a link that the solver took over, which its pose alone would give badly."""
 
@@ -120,6 +126,7 @@ LOAD_ON, LOAD_ON_ROWS = lay_out(_LoadOn())
 ITEM, ITEM_WIDTH = lay_out(_Item())
 END, END_WIDTH = lay_out(_End())
 REACH, REACH_WIDTH = lay_out(_Reach())
+GROUP, GROUP_WIDTH = lay_out(_Group())
 HELD_LINK, HELD_LINK_ROWS = lay_out(_HeldLink())
 TOUCH, TOUCH_WIDTH = lay_out(_Touch())
 
@@ -161,12 +168,17 @@ class Direct(NamedTuple):
 
 
 class Items(NamedTuple):
-    """Unlike elsewhere, `item`, `ends` and `reach` have a row for each item or node."""
+    """Unlike elsewhere, these tables have a row for each item, node or cluster."""
 
     jacobian: Array
     item: Array
     ends: Array
     amounts: Array  # three entries for each item
+    order: Array  # the items, by cluster
+    counting: Array  # 0, 1, 2, ...
+    members: Array  # the bodies, by cluster
+    cluster_start: Array  # into `order` and `members`
+    group: Array
     reach: Array
     response: Array  # first each body's own inverse mass and inertia
     speeds: Array  # (kinds, 6, nodes)

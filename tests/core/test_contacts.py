@@ -310,3 +310,13 @@ def test_a_box_settles_onto_the_floor_against_its_spring():
 def test_bad_shapes_are_refused(make, message):
     with pytest.raises(pc.SceneError, match=message):
         make()
+
+
+@COMPILED_ONLY
+def test_many_stacks_stand_as_well_as_one():
+    scene = pc.Scene()
+    scene.add(pc.Anchor(shape=pc.Plane()))
+    places = np.array([(3 * x, 3 * y, z + 0.5) for x, y, z in np.ndindex(6, 5, 10)])
+    boxes = [scene.add(pc.Body(position=place, shape=pc.Box())) for place in places]
+    motion = pc.simulate(scene, [10])
+    assert_allclose([motion.position(box)[0] for box in boxes], places, atol=2e-4)
