@@ -100,9 +100,10 @@ def split(scene: Scene) -> list[Island]:
     for tie in ties:
         at_a, at_b = home.get(tie.a), home.get(tie.b)
         island = at_a or at_b or islands.setdefault(tie, Island())
-        (island.links if isinstance(tie, Link) else island.joints).append(tie)
+        own: list[Any] = island.links if isinstance(tie, Link) else island.joints
+        own.append(tie)
         if not (at_a and at_b):
-            island.anchors |= {end: None for end in (tie.a, tie.b) if end not in home}
+            island.anchors |= {end: None for end in (tie.a, tie.b) if isinstance(end, Anchor)}
     if len(attracting) > 1:
         home[attracting[0]].attracting = len(attracting)
     if colliders:

@@ -12,7 +12,8 @@ from .steppers.fixed import STOPPED
 from .steppers.fixed_runner import FixedRunner
 from .tables import BODY, BOUNDS, CLOCK, CREEP, LINK_INDEX, MOTION, READING, RESTLESS, State
 
-_MOST_SECONDS = 60.0
+_MOST_SECONDS = 30.0
+_LONGEST_FALL = 6.0  # seconds: what speeds up for longer has nothing to hold it
 _STRIDE = 2  # steps between two looks at the energy
 _AT_REST = 1e-14  # of the greatest energy so far
 _NEARLY_AT_REST = 1e-8
@@ -34,7 +35,7 @@ def relax(runner: FixedRunner, state: State, held: Held, g: int, rate: float) ->
     weights = np.repeat([mass, 1 / (mass * radius**2)], 3, axis=0)
     kept_rate, clock[CLOCK.rate, g] = clock[CLOCK.rate, g], rate
     vector[rates] = greatest = last = 0.0
-    rests, calm = False, 0
+    rests, calm, rising = False, 0, 0
     for _ in range(int(_MOST_SECONDS * rate / _STRIDE)):
         pose = vector[own].copy()
         if runner.advance(state, held, (g, g + 1), 0.0, _STRIDE, frozen=model) == STOPPED:
@@ -44,6 +45,9 @@ def relax(runner: FixedRunner, state: State, held: Held, g: int, rate: float) ->
         is_slow = energy <= _AT_REST * greatest + mass.sum() * _SLOWEST**2
         calm = calm + 1 if is_slow and np.allclose(vector[own], pose, rtol=0, atol=1e-4) else 0
         if rests := calm > 0.1 * rate:
+            break
+        rising = 0 if energy < last else rising + _STRIDE
+        if rising > _LONGEST_FALL * rate:
             break
         if energy < last:
             vector[rates] = energy = 0.0

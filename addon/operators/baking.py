@@ -8,16 +8,17 @@ from bpy.props import BoolProperty, FloatProperty, IntProperty
 from ..bake.actions import free_keys
 from ..bake.job import Bake, baked_objects
 from ..bake.links import free_links
-from ..problems import Refusal
 from ..runtime.handlers import exclusively
-from .base import FORGOTTEN, Command, check_versions
+from .base import FORGOTTEN, Command
+from .long_work import LongCommand
 
 
-class SPRINGWORKS_OT_bake(Command):
+class SPRINGWORKS_OT_bake(LongCommand):
     """Write the motion as location and rotation keyframes, which play without Springworks"""
 
     bl_idname = "springworks.bake"
     bl_label = "Bake"
+    doing = "Baking"
 
     frame_start: IntProperty(name="Start", description="The scene's, unless set", options=FORGOTTEN)
     frame_end: IntProperty(name="End", description="The scene's, unless set", options=FORGOTTEN)
@@ -39,25 +40,19 @@ class SPRINGWORKS_OT_bake(Command):
             if not self.properties.is_property_set(end):
                 setattr(self, end, getattr(scene, end))
 
-    def _begin(self, context: Any) -> Bake:
+    def begin(self, context: Any) -> Any:
         self._fill_in_range(context.scene)
         with exclusively():
-            return Bake(
+            self._bake = Bake(
                 context.scene, self.frame_start, self.frame_end, self.step, self.only_selected
             )
+        return self._bake.work()
 
-    def _finish(self, bake: Bake) -> None:
+    def finish(self) -> None:
         with exclusively():
-            bake.commit()
-        count = len(bake.objects)
+            self._bake.commit()
+        count = len(self._bake.objects)
         self.report({"INFO"}, f"Baked {count} {'body' if count == 1 else 'bodies'}")
-
-    def run(self, context: Any) -> None:
-        bake = self._begin(context)
-        with exclusively():
-            for _ in bake.work():
-                pass
-        self._finish(bake)
 
     def execute(self, context: Any) -> Any:
         if self.ask:  # the dialog was confirmed
@@ -68,46 +63,10 @@ class SPRINGWORKS_OT_bake(Command):
     def invoke(self, context: Any, event: Any) -> Any:
         if bpy.app.background:
             return super().execute(context)
-        manager = context.window_manager
         if self.ask:
             self._fill_in_range(context.scene)
-            return manager.invoke_props_dialog(self, confirm_text="Bake")
-        try:
-            check_versions(context.scene)
-            self._bake = self._begin(context)
-        except Refusal as refusal:
-            return self.refuse(refusal)
-        self._work = self._bake.work()
-        self._timer = manager.event_timer_add(0.01, window=context.window)
-        manager.progress_begin(0, 100)
-        manager.modal_handler_add(self)
-        return {"RUNNING_MODAL"}
-
-    def modal(self, context: Any, event: Any) -> Any:
-        """Takes every event, so that the scene cannot change under the bake."""
-        if event.type == "ESC":
-            self.cancel(context)
-            return {"CANCELLED"}
-        if event.type != "TIMER":
-            return {"RUNNING_MODAL"}
-        try:
-            with exclusively():
-                done = next(self._work, None)
-        except Refusal as refusal:
-            self.cancel(context)
-            return self.refuse(refusal)
-        if done is None:
-            self.cancel(context)
-            self._finish(self._bake)
-            return {"FINISHED"}
-        context.window_manager.progress_update(int(100 * done))
-        context.workspace.status_text_set(f"Baking: {done:.0%}. Press Esc to cancel")
-        return {"RUNNING_MODAL"}
-
-    def cancel(self, context: Any) -> None:
-        context.window_manager.event_timer_remove(self._timer)
-        context.window_manager.progress_end()
-        context.workspace.status_text_set(None)
+            return context.window_manager.invoke_props_dialog(self, confirm_text="Bake")
+        return self.run_in_slices(context)
 
 
 class SPRINGWORKS_OT_free_bake(Command):

@@ -1,7 +1,4 @@
-"""Projected Gauss–Seidel sweeps over the items, sped up by conjugate gradients.
-
-The speed-up is that of Silcowitz-Hansen, Niebe and Erleben (2010).
-"""
+"""Projected Gauss–Seidel sweeps over the items, sped up by nonlinear conjugate gradients."""
 
 import math
 

@@ -290,5 +290,5 @@ def commit(
         clock[CLOCK.gaping, g] = work.trial[TRIAL.gaping, g]
         clock[CLOCK.start, g] = clock[CLOCK.end, g]
         clock[CLOCK.end, g] = clock[CLOCK.origin, g] + clock[CLOCK.steps, g] / clock[CLOCK.rate, g]
-    if contacts > 0 and pace.leaps:
+    if contacts > 0 and pace.leaps and stop - first == 1:
         _doze(model, state, work, rigs, items, first, pace.step)

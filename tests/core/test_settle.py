@@ -48,3 +48,23 @@ def test_a_body_with_no_rest_is_named():
     scene.settle = True
     with pytest.raises(pc.SimulationError, match=r'"weight".*no pose of rest'):
         pc.simulate(scene, [0])
+
+
+def test_a_jointed_body_with_no_rest_is_named():
+    scene, body = lone(gravity=(0, 0, -G))
+    scene.add(pc.Joint("slider", pc.WORLD, body))
+    scene.settle = True
+    with pytest.raises(pc.SimulationError, match=r'"body".*no pose of rest'):
+        pc.simulate(scene, [0])
+
+
+def test_a_chain_of_rods_settles_hanging_beside_a_free_weight():
+    (scene, weight, _), above = hang(stiffness=20), pc.WORLD
+    for i in range(3):
+        rod = scene.add(pc.Body(position=(i + 0.5, 0, 0), inertia=(0.001, 0.1, 0.1)))
+        scene.add(pc.Joint("ball", above, rod, point=(i, 0, 0)))
+        above = rod
+    scene.settle = True
+    motion = pc.simulate(scene, [0, 0.2])
+    assert_allclose(motion.position(rod), [(0, 0, -2.5)] * 2, atol=1e-5)
+    assert_allclose(motion.position(weight)[:, 2], -1 - G / 20, atol=1e-8)
