@@ -9,12 +9,10 @@ import numpy as np
 from ...physics_core.embedding import State, copy_state
 from ..bridge.plan import Plan
 from ..problems import Problem, Refusal
-from .worker import IsLate, Job
 
 MOST_FRAMES = 100_000
 MOST_BYTES = 4 * 2**30
 _STEPS_PER_SLICE = {"numpy": 4, "numba": 50}
-_WORTH_A_THREAD = 0.001  # seconds for a frame
 _RECENT = 4  # states kept around the last subframe: motion blur goes back and forth
 
 
@@ -34,8 +32,6 @@ class FrameCache:
 
     def __init__(self, plan: Plan, backend: str) -> None:
         self.backend, self._timeline = backend, plan.timeline
-        self._ahead: Job | None = None  # while it is set, the simulation is the worker's
-        self._spent = self._last_cost = 0.0
         self.adopt(plan, longer_tracks=True)
         self._head = self._simulation.first_state()
         self._frames: list[Frame] = []
@@ -49,7 +45,6 @@ class FrameCache:
 
     def adopt(self, plan: Plan, longer_tracks: bool) -> None:
         """Take over a new reading of the same motion."""
-        self._take_back()
         if longer_tracks:
             self._simulation = simulation = plan.simulation(self.backend)
             self._bodies = [figure.body for figure in plan.figures.values()]
@@ -78,10 +73,10 @@ class FrameCache:
                 "start frame closer, or use fewer bodies."
             )
 
-    def _advance(self, state: State, number: float, is_late: IsLate = lambda: False) -> bool:
+    def _advance(self, state: State, number: float, deadline: float = math.inf) -> bool:
         seconds = number * self._timeline.seconds_per_frame
         while not self._simulation.advance(state, seconds, _STEPS_PER_SLICE[self.backend]):
-            if is_late():
+            if time.monotonic() > deadline:
                 return False
         return True
 
@@ -111,39 +106,13 @@ class FrameCache:
 
     def reach(self, frame: float, deadline: float = math.inf) -> bool:
         """Simulate up to a frame, and say whether that was done in time."""
-
-        def is_late() -> bool:
-            return time.monotonic() > deadline
-
-        self._take_back()
-        while len(self._frames) <= max(frame - self._timeline.origin, 0):
-            if is_late() or not self._add_frame(is_late):
+        while (number := len(self._frames)) <= frame - self._timeline.origin or number == 0:
+            if time.monotonic() > deadline or not self._advance(self._head, number, deadline):
                 return False
-        return True
-
-    def _add_frame(self, is_late: IsLate) -> bool:
-        number, began = len(self._frames), time.perf_counter()
-        is_done = self._advance(self._head, number, is_late)
-        self._spent += time.perf_counter() - began
-        if is_done:
-            self._last_cost, self._spent = self._spent, 0.0
             self._frames.append(self._observe(self._head, number))
             if number % self._interval == 0:
                 self._checkpoints[number] = copy_state(self._head)
-        return is_done
-
-    def begin(self, frame: float) -> None:
-        """Have the worker start on a frame, if it is the next. Pausing changes no result."""
-        is_next = frame - self._timeline.origin == len(self._frames)
-        if self._ahead is None and is_next and self._last_cost >= _WORTH_A_THREAD:
-            self._ahead = Job(self._add_frame)
-
-    def _take_back(self) -> None:
-        if ahead := self._ahead:
-            try:
-                ahead.finish()
-            finally:
-                self._ahead = None
+        return True
 
     def _state_at(self, number: int) -> State:
         if number not in self._recent:
@@ -162,14 +131,12 @@ class FrameCache:
         number = max(frame - self._timeline.origin, 0)
         if number == int(number):
             return self._frames[int(number)]
-        self._take_back()
         state = self._state_at(int(number))
         self._advance(state, number)
         return self._observe(state, number)
 
     def problems(self, until: float = math.inf) -> list[Problem]:
         """The runs known to have stopped before a frame, and the links known to be smoothed."""
-        self._take_back()
         timeline, found = self._timeline, []
         for failure in self._simulation.failures(self._head, timeline.seconds(until)):
             frame = timeline.origin + math.floor(failure.time / timeline.seconds_per_frame)

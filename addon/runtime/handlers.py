@@ -19,7 +19,7 @@ from ..properties.access import has_settings, role_of
 from ..properties.hooks import Hooks, hooks
 from ..properties.versions import is_newer
 from ..visuals import lines
-from . import accelerator, readings, worker
+from . import accelerator, readings
 from .repair import repair_again
 from .session import Session, read_by_drivers, session_of, sessions
 
@@ -95,15 +95,13 @@ def _frame_change_pre(scene: Any, *_: Any) -> None:
     if not on_main_thread():  # an export's thread announces itself in no other way
         _before_render(scene)
     with _guarded(scene) as session:
-        session.keep_edits, before = False, session.shown_at
+        session.keep_edits = False
         try:
             session.show(scene, _after_frame_change(session, scene) if by_hand else math.inf)
         finally:
             session.keep_edits = True
         if session.is_stale:
             _wake()
-        elif on_main_thread() and not _switch_interval:  # a render forbids more threads
-            session.look_ahead(before)
 
 
 def _take_hints(session: Session, scene: Any, graph: Any, all_meshes: bool = False) -> bool:
@@ -333,6 +331,5 @@ def unregister() -> None:
             session.show_looks(at_start=True)
     sessions.clear()
     accelerator.stop()
-    worker.stop()
     _after_render()
     vars(hooks).update(vars(Hooks()))

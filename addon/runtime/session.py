@@ -182,14 +182,6 @@ class Session:
             return self.frame(scene, frame, deadline)
         return self.cache.at(frame) if self.cache.reach(frame, deadline) else None
 
-    def look_ahead(self, before: float | None) -> None:
-        """In playback, which has come from the frame `before`, start on the next frame."""
-        frame = self.shown_at
-        if frame is None or before != frame - 1 or self.shown is None or self.cache is None:
-            return
-        if frame + 1 + _LOOKAHEAD <= self._planned_until and self.poser and self.poser.live:
-            self.cache.begin(frame + 1)
-
     def dress(self, scene: Any) -> None:
         """Fit the links' looks to the plan."""
         if self.looks and not self.looks.is_dressed and on_main_thread():

@@ -1,13 +1,10 @@
 """What is done in bulk for speed gives what one body at a time would."""
 
-import time
-
 import bpy
 import numpy as np
 import pytest
-from hooks import KEYS
 from numpy.testing import assert_allclose
-from stage import cube, curves, inside, key, matrices, path_of, seconds, session, tumbler
+from stage import cube, curves, inside, matrices, path_of, seconds, session
 
 
 def stones(scene, count, modes=("XYZ",)):
@@ -75,30 +72,3 @@ def test_each_baked_body_has_its_own_linear_keys_and_nothing_else_is_left(scene)
         assert inside("compat").slot_name(stone.animation_data) in ("", f"OB{stone.name}")
         end = matrices(stone, [25])[0]
         assert_allclose((*end[:3, 3], end[1, 0]), (2 * number, 0, -9.81 / 2, np.sin(1)), atol=1e-5)
-
-
-@pytest.mark.parametrize("accuracy", ["STANDARD", "FIXED"])
-def test_working_ahead_on_another_thread_changes_no_pose(scene, monkeypatch, accuracy):
-    cache, frames = inside("runtime.cache"), [*range(1, 40), 39.5, *range(40, 50)]
-    hook, weight, _ = tumbler()
-    key(hook, "location", KEYS)
-    scene.springworks.accuracy = accuracy
-    monkeypatch.setattr(cache, "_WORTH_A_THREAD", np.inf)
-    alone, found, ahead = matrices(weight, frames), [], 0
-    inside("runtime.session").sessions.clear()
-    monkeypatch.setattr(cache, "_WORTH_A_THREAD", 0.0)
-    for number, frame in enumerate(frames):
-        found.append(matrices(weight, [frame])[0])
-        time.sleep(0.001 * (number % 3) ** 4)  # the worker has not begun, is under way, or is done
-        ahead += len(session().cache) > frame
-    assert ahead and np.array_equal(found, alone)
-
-
-def test_an_edit_while_the_worker_runs_gives_the_pose_of_a_fresh_start(monkeypatch):
-    monkeypatch.setattr(inside("runtime.cache"), "_WORTH_A_THREAD", 0.0)
-    _, weight, link = tumbler()
-    matrices(weight, range(1, 9))
-    link.springworks.link.stiffness = 50
-    edited = matrices(weight, range(9, 14))
-    inside("runtime.session").sessions.clear()
-    assert np.array_equal(matrices(weight, [13])[0], edited[-1])
