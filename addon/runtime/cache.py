@@ -13,6 +13,9 @@ from ..problems import Problem, Refusal
 MOST_FRAMES = 100_000
 MOST_BYTES = 4 * 2**30
 _STEPS_PER_SLICE = {"numpy": 4, "numba": 50}
+_BLOCK = 64  # frames
+_CHECKPOINT_BYTES = 32 * 2**20
+_LONGEST_INTERVAL = 256  # frames
 _RECENT = 4  # states kept around the last subframe: motion blur goes back and forth
 
 
@@ -21,6 +24,10 @@ class Frame(NamedTuple):
     readings: Any  # (links, 2) float32: length and tension
     broken: Any
     reactions: Any  # (joints, 6) float32: force and torque
+
+
+def _side_by_side(left: Any, right: Any, rows: Any) -> Any:
+    return np.concatenate((left, right), axis=1, dtype=np.float32).take(rows, axis=0)
 
 
 class FrameCache:
@@ -35,6 +42,7 @@ class FrameCache:
         self.adopt(plan, longer_tracks=True)
         self._head = self._simulation.first_state()
         self._frames: list[Frame] = []
+        self._block: list[Any] = []
         self._checkpoints: dict[int, State] = {}
         self._recent: dict[int, State] = {}
         self._interval = 8 if len(plan.figures) < 100 else 64
@@ -87,12 +95,10 @@ class FrameCache:
             self._body_rows,
             self._link_rows,
         )
-        poses = np.hstack([seen.position[bodies], seen.orientation[bodies]]).astype(np.float32)
         with np.errstate(over="ignore"):
-            readings = np.stack([seen.length[links], seen.tension[links]], axis=1).astype(
-                np.float32
-            )
-            reactions = np.hstack([seen.reaction_force, seen.reaction_torque]).astype(np.float32)
+            poses = _side_by_side(seen.position, seen.orientation, bodies)
+            readings = _side_by_side(seen.length[:, None], seen.tension[:, None], links)
+            reactions = _side_by_side(seen.reaction_force, seen.reaction_torque, self._joint_rows)
         if number > 0 and (failures := self._simulation.failures(state, seconds)):
             stopped = [
                 self._simulation.row(body) for failure in failures for body in failure.bodies
@@ -102,17 +108,35 @@ class FrameCache:
         broken = seen.broken[links]
         if self._frames and broken.tobytes() == self._frames[-1].broken.tobytes():
             broken = self._frames[-1].broken
-        return Frame(poses, readings, broken, reactions[self._joint_rows])
+        return Frame(poses, readings, broken, reactions)
 
     def reach(self, frame: float, deadline: float = math.inf) -> bool:
         """Simulate up to a frame, and say whether that was done in time."""
         while (number := len(self._frames)) <= frame - self._timeline.origin or number == 0:
             if time.monotonic() > deadline or not self._advance(self._head, number, deadline):
                 return False
-            self._frames.append(self._observe(self._head, number))
+            self._store(self._observe(self._head, number))
             if number % self._interval == 0:
-                self._checkpoints[number] = copy_state(self._head)
+                self._add_checkpoint(number)
         return True
+
+    def _store(self, found: Frame) -> None:
+        """In blocks: arrays of their own would leave much memory unused between them."""
+        row = len(self._frames) % _BLOCK
+        if row == 0:
+            self._block = [np.empty((_BLOCK, *part.shape), part.dtype) for part in found[:2]]
+        poses, readings = (block[row] for block in self._block)
+        poses[:], readings[:] = found[:2]
+        self._frames.append(Frame(poses, readings, found.broken, found.reactions))
+
+    def _add_checkpoint(self, number: int) -> None:
+        """A long run of a large scene keeps fewer, and steps further to reach a subframe."""
+        self._checkpoints[number] = copy_state(self._head)
+        is_full = len(self._checkpoints) * self._head.nbytes() > _CHECKPOINT_BYTES
+        if is_full and self._interval < _LONGEST_INTERVAL:
+            self._interval *= 2
+            kept = (n for n in self._checkpoints if n % self._interval == 0)
+            self._checkpoints = {n: self._checkpoints[n] for n in kept}
 
     def _state_at(self, number: int) -> State:
         if number not in self._recent:

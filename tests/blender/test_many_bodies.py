@@ -4,7 +4,7 @@ import bpy
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
-from stage import cube, curves, inside, matrices, path_of, seconds, session
+from stage import cube, curves, inside, matrices, path_of, seconds, session, tumbler
 
 
 def stones(scene, count, modes=("XYZ",)):
@@ -72,3 +72,12 @@ def test_each_baked_body_has_its_own_linear_keys_and_nothing_else_is_left(scene)
         assert inside("compat").slot_name(stone.animation_data) in ("", f"OB{stone.name}")
         end = matrices(stone, [25])[0]
         assert_allclose((*end[:3, 3], end[1, 0]), (2 * number, 0, -9.81 / 2, np.sin(1)), atol=1e-5)
+
+
+def test_subframes_are_the_same_once_checkpoints_are_thinned(monkeypatch):
+    weight, frames = tumbler()[1], [70, 3.5, 41.25, 66.5]
+    expected, count = matrices(weight, frames), len(session().cache._checkpoints)
+    inside("runtime.session").sessions.clear()
+    monkeypatch.setattr(inside("runtime.cache"), "_CHECKPOINT_BYTES", 0)
+    assert np.array_equal(matrices(weight, frames), expected)
+    assert len(session().cache._checkpoints) < count
