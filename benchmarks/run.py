@@ -32,7 +32,7 @@ def _in_blender() -> dict[str, Callable[[], None]]:
     import playing_samples
 
     others = {"making-links": making_links.main, "playing-samples": playing_samples.main}
-    return getattr(blender_scenes, "BENCHMARKS", {}) | others
+    return blender_scenes.BENCHMARKS | others
 
 
 def _run_here(name: str) -> int:

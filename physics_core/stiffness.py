@@ -105,7 +105,7 @@ def is_too_stiff(model: Model, work: Work, g: int, last_resort: bool) -> bool:
         damping * give, link[LINK.series_stiffness] / (link[LINK.series_damping] + TINY)
     )
     quickness = np.maximum(
-        np.sqrt(np.abs(stiffness) * give) / FASTEST_RINGING, decay / _FASTEST_DECAY
+        np.sqrt(np.maximum(stiffness, 0.0) * give) / FASTEST_RINGING, decay / _FASTEST_DECAY
     )
     acting = link[LINK.enabled] * reading[READING.intact] > 0
     return bool((quickness[acting] > (_LAST_RESORT if last_resort else 1.0)).any())

@@ -31,8 +31,13 @@ def _from_points(obj: Any, kind: str, solid: Solid, frame: Frame) -> Any:
         raise Refusal(
             f'"{obj.name}" has no faces for its collision shape. Choose another shape.', obj
         )
-    points = frame.carry(solid.points)
-    return pc.Mesh(points, solid.triangles) if kind == "MESH" else pc.Hull(points)
+    if kind == "MESH":
+        return pc.Mesh(frame.carry(solid.points), solid.triangles)
+    # Without the noise of their rotations, copies of an object have the same points and one hull.
+    size = float(f"{np.abs(frame.linear).max():.6g}")
+    return pc.Hull(
+        Frame(frame.centre, size * (np.round(frame.linear / size, 5) + 0.0)).carry(solid.points)
+    )
 
 
 def _shape(obj: Any, solid: Solid, frame: Frame) -> Any:

@@ -15,7 +15,7 @@ from ..bridge.dependencies import mark_as_moving
 from ..bridge.stages import is_stepping, on_main_thread
 from ..bridge.timeline import origin_of, remapping
 from ..problems import Problem, log
-from ..properties.access import has_settings, role_of
+from ..properties.access import has_settings, is_editable, role_of
 from ..properties.hooks import Hooks, hooks
 from ..properties.versions import is_newer
 from ..visuals import lines
@@ -210,9 +210,21 @@ def _before_load(*_: Any) -> None:
     _forget_objects()
 
 
+def _keep_saved_starts() -> None:
+    """A farm gives each job its own first frame, which must not start the motion anew."""
+    own = sys.argv[: sys.argv.index("--")] if "--" in sys.argv else sys.argv
+    renders = {"-a", "--render-anim", "-f", "--render-frame"} & set(own)
+    if bpy.app.background and renders and {"-s", "--frame-start"} & set(own):
+        for scene in filter(has_settings, bpy.data.scenes):
+            settings = scene.springworks
+            if is_editable(scene) and not is_newer(scene) and not settings.use_start_frame:
+                settings.start_frame, settings.use_start_frame = scene.frame_start, True
+
+
 def _after_load(*_: Any) -> None:
     sessions.clear()
     _saving.clear()
+    _keep_saved_starts()
     _show_open_scenes()
 
 

@@ -19,7 +19,7 @@ class SPRINGWORKS_OT_export_csv(LongCommand, ExportHelper):  # pyright: ignore[r
     bl_idname = "springworks.export_csv"
     bl_label = "Export CSV"
     doing = "Exporting"
-    bl_options = set()
+    bl_options = {"UNDO"}
     filename_ext = ".csv"
 
     filepath: StringProperty(name="File Path", subtype="FILE_PATH")

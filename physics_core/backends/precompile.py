@@ -3,6 +3,7 @@
 Its arguments are the core's package name, its folder, the cache's root, and the parent's path.
 """
 
+import os
 import sys
 from importlib import import_module
 from pathlib import Path
@@ -10,7 +11,7 @@ from types import ModuleType
 
 
 def main(package: str, core: str, root: str, *search_path: str) -> None:
-    sys.path[:] = search_path
+    sys.path[:], os.environ["SPRINGWORKS_BACKEND"] = search_path, "numba"
     parents = package.split(".")[:-1]
     for depth in range(1, len(parents) + 1):  # Blender makes these packages up as it starts
         parent = sys.modules[".".join(parents[:depth])] = ModuleType(".".join(parents[:depth]))

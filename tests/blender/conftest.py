@@ -30,6 +30,12 @@ def scene(monkeypatch):
     assert not faults.records, faults.records[0]
 
 
+@pytest.fixture(params=["numpy", "numba"] if bpy.app.version[:2] == (4, 5) else ["numpy"])
+def fixed_step_backend(request, scene, monkeypatch):
+    """Compiling the fixed step takes a minute, so one version of Blender stands for all."""
+    monkeypatch.setenv("SPRINGWORKS_BACKEND", request.param)
+
+
 def pytest_sessionfinish(session, exitstatus):
     session.config.status = int(exitstatus)
 

@@ -167,7 +167,7 @@ def test_carry_load_shares_the_load_of_a_whole_rig():
         bpy.ops.springworks.carry_load()
 
 
-def test_fixed_steps_follow_the_recurrence(each_backend, scene):
+def test_fixed_steps_follow_the_recurrence(fixed_step_backend, scene):
     _, weight, _ = hang()
     assign(scene.springworks, accuracy="FIXED", steps_per_second=48)
     stretch, speed, expected = 0.0, 0.0, []

@@ -10,7 +10,19 @@ import numpy as np
 import pytest
 from hooks import KEYS, hanging_from
 from numpy.testing import assert_allclose
-from stage import assign, hang, inside, key, matrices, path_of, problems, seconds, session, tumbler
+from stage import (
+    assign,
+    hang,
+    inside,
+    key,
+    matrices,
+    path_of,
+    problems,
+    reopen,
+    seconds,
+    session,
+    tumbler,
+)
 from theory import G, drop
 
 
@@ -119,6 +131,13 @@ def test_a_farm_renders_the_same_frame(scene, swing, tmp_path):
     )
     assert np.array_equal(pixels(tmp_path / "farm.png"), here)
     assert_allclose(path_of(weight, [20]), expected([20]), atol=1e-4)
+
+
+def test_a_job_with_its_own_first_frame_does_not_restart_the_motion(swing, tmp_path, monkeypatch):
+    monkeypatch.setattr(sys, "argv", ["blender", "-b", "job.blend", "-s", "15", "-a"])
+    weight = reopen(tmp_path)["Weight"]
+    bpy.context.scene.frame_start = 15
+    assert_allclose(path_of(weight, [20]), swing[1]([20]), atol=1e-4)
 
 
 def test_without_the_addon_a_live_file_rests_and_a_baked_one_plays(scene, swing, tmp_path):

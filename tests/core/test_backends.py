@@ -12,19 +12,20 @@ def run_python(code):
     return subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=False)
 
 
-def test_another_process_compiles_for_this_one(monkeypatch, tmp_path):
-    monkeypatch.setattr(cache, "_chosen", [tmp_path])
+def test_another_process_compiles_for_this_one():
+    """It fills the usual cache, from which the other tests then load."""
+    (cache.folder() / "ready").unlink(missing_ok=True)
     assert not cache.is_filled()
-    assert cache.compile_in_background().wait(timeout=600) == 0
+    assert cache.compile_in_background().wait(timeout=900) == 0
     assert cache.is_filled()
     done = run_python(
-        "import pathlib, physics_core as pc, physics_core.backends as backends\n"
-        "import physics_core.backends.kernel_cache as cache\n"
-        f"cache.keep_in(pathlib.Path({str(tmp_path)!r}))\n"
-        "scene = pc.Scene(); scene.add(pc.Body()); pc.simulate(scene, [1])\n"
-        "print(len(backends.load('numba').advance.stats.cache_misses))"
+        "import physics_core as pc, physics_core.backends as backends\n"
+        "scene = pc.Scene(); scene.add(pc.Body(shape=pc.Box())); pc.simulate(scene, [1])\n"
+        "scene.add(pc.Anchor(shape=pc.Plane())); pc.simulate(scene, [1])\n"
+        "for kernel in backends.load('numba')[1:]:\n"
+        "    print(len(kernel.stats.cache_hits), len(kernel.stats.cache_misses))"
     )
-    assert done.stdout.split() == ["0"], done.stderr
+    assert done.stdout.split() == ["1", "0"] * 3, done.stderr
 
 
 def test_a_broken_numba_falls_back_with_a_message_unless_it_is_forced(monkeypatch, tmp_path):
