@@ -55,17 +55,19 @@ def place_nodes(model: Model, work: Work, first: int, stop: int, now: Array) -> 
     node, guide, bounds = work.node, model.guide, model.bounds
     for b in each(bounds[BOUNDS.body, first], bounds[BOUNDS.body, stop]):
         at = model.body_index[BODY_INDEX.state, b]
+        put_vector(node, MOTION.position, b, vector_at(now, at + MOTION.position))
+        put_vector(node, MOTION.velocity, b, vector_at(now, at + MOTION.velocity))
+        put_vector(work.wrench, WRENCH.force, b, (0.0, 0.0, 0.0))
+        if not model.uses.turns:
+            continue
         orientation = normalise(quaternion_at(now, at + MOTION.orientation))
         momentum = vector_at(now, at + MOTION.spin)
         if model.uses.lopsided:
             spin = rotation.spin_of(orientation, momentum, inertia_of(model.body, b))
         else:
             spin = scale(momentum, number(model.body, BODY.inertia_mean, b))
-        put_vector(node, MOTION.position, b, vector_at(now, at + MOTION.position))
         put_quaternion(node, MOTION.orientation, b, orientation)
-        put_vector(node, MOTION.velocity, b, vector_at(now, at + MOTION.velocity))
         put_vector(node, MOTION.spin, b, spin)
-        put_vector(work.wrench, WRENCH.force, b, (0.0, 0.0, 0.0))
         put_vector(work.wrench, WRENCH.torque, b, (0.0, 0.0, 0.0))
 
     for g in each(bounds[BOUNDS.guide, first], bounds[BOUNDS.guide, stop]):
@@ -128,29 +130,28 @@ def _accelerate(model: Model, work: Work, first: int, stop: int, now: Array, slo
         at, g = model.body_index[BODY_INDEX.state, b], model.body_index[BODY_INDEX.island, b]
         mass, free = number(body, BODY.mass, b), number(body, BODY.free, b)
         velocity = vector(work.node, MOTION.velocity, b)
-        force, torque = vector(work.wrench, WRENCH.force, b), vector(work.wrench, WRENCH.torque, b)
+        force = vector(work.wrench, WRENCH.force, b)
         if model.uses.resistance:
             air = number(world, ISLAND.air_density, g) * number(body, BODY.drag, b)
             linear = number(body, BODY.linear_damping, b)
-            angular = number(body, BODY.angular_damping, b)
             force = add(force, forces.drag(velocity, vector(world, ISLAND.wind, g), air))
             force = add(force, forces.damping(scale(velocity, mass), linear))
-            turn, spin = (
-                quaternion(work.node, MOTION.orientation, b),
-                vector(work.node, MOTION.spin, b),
-            )
-            momentum = rotation.momentum_of(turn, spin, inertia_of(body, b))
-            torque = add(torque, forces.damping(momentum, angular))
         acceleration = add(scale(force, 1.0 / mass), vector(world, ISLAND.gravity, g))
         if model.uses.locks:
             acceleration = masked(acceleration, vector(body, BODY.mobility, b))
-        turning = rotation.orientation_rate(
-            quaternion_at(now, at + MOTION.orientation),
-            scale(vector(work.node, MOTION.spin, b), free),
-        )
         put_vector_at(slope, at + MOTION.position, scale(velocity, free))
-        put_quaternion_at(slope, at + MOTION.orientation, turning)
         put_vector_at(slope, at + MOTION.velocity, scale(acceleration, free))
+        if not model.uses.turns:
+            continue
+        torque, spin = vector(work.wrench, WRENCH.torque, b), vector(work.node, MOTION.spin, b)
+        if model.uses.resistance:
+            turn = quaternion(work.node, MOTION.orientation, b)
+            momentum = rotation.momentum_of(turn, spin, inertia_of(body, b))
+            torque = add(torque, forces.damping(momentum, number(body, BODY.angular_damping, b)))
+        turning = rotation.orientation_rate(
+            quaternion_at(now, at + MOTION.orientation), scale(spin, free)
+        )
+        put_quaternion_at(slope, at + MOTION.orientation, turning)
         put_vector_at(slope, at + MOTION.spin, scale(torque, free))
 
 

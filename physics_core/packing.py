@@ -185,10 +185,22 @@ def _has_extras(link: Link) -> bool:
     return terms != (0, 0, 0, 1, None) or isinstance(link.rest_length, Track)
 
 
+def _may_turn(island: Island) -> bool:
+    """By anything but a link."""
+    spins = (
+        b.angular_momentum or b.release_time is not None or any(b.angular_velocity)
+        for b in island.bodies
+    )
+    torques = (isinstance(load, Load) and load.torque != ZERO for load in island.loads)
+    return bool(island.joints or island.colliders) or any(torques) or any(spins)
+
+
 def _uses(layout: Layout, rows: Array) -> Uses:
     links, (body, link) = layout.links, (layout.numbers.tables[name] for name in ("body", "link"))
+    arms = bool(link[LINK.point_a : LINK.axis].any())
     return Uses(
-        arms=bool(link[LINK.point_a : LINK.axis].any()),
+        turns=arms or bool(link[LINK.twist].any()) or any(map(_may_turn, layout.islands)),
+        arms=arms,
         extras=any(map(_has_extras, links)),
         axes=bool(link[LINK.along_axis].any()),
         twists=bool(link[LINK.twist].any()),

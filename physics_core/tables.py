@@ -289,6 +289,7 @@ TOO_STIFF, DIVERGED, STRAINED, RESTLESS, TORN = range(1, 6)  # values of `CLOCK.
 class Uses(NamedTuple):
     """Which laws any item needs, so that kernels skip the rest."""
 
+    turns: bool  # if not, every body keeps its orientation, and its rows of spin stay zero
     arms: bool
     extras: bool  # any term beyond a constant rest length, k and c
     axes: bool

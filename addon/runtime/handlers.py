@@ -215,7 +215,8 @@ def _keep_saved_starts() -> None:
     own = sys.argv[: sys.argv.index("--")] if "--" in sys.argv else sys.argv
     renders = {"-a", "--render-anim", "-f", "--render-frame"} & set(own)
     if bpy.app.background and renders and {"-s", "--frame-start"} & set(own):
-        for scene in filter(has_settings, bpy.data.scenes):
+        scenes: Any = bpy.data.scenes
+        for scene in filter(has_settings, scenes):
             settings = scene.springworks
             if is_editable(scene) and not is_newer(scene) and not settings.use_start_frame:
                 settings.start_frame, settings.use_start_frame = scene.frame_start, True

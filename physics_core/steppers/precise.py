@@ -171,11 +171,14 @@ def _measure_motion(model: Model, work: Work, first: int, stop: int) -> None:
     for b in each(bounds[BOUNDS.body, first], bounds[BOUNDS.body, stop]):
         g, radius = model.body_index[BODY_INDEX.island, b], number(body, BODY.radius, b)
         shift = subtract(vector(node, MOTION.position, b), vector(body, BODY.start, b))
-        start = conjugate(quaternion(body, BODY.start_orientation, b))
-        turn = 2.0 * norm(vector_part(multiply(quaternion(node, MOTION.orientation, b), start)))
-        speed, spin = norm(vector(node, MOTION.velocity, b)), norm(vector(node, MOTION.spin, b))
-        raise_at(work.trial, TRIAL.travel, g, larger(norm(shift), radius * turn))
-        raise_at(work.trial, TRIAL.speed, g, larger(speed, radius * spin))
+        travel, speed = norm(shift), norm(vector(node, MOTION.velocity, b))
+        if model.uses.turns:
+            start = conjugate(quaternion(body, BODY.start_orientation, b))
+            turn = 2.0 * norm(vector_part(multiply(quaternion(node, MOTION.orientation, b), start)))
+            travel = larger(travel, radius * turn)
+            speed = larger(speed, radius * norm(vector(node, MOTION.spin, b)))
+        raise_at(work.trial, TRIAL.travel, g, travel)
+        raise_at(work.trial, TRIAL.speed, g, speed)
     if model.uses.memory:
         for i in each(bounds[BOUNDS.link, first], bounds[BOUNDS.link, stop]):
             creep = work.vector[model.link_index[LINK_INDEX.memory, i] + CREEP]
@@ -196,17 +199,18 @@ def _measure_error(model: Model, state: State, work: Work, first: int, stop: int
         size = number(model.island, ISLAND.extent, g) + number(trial, TRIAL.travel, g) + radius
         grain = _ROUNDING * size
         speed_grain = grain / step + _ROUNDING * number(trial, TRIAL.speed, g)
-        moment = number(model.body, BODY.mass, b) * radius * radius
-
         shift = norm(vector_at(error, at + MOTION.position))
-        turn = 2.0 * magnitude(quaternion_at(error, at + MOTION.orientation))
         speed = norm(vector_at(error, at + MOTION.velocity))
-        spin = norm(vector_at(error, at + MOTION.spin)) / moment
-        care = tolerance * number(model.body, BODY.turn_care, b)
         shift = shift / _allowed(trial, TRIAL.travel, g, tolerance, 1.0, grain)
-        turn = turn / _allowed(trial, TRIAL.travel, g, care, radius, grain)
         speed = speed / _allowed(trial, TRIAL.speed, g, tolerance, 1.0, speed_grain)
-        spin = spin / _allowed(trial, TRIAL.speed, g, tolerance, radius, speed_grain)
+        turn = spin = 0.0
+        if model.uses.turns:
+            moment = number(model.body, BODY.mass, b) * radius * radius
+            turn = 2.0 * magnitude(quaternion_at(error, at + MOTION.orientation))
+            spin = norm(vector_at(error, at + MOTION.spin)) / moment
+            care = tolerance * number(model.body, BODY.turn_care, b)
+            turn = turn / _allowed(trial, TRIAL.travel, g, care, radius, grain)
+            spin = spin / _allowed(trial, TRIAL.speed, g, tolerance, radius, speed_grain)
         worst = _bounded(larger(larger(shift, turn), larger(speed, spin)))
         worst = where(shift + turn + speed + spin < _HOPELESS, worst, _HOPELESS)
         raise_at(trial, TRIAL.error, g, worst)
@@ -315,7 +319,9 @@ def _commit(model: Model, state: State, work: Work, first: int, stop: int) -> No
     """Move accepted islands to the end of their step, and keep the polynomial through it."""
     bounds, stages = model.bounds, work.stages
     # Scaling a quaternion scales its rate alike, so the last stage stays valid.
-    for b in each(bounds[BOUNDS.body, first], bounds[BOUNDS.body, stop]):
+    for b in each(
+        bounds[BOUNDS.body, first], bounds[BOUNDS.body, stop if model.uses.turns else first]
+    ):
         at = model.body_index[BODY_INDEX.state, b] + MOTION.orientation
         turn, rate = quaternion_at(work.vector, at), quaternion_at(stages[_LAST], at)
         factor = 1.0 / (magnitude(turn) + TINY)
