@@ -44,7 +44,9 @@ class _Balance:
     def __init__(self, model: Model, state: State, work: Work, backend: Backend, g: int) -> None:
         bodies = slice(*model.bounds[BOUNDS.body, g : g + 2])
         self.entries, self.vector = body_entries(model)[:, bodies], state.dense[0]
-        self.observe: Callable[[], None] = lambda: backend.observe(model, state, work, g, g + 1, 0)
+        self.observe: Callable[[], None] = lambda: backend.observe(
+            model, state, work, g, g + 1, 0.0
+        )
         self.slope, self.evaluations = work.stages[0], 0
         self.root_mass = np.sqrt(model.body[BODY.mass, bodies])
         self.root_moment = self.root_mass * model.body[BODY.radius, bodies]

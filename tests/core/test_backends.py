@@ -20,8 +20,9 @@ def test_another_process_compiles_for_this_one():
     assert cache.is_filled()
     done = run_python(
         "import physics_core as pc, physics_core.backends as backends\n"
-        "scene = pc.Scene(); scene.add(pc.Body(shape=pc.Box())); pc.simulate(scene, [1])\n"
-        "scene.add(pc.Anchor(shape=pc.Plane())); pc.simulate(scene, [1])\n"
+        "scene = pc.Scene(settle=True); body = scene.add(pc.Body(shape=pc.Box()))\n"
+        "scene.add(pc.Link(pc.WORLD, body, stiffness=50)); pc.simulate(scene, [1])\n"
+        "scene.add(pc.Anchor(position=(0, 0, -0.6), shape=pc.Plane())); pc.simulate(scene, [1])\n"
         "for kernel in backends.load('numba')[1:]:\n"
         "    print(len(kernel.stats.cache_hits), len(kernel.stats.cache_misses))"
     )
