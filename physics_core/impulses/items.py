@@ -115,7 +115,8 @@ def add_rows(
                 items.jacobian[c, end, 1, m] = items.jacobian[c, end, 2, m] = 0.0
         for m in span(TERM.target, TERM.direct):  # an item starts as a term does
             items.item[c, m] = rigs.term[m, r]
-        items.item[c, ITEM.friction] = items.item[c, ITEM.restitution] = 0.0
+        item = items.item[c]
+        item[ITEM.friction] = item[ITEM.restitution] = item[ITEM.gap] = item[ITEM.size] = 0.0
         c += 1
     return c
 
