@@ -22,6 +22,3 @@ def pairs_of(side: int) -> list[tuple[Cell, Cell]]:
         for other in ((i + 1, j), (i, j + 1))
         if max(other) < side and not (is_rim((i, j), side) and is_rim(other, side))
     ]
-
-
-CELLS, PAIRS = cells_of(SIDE), pairs_of(SIDE)

@@ -141,14 +141,12 @@ class Simulation:
     def _rate_of(self, state: State, g: int) -> float:
         self._look_at(state, g)
         with np.errstate(all="ignore"):
-            return self._model.steps_per_second or fixed_rate(
-                self._model, self._layout, self._work, g
-            )
+            return fixed_rate(self._model, self._layout, self._work, g)
 
     def _settle_all(self, progress: Progress) -> None:
         islands, state = self._layout.islands, progress.state
         bound = [g for g, island in enumerate(islands) if island.joints or island.colliders]
-        free = [g for g, island in enumerate(islands) if island.bodies and g not in bound]
+        free = sorted({g for g, island in enumerate(islands) if island.bodies}.difference(bound))
         settle(self._model, state, self._work, self.backend, free)
         for g in bound:
             progress.held = progress.held or self._fixed.first_held()
@@ -158,9 +156,10 @@ class Simulation:
         progress = Progress(_copied(self._unsettled))
         if self._model.steps_per_second:
             self._begin_fixed(progress, slice(None), self._model.steps_per_second)
-        for g, island in enumerate(self._layout.islands):
-            if island.colliders:
-                self._begin_fixed(progress, g, self._rate_of(progress.state, g))
+        else:
+            for g, island in enumerate(self._layout.islands):
+                if island.colliders:
+                    self._begin_fixed(progress, g, self._rate_of(progress.state, g))
         if self._settle:
             self._settle_all(progress)
         progress.runs = _runs(progress.state.clock)

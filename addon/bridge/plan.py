@@ -187,8 +187,9 @@ class Plan:
         if not link.collide:
             self._keep_apart(ends)
 
-    def simulation(self, backend: str) -> Simulation:
-        return Simulation(self.scene, *self.method, backend, smooths=True)
+    def simulation(self, backend: str, scene: pc.Scene | None = None) -> Simulation:
+        """Of its own scene, or of a variant of it."""
+        return Simulation(scene or self.scene, *self.method, backend, smooths=True)
 
     def outlines(self) -> dict[Any, Array]:
         """Each collision shape as line segments (n, 2, 3) in its object's own space."""

@@ -9,7 +9,6 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ... import physics_core as pc
-from ...physics_core.embedding import Simulation
 from ..bridge.fitting import weights
 from ..bridge.plan import Plan
 from ..bridge.values import Array
@@ -60,7 +59,7 @@ class Recorder:
     """Runs a plan forwards for the objects with the chosen uids. Holds no Blender data."""
 
     def __init__(self, plan: Plan, backend: str, chosen: Collection[int]) -> None:
-        self.timeline, self._method, self._backend = plan.timeline, plan.method, backend
+        self.timeline, self._backend = plan.timeline, backend
         bodies = {o.session_uid: n for n, o in enumerate(plan.figures) if o.session_uid in chosen}
         links = {o.session_uid: n for n, o in enumerate(plan.links) if o.session_uid in chosen}
         self.bodies = {uid: column for column, uid in enumerate(bodies)}
@@ -74,13 +73,9 @@ class Recorder:
                 self._rest_lengths[column] = link.rest_length
         self.failure = ""  # the first reason why a part of the scene stopped
 
-    def _run(self, scene: pc.Scene) -> Simulation:
-        """Made just as the frame cache makes its own, so that the two agree."""
-        return Simulation(scene, *self._method, self._backend, smooths=True)
-
     def adopt(self, plan: Plan) -> None:
         """Take over a new reading of the same motion, whose tracks may be longer."""
-        self._simulation = simulation = self._run(plan.scene)
+        self._simulation = simulation = plan.simulation(self._backend)
         figures, links = list(plan.figures.values()), list(plan.links.values())
         self._bodies = [figures[number].body for number in self._numbers[0]]
         self._links = [links[number] for number in self._numbers[1]]
@@ -99,7 +94,7 @@ class Recorder:
         if plan.scene.settle:
             unsettled = copy.copy(plan.scene)
             unsettled.settle = False
-            simulation = self._run(unsettled)
+            simulation = plan.simulation(self._backend, unsettled)
         lengths = simulation.observe(simulation.first_state(), 0.0).length
         return lengths[[simulation.row(link) for link in self._links]]
 
