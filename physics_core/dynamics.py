@@ -183,8 +183,8 @@ def evaluate(model: Model, work: Work, first: int, stop: int, now: Array, slope:
     if model.uses.joints:
         hold_velocities(model, work, first, stop)
     apply_forces(model, work, first, stop, now, slope)
-    if model.uses.joints:
-        hold_accelerations(model, work, first, stop, slope)
+    if model.uses.joints or model.uses.dampers:
+        hold_accelerations(model, work, first, stop, now, slope)
 
 
 @kernel

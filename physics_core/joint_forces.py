@@ -6,6 +6,7 @@ and each solve is repeated on what is left of the error, which takes the padding
 
 import numpy as np
 
+from .damper_rows import engage_dampers, read_dampers
 from .lanes import (
     Array,
     Index,
@@ -142,6 +143,17 @@ def find_row(model: Model, work: Work, r: Index) -> tuple[Vector, joints.Side, j
 
 
 @kernel
+def _factorise_rows(model: Model, work: Work, first: int, stop: int) -> None:
+    bounds, solve = model.bounds, work.solve
+    assemble(model, work, first, stop)
+    for r in span(bounds[BOUNDS.row, first], bounds[BOUNDS.row, stop]):
+        solve[SOLVE.padding, r] += ROUNDING * work.band[r, 0]
+    for g in range(first, stop):
+        start, end = bounds[BOUNDS.row, g], bounds[BOUNDS.row, g + 1]
+        factorise(work.band, solve[SOLVE.padding], work.factor, start, end)
+
+
+@kernel
 def _prepare(model: Model, work: Work, first: int, stop: int) -> None:
     """Find each row's gap and Jacobian, and factorise the matrix of each island."""
     bounds, solve = model.bounds, work.solve
@@ -152,12 +164,7 @@ def _prepare(model: Model, work: Work, first: int, stop: int) -> None:
         engaged = (size > 0.0) & (number(solve, SOLVE.mode, r) == 0.0)
         solve[SOLVE.gap, r] = where(engaged & (number(model.row, ROW.role, r) != MOTOR), gap, 0.0)
         solve[SOLVE.padding, r] = where(engaged, PADDING * size, 1.0 / TINY)
-    assemble(model, work, first, stop)
-    for r in span(start, end):
-        solve[SOLVE.padding, r] += ROUNDING * work.band[r, 0]
-    for g in range(first, stop):
-        start, end = bounds[BOUNDS.row, g], bounds[BOUNDS.row, g + 1]
-        factorise(work.band, solve[SOLVE.padding], work.factor, start, end)
+    _factorise_rows(model, work, first, stop)
 
 
 @kernel
@@ -168,6 +175,9 @@ def _enforce(model: Model, work: Work, first: int, stop: int, rates: Array, offs
     for _ in range(_PASSES):
         for r in each(start, end):
             solve[SOLVE.unknown, r] = -offset[r] - rate_of(work, index, r, rates)
+            if model.uses.dampers:
+                force = number(solve, SOLVE.multiplier, r)
+                solve[SOLVE.unknown, r] -= number(solve, SOLVE.compliance, r) * force
         for g in range(first, stop):
             top, bottom = bounds[BOUNDS.row, g], bounds[BOUNDS.row, g + 1]
             substitute(work.band, work.factor, solve[SOLVE.unknown], top, bottom)
@@ -197,8 +207,10 @@ def hold_velocities(model: Model, work: Work, first: int, stop: int) -> None:
 
 
 @kernel
-def hold_accelerations(model: Model, work: Work, first: int, stop: int, slope: Array) -> None:
-    """Add the joints' forces to `slope`, and leave each node's accelerations in `Work.change`."""
+def hold_accelerations(
+    model: Model, work: Work, first: int, stop: int, now: Array, slope: Array
+) -> None:
+    """Add the rows' forces to `slope`, and leave each node's accelerations in `Work.change`."""
     bounds, body, node, change, guide = (
         model.bounds,
         model.body,
@@ -232,13 +244,20 @@ def hold_accelerations(model: Model, work: Work, first: int, stop: int, slope: A
         if model.uses.modes:
             most = of_motor(model.row, model.joint, model.row_index, r, JOINT.motor_force)
             push(work, model.row_index, r, change, number(work.solve, SOLVE.mode, r) * most)
+    if model.uses.dampers:
+        engage_dampers(model, work, first, stop, now)
+        _factorise_rows(model, work, first, stop)
     _enforce(model, work, first, stop, change, work.solve[SOLVE.bias])
+    if model.uses.dampers:
+        read_dampers(model, work, first, stop)
     for b in each(bounds[BOUNDS.body, first], bounds[BOUNDS.body, stop]):
         at, inertia = model.body_index[BODY_INDEX.state, b], inertia_of(body, b)
         turn, spin = quaternion(node, MOTION.orientation, b), vector(node, MOTION.spin, b)
         torque = rotation.momentum_of(turn, vector(change, WRENCH.torque, b), inertia)
         torque = add(torque, cross(spin, rotation.momentum_of(turn, spin, inertia)))
-        held = number(body, BODY.jointed, b) * number(body, BODY.free, b) > 0.0
+        held = (number(body, BODY.jointed, b) + model.uses.dampers) * number(
+            body, BODY.free, b
+        ) > 0.0
         for row, rate in (
             (MOTION.velocity, vector(change, WRENCH.force, b)),
             (MOTION.spin, torque),
@@ -260,6 +279,7 @@ def close_gaps(model: Model, state: State, work: Work, first: int, stop: int, tr
             model.row_index[ROW_INDEX.island, r],
             abs(number(work.solve, SOLVE.gap, r)),
         )
+        work.solve[SOLVE.multiplier, r] = 0.0
         for side in (ROW_INDEX.a, ROW_INDEX.b):
             put_vector(way, WRENCH.force, model.row_index[side, r], _ZERO)
             put_vector(way, WRENCH.torque, model.row_index[side, r], _ZERO)
@@ -302,6 +322,16 @@ def close_gaps(model: Model, state: State, work: Work, first: int, stop: int, tr
             state.clock[CLOCK.failure, g] += where(is_open, TORN, 0)
             trial[TRIAL.active, g] *= where(is_open, 0.0, 1.0)
     return again
+
+
+@kernel
+def still_anchors(model: Model, work: Work, first: int, stop: int) -> None:
+    """A step that overflows pushes NaN into fixed anchors. Other nodes are placed anew anyway."""
+    for r in each(model.bounds[BOUNDS.row, first], model.bounds[BOUNDS.row, stop]):
+        for side in (ROW_INDEX.a, ROW_INDEX.b):
+            for row in (WRENCH.force, WRENCH.torque):
+                put_vector(work.change, row, model.row_index[side, r], _ZERO)
+                put_vector(work.node, MOTION.velocity + row, model.row_index[side, r], _ZERO)
 
 
 def sum_reactions(model: Model, wrenches: Array, count: int) -> Array:

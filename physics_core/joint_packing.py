@@ -10,9 +10,24 @@ from .channels import Numbers
 from .description import ZERO, Body
 from .islands import Island
 from .joints import FREE, LOCKED, Joint, freedoms_of
-from .lanes import Array, Vector
+from .lanes import Array, Vector, factor_width
 from .laws.vectors import add, conjugate, cross, direction_of, normalise, rotate, scale, subtract
-from .tables import JOINT, LIMIT, LOCK, MOTOR, PAIR, PAIR_ROWS, ROW_INDEX, ROW_INDEX_ROWS, ROW_ROWS
+from .tables import (
+    BOUNDS,
+    JACOBIAN_ROWS,
+    JOINT,
+    LIMIT,
+    LOCK,
+    MOTOR,
+    PAIR,
+    PAIR_ROWS,
+    ROW_INDEX,
+    ROW_INDEX_ROWS,
+    ROW_ROWS,
+    SOLVE_ROWS,
+    Model,
+    Work,
+)
 
 
 def mechanisms(joints: list[Any]) -> list[list[Any]]:
@@ -95,6 +110,20 @@ def pair_table(index: Array, body_count: int) -> tuple[Array, int]:
     width = int(apart.max(initial=0)) + 1
     table = np.array([row * width + apart, push, give]).reshape(PAIR_ROWS, -1)[:, apart >= 0]
     return np.ascontiguousarray(table[:, np.argsort(table[PAIR.entry], kind="stable")]), width
+
+
+def with_rows(model: Model, work: Work, row: Array, index: Array) -> tuple[Model, Work]:
+    """The same model and work with other rows, for a stepper that has some for links too."""
+    (pair, width), count = pair_table(index, model.body.shape[1]), row.shape[1]
+    bounds, islands = model.bounds.copy(), np.arange(model.bounds.shape[1])
+    bounds[BOUNDS.row] = np.searchsorted(index[ROW_INDEX.island], islands)
+    bounds[BOUNDS.pair] = np.searchsorted(pair[PAIR.entry] // width, bounds[BOUNDS.row])
+    return model._replace(row=row, row_index=index, pair=pair, bounds=bounds), work._replace(
+        jacobian=np.zeros((JACOBIAN_ROWS, 2 * count)),
+        solve=np.zeros((SOLVE_ROWS, count)),
+        band=np.zeros((count, width)),
+        factor=np.zeros((count, factor_width(width))),
+    )
 
 
 def pack_joints(

@@ -124,6 +124,15 @@ def quaternion_at(flat: Array, start: Index) -> Quaternion:
     return _run(flat, start, 4)
 
 
+def blend(weights: Array, table: Array, offset: int, item: Index) -> Real:
+    """Σ weight·row for seven weights, at items counted from `offset`. The first is not zero."""
+    mixed = weights[0] * table[0, offset:][item]
+    for row in range(1, len(weights)):
+        if weights[row]:
+            mixed += weights[row] * table[row, offset:][item]
+    return mixed
+
+
 def add_at(table: Array, row: int, item: Index, value: Vector) -> None:
     """Add a vector to three rows; `item` may name a column many times."""
     if type(item) is np.ndarray:

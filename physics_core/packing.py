@@ -217,9 +217,7 @@ def _uses(layout: Layout, rows: Array) -> Uses:
     )
 
 
-def pack(
-    scene: Scene, tolerance: float, steps_per_second: float, smooths: bool = False
-) -> tuple[Model, Layout]:
+def pack(scene: Scene, tolerance: float, steps_per_second: float) -> tuple[Model, Layout]:
     """The model, still without the entries that depend on the start pose."""
     islands = split(scene)
     bodies = [body for island in islands for body in island.bodies]
@@ -310,10 +308,10 @@ def pack(
         row=rows,
         row_index=row_index,
         pair=pair,
+        damper=np.zeros((tables.DAMPER_INDEX_ROWS, 0), dtype=np.int64),
         attracting_island=attracting,
         attracting_count=islands[attracting].attracting if attracting >= 0 else 0,
         tolerance=tolerance,
-        smooths=bool(smooths and links),
         steps_per_second=steps_per_second,
         uses=uses,
     )
@@ -336,6 +334,7 @@ def make_work(model: Model, layout: Layout) -> Work:
         solve=np.zeros((tables.SOLVE_ROWS, rows)),
         band=np.zeros((rows, layout.band_width)),
         factor=np.zeros((rows, factor_width(layout.band_width))),
+        damper=np.zeros((tables.DAMPER_ROWS, 0)),
         change=np.zeros((tables.WRENCH_ROWS, len(nodes))),
     )
     for row, field in ((MOTION.position, "position"), (MOTION.orientation, "orientation")):

@@ -24,15 +24,17 @@ from .row_algebra import inertia_of
 from .scene import Scene
 from .settle import settle
 from .start import start
+from .steppers.damped_runner import DampedRunner
 from .steppers.fixed import DONE, STOPPED
 from .steppers.fixed_runner import FixedRunner
 from .steppers.precise import DEFAULT_TOLERANCE
-from .stiffness import BASE_RATE, fixed_rate, is_too_stiff
+from .stiffness import BASE_RATE, fixed_rate, has_quick_damper, is_too_stiff, may_be_quick_dampers
 from .tables import (
     BODY,
     BODY_INDEX,
     CLOCK,
     ISLAND,
+    LINK_INDEX,
     MOTION,
     READING,
     STRAINED,
@@ -78,8 +80,9 @@ def copy_state(progress: Progress) -> Progress:
 
 
 def _runs(clock: Array) -> tuple[tuple[int, int], ...]:
-    """Neighbours on the precise stepper make a run, and so do those on one fixed clock."""
+    """Neighbours on one kind of precise steps make a run, and so do those on one fixed clock."""
     keys = clock[[CLOCK.rate, CLOCK.origin, CLOCK.steps, CLOCK.failure]] * (clock[CLOCK.rate] > 0)
+    keys = np.vstack([keys, clock[CLOCK.damped]])
     edges = [0, *(np.flatnonzero(np.diff(keys).any(axis=0)) + 1).tolist(), clock.shape[1]]
     return tuple(run for run in pairwise(edges) if run[0] < run[1])
 
@@ -105,12 +108,13 @@ class Simulation:
         scene.check()
         self.backend = backends.load(backend or backends.backend())
         self._settle = scene.settle
-        smooths = tolerance is None or (smooths and tolerance >= DEFAULT_TOLERANCE)
+        self._smooths = tolerance is None or (smooths and tolerance >= DEFAULT_TOLERANCE)
         self._model, self._layout = pack(
-            scene, float(tolerance or DEFAULT_TOLERANCE), float(steps_per_second or 0.0), smooths
+            scene, float(tolerance or DEFAULT_TOLERANCE), float(steps_per_second or 0.0)
         )
         self._work = make_work(self._model, self._layout)
         self._unsettled = start(self._model, self._layout, self._work)
+        self._dampers = may_be_quick_dampers(self._model, self._layout, self._smooths)
         nodes = [*self._layout.bodies, *self._layout.anchors]
         self._rows = {
             item: n
@@ -127,10 +131,15 @@ class Simulation:
     def _fixed(self) -> FixedRunner:
         return FixedRunner(self._model, self._layout, self._work, self.backend)
 
+    @cached_property
+    def _damped(self) -> DampedRunner:
+        return DampedRunner(self._model, self._layout, self._work, self.backend, self._dampers)
+
     def _begin_fixed(self, progress: Progress, islands: Any, rate: float) -> None:
         clock = progress.state.clock
         clock[CLOCK.rate, islands], clock[CLOCK.origin, islands] = rate, clock[CLOCK.end, islands]
-        clock[CLOCK.steps, islands] = clock[CLOCK.failure, islands] = 0.0
+        for row in (CLOCK.steps, CLOCK.failure, CLOCK.damped):
+            clock[row, islands] = 0.0
         progress.held = progress.held or self._fixed.first_held()
 
     def _look_at(self, state: State, g: int) -> None:
@@ -142,6 +151,19 @@ class Simulation:
         self._look_at(state, g)
         with np.errstate(all="ignore"):
             return fixed_rate(self._model, self._layout, self._work, g)
+
+    def _begin_damped(self, state: State, g: int) -> bool:
+        """If an island that was just looked at has a quick damper, and nothing else too stiff."""
+        with np.errstate(all="ignore"):
+            begins = (
+                not state.clock[CLOCK.damped, g]
+                and has_quick_damper(self._model, self._work, g, self._dampers)
+                and not (self._smooths and is_too_stiff(self._model, self._work, g, ~self._dampers))
+            )
+        if begins:
+            state.clock[CLOCK.damped, g] = 1.0
+            state.clock[[CLOCK.failure, CLOCK.effort, CLOCK.steps], g] = 0.0
+        return begins
 
     def _settle_all(self, progress: Progress) -> None:
         islands, state = self._layout.islands, progress.state
@@ -162,20 +184,30 @@ class Simulation:
                     self._begin_fixed(progress, g, self._rate_of(progress.state, g))
         if self._settle:
             self._settle_all(progress)
+        clock, islands = progress.state.clock, self._model.link_index[LINK_INDEX.island]
+        for g in np.unique(islands[self._dampers]).tolist():
+            if not (clock[CLOCK.rate, g] or clock[CLOCK.failure, g]):
+                self._look_at(progress.state, g)
+                self._begin_damped(progress.state, g)
         progress.runs = _runs(progress.state.clock)
         return progress
 
     def _relieve(self, progress: Progress, first: int, stop: int) -> bool:
-        """Put precise islands that are too stiff on fixed steps. True if any can go on again."""
+        """Give precise islands that are too stiff another method. True if any can go on again."""
         state, relieved = progress.state, False
         codes = state.clock[CLOCK.failure, first:stop]
-        if not (self._model.smooths and codes.any()):
+        if not codes.any():
             return False
         for g in (first + np.flatnonzero((codes == STRAINED) | (codes == TOO_STIFF))).tolist():
-            stuck = state.clock[CLOCK.failure, g] == TOO_STIFF
+            stuck = bool(state.clock[CLOCK.failure, g] == TOO_STIFF)
             self._look_at(state, g)
+            if self._begin_damped(state, g):
+                relieved = True
+                continue
             with np.errstate(all="ignore"):
-                too_stiff = is_too_stiff(self._model, self._work, g, last_resort=bool(stuck))
+                too_stiff = self._smooths and is_too_stiff(
+                    self._model, self._work, g, last_resort=stuck
+                )
             if too_stiff:
                 self._begin_fixed(progress, g, self._rate_of(state, g))
             elif not stuck:
@@ -187,7 +219,10 @@ class Simulation:
         """Step towards `time`, and say whether it was reached. Pausing changes nothing."""
         state, time, done, regroup = progress.state, float(time), True, False
         for first, stop in progress.runs:
-            if not state.clock[CLOCK.rate, first]:
+            if state.clock[CLOCK.damped, first]:
+                done &= self._damped.advance(state, first, stop, time, most_steps)
+                regroup |= self._relieve(progress, first, stop)
+            elif not state.clock[CLOCK.rate, first]:
                 done &= self.backend.advance(
                     self._model, state, self._work, first, stop, time, most_steps
                 )
@@ -212,10 +247,14 @@ class Simulation:
     def _reactions(self, progress: Progress) -> tuple[Array, Array]:
         joints = self._layout.joints
         found = reactions(self._model, self._work, len(joints))
-        if joints and progress.held:
+        clock = progress.state.clock
+        if joints and (progress.held or clock[CLOCK.damped].any()):
             counts = [len(island.joints) for island in self._layout.islands]
-            is_fixed = np.repeat(progress.state.clock[CLOCK.rate] > 0, counts)
-            found = np.where(is_fixed, self._fixed.reactions(progress.held), found)
+            is_fixed, is_damped = np.repeat(clock[[CLOCK.rate, CLOCK.damped]] > 0, counts, axis=1)
+            if progress.held:
+                found = np.where(is_fixed, self._fixed.reactions(progress.held), found)
+            if is_damped.any():
+                found = np.where(is_damped, self._damped.reactions(), found)
         return found[:3].T, found[3:].T
 
     def observe(self, progress: Progress, time: float) -> Snapshot:
@@ -224,6 +263,8 @@ class Simulation:
         for first, stop in progress.runs:
             if progress.held and state.clock[CLOCK.rate, first]:
                 self._fixed.observe(state, progress.held, first, stop, float(time))
+            elif state.clock[CLOCK.damped, first]:
+                self._damped.observe(state, first, stop, float(time))
             else:
                 self.backend.observe(self._model, state, work, first, stop, float(time))
         node, reading = work.node.T.copy(), work.reading

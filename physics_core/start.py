@@ -85,6 +85,7 @@ def start(model: Model, layout: Layout, work: Work) -> State:
         clock=np.zeros((CLOCK_ROWS, islands)),
         broken_at=np.full(len(layout.links), np.inf),
         row_mode=np.where(model.row[ROW.role] == LIMIT, -1.0, 0.0),
+        surge=np.zeros((2, len(layout.links))),
         blame=np.zeros(len(layout.bodies)),
     )
     rows = _body_rows(model, layout)

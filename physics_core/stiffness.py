@@ -18,7 +18,8 @@ _FINE_RATE, _FINE_BODIES = 1200.0, 20  # for a rig of up to this size that was t
 _RATE_UNIT = 120.0  # so that the frames of most frame rates fall on steps
 FASTEST_RINGING = math.tau * 250  # rad/s: what is quicker may be smoothed
 _FASTEST_DECAY = 16_000.0  # 1/s
-_LAST_RESORT = 0.2  # of those two, for an island that would have to be stopped
+_QUICK_DECAY = 8000.0  # 1/s: from here on implicit dampers are worth their cost
+_LAST_RESORT = 0.2  # of the fastest ringing and decay, for an island that would have to be stopped
 _LINK_PHASE, _CONTACT_PHASE = 0.3, 0.15  # rad in a step
 
 
@@ -37,14 +38,36 @@ def _is_tracked(model: Model, rows: list[int]) -> Array:
     )
 
 
-def may_need_rows(model: Model, layout: Layout, step: float) -> tuple[Array, Array]:
-    """For each link, whether it could ever be too quick for a step; and whether too stiff."""
+def _greatest_gives(model: Model, layout: Layout) -> Array:
+    """How each end (2, links) yields to a unit tension, in the pose where it yields most."""
     link, body, anchors = model.link, model.body, np.zeros(len(layout.anchors))
     lightness = np.append(1.0 / body[BODY.mass], anchors)
     turning = np.append(body[BODY.inertia_mean] + body[BODY.slim_gain], anchors)
     ends = model.link_index[[LINK_INDEX.a, LINK_INDEX.b]]
     arms = (link[LINK.point_a : LINK.axis] ** 2).reshape(2, 3, -1).sum(axis=1)
-    gives = np.where(link[LINK.twist] > 0, turning[ends], lightness[ends] + arms * turning[ends])
+    return np.where(link[LINK.twist] > 0, turning[ends], lightness[ends] + arms * turning[ends])
+
+
+def may_be_quick_dampers(model: Model, layout: Layout, smooths: bool) -> Array:
+    """For each link, whether the precise stepper would take it implicitly, were it too quick.
+
+    Its force must be smooth, and straight in its rate. A large rig is cheaper on fixed steps.
+    """
+    link, index = model.link, model.link_index
+    decay = link[LINK.damping] * _greatest_gives(model, layout).sum(axis=0)
+    chosen = (decay > _QUICK_DECAY / 4) | _is_tracked(model, [LINK.damping])
+    if smooths:
+        chosen &= np.diff(model.bounds[BOUNDS.body])[index[LINK_INDEX.island]] <= _FINE_BODIES
+    for i in np.flatnonzero(chosen).tolist():
+        k = layout.links[i]
+        is_even = k.rebound_damping is None or k.rebound_damping == k.damping
+        chosen[i] = is_even and k.series_stiffness == 0.0 and not (k.pull_only or k.twist)
+    return chosen
+
+
+def may_need_rows(model: Model, layout: Layout, step: float) -> tuple[Array, Array]:
+    """For each link, whether it could ever be too quick for a step; and whether too stiff."""
+    link, gives = model.link, _greatest_gives(model, layout)
     crowded = (gives * _crowd(model)).sum(axis=0)
     stops = (link[LINK.min_length] > -1e100) | (link[LINK.max_length] < 1e100)
     springs = [LINK.stiffness, LINK.series_stiffness]
@@ -80,7 +103,20 @@ def _gives(model: Model, work: Work, links: slice, now: Array, turning: Array) -
     return np.array(found)
 
 
-def is_too_stiff(model: Model, work: Work, g: int, last_resort: bool) -> bool:
+def has_quick_damper(model: Model, work: Work, g: int, among: Array) -> bool:
+    """Whether an island that was just observed has such a link, whose spring does not ring."""
+    links = slice(*model.bounds[BOUNDS.link, g : g + 2])
+    if not (among[links].any() and np.diff(model.bounds[BOUNDS.body, g : g + 2])):
+        return False
+    give = _gives(model, work, links, work.vector, model.body[BODY.jointed] == 0).sum(axis=0)
+    stiffness, damping = tangents(model, links, work.reading[READING.stretch, links], 0.0 * give)
+    is_quick = (damping * give > _QUICK_DECAY) & (stiffness < 0.5 * _QUICK_DECAY * damping)
+    return bool(is_quick[among[links]].any())
+
+
+def is_too_stiff(
+    model: Model, work: Work, g: int, among: Array = None, last_resort: bool = False
+) -> bool:
     """Whether a link of an island that was just observed is beyond what is resolved."""
     links = slice(*model.bounds[BOUNDS.link, g : g + 2])
     if links.start == links.stop or not np.diff(model.bounds[BOUNDS.body, g : g + 2]):
@@ -108,6 +144,8 @@ def is_too_stiff(model: Model, work: Work, g: int, last_resort: bool) -> bool:
         np.sqrt(np.maximum(stiffness, 0.0) * give) / FASTEST_RINGING, decay / _FASTEST_DECAY
     )
     acting = link[LINK.enabled] * reading[READING.intact] > 0
+    if among is not None:
+        acting &= among[links]
     return bool((quickness[acting] > (_LAST_RESORT if last_resort else 1.0)).any())
 
 

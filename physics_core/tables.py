@@ -148,6 +148,27 @@ class _Solve(NamedTuple):
     impulse: int = 1
     slack: int = 1  # a limit's clearance, or how far a motor lags
     start_margin: int = 1
+    compliance: int = 1  # how far the row yields to a unit force; 0 for a joint
+
+
+class _DamperIndex(NamedTuple):
+    row: int = 1
+    link: int = 1
+
+
+class _Damper(NamedTuple):
+    """A link that the precise stepper takes implicitly. `damper_rows.py` has the equations."""
+
+    lag: int = 1
+    length: int = 1
+    rate: int = 1
+    measured: int = 1  # 1 if those two follow from the bodies and the expected surge instead
+    expected_surge: int = 1
+    bend: int = 1
+    surge: int = 1
+    start_length: int = 1
+    rates: int = 5  # at the stages of a step
+    surges: int = 5
 
 
 class _Guide(NamedTuple):
@@ -180,6 +201,7 @@ class _Bounds(NamedTuple):
     guide: int = 1
     row: int = 1
     pair: int = 1
+    damper: int = 1
     channel: int = 1
     state: int = 1
 
@@ -221,6 +243,7 @@ class _Clock(NamedTuple):
     slope_known: int = 1
     effort: int = 1  # like `steps`, against a smaller allowance
     rate: int = 1  # fixed steps per second, or 0 on the precise stepper
+    damped: int = 1  # 1 once the precise stepper takes its quick dampers implicitly
     origin: int = 1  # when the fixed steps began
     gaping: int = 1  # for how long a joint has stood open
     still: int = 1  # for how long its bodies have lain still
@@ -270,6 +293,8 @@ ROW_INDEX, ROW_INDEX_ROWS = lay_out(_RowIndex())
 PAIR, PAIR_ROWS = lay_out(_Pair())
 JACOBIAN, JACOBIAN_ROWS = lay_out(_Jacobian())
 SOLVE, SOLVE_ROWS = lay_out(_Solve())
+DAMPER_INDEX, DAMPER_INDEX_ROWS = lay_out(_DamperIndex())
+DAMPER, DAMPER_ROWS = lay_out(_Damper())
 GUIDE, GUIDE_ROWS = lay_out(_Guide())
 ISLAND, ISLAND_ROWS = lay_out(_Island())
 BOUNDS, BOUNDS_ROWS = lay_out(_Bounds())
@@ -305,6 +330,7 @@ class Uses(NamedTuple):
     modes: bool
     locks: bool
     implicit: bool = False
+    dampers: bool = False
 
 
 class Model(NamedTuple):
@@ -329,11 +355,11 @@ class Model(NamedTuple):
     row: Array
     row_index: Array
     pair: Array
+    damper: Array
     attracting_island: int  # −1 if there is none; its first bodies are those that attract
     attracting_count: int
     tolerance: float
     steps_per_second: float  # 0 unless the user chose fixed steps
-    smooths: bool  # an island that is too stiff goes over to fixed steps
     uses: Uses
 
 
@@ -346,6 +372,7 @@ class State(NamedTuple):
     clock: Array
     broken_at: Array
     row_mode: Array  # 0 when engaged; −1 or 1 at its least or greatest force
+    surge: Array  # (2, links): of each quick damper, at both ends of the last step
     blame: Array  # each body's share in its island's last error
 
 
@@ -363,4 +390,5 @@ class Work(NamedTuple):
     solve: Array
     band: Array  # (rows, width): entry [i, d] is that of the rows i and i − d
     factor: Array
+    damper: Array
     change: Array  # each node's acceleration, or its way back onto the joints

@@ -105,6 +105,16 @@ def quaternion_at(flat: Array, start: int) -> Quaternion:
 
 
 @_twin
+def blend(weights: Array, table: Array, offset: int, item: int) -> float:
+    """A row without weight may hold NaN and is not in the cache, so the first is read instead."""
+    i = numba.uintp(offset + item)
+    mixed = weights[0] * table[0, i]
+    for row in range(1, 7):
+        mixed += weights[row] * table[numba.uintp(row if weights[row] != 0.0 else 0), i]
+    return mixed
+
+
+@_twin
 def add_at(table: Array, row: int, item: int, value: Vector) -> None:
     i = numba.uintp(item)
     table[row, i] += value[0]

@@ -8,7 +8,7 @@ import numpy as np
 from .. import tables as base
 from ..contact.tables import SHAPE_INDEX, Shapes
 from ..description import ZERO, Link
-from ..joint_packing import joint_rows, mechanisms, pair_table
+from ..joint_packing import joint_rows, mechanisms, with_rows
 from ..lanes import Array, factor_width
 from ..packing import Layout
 from ..start import body_entries
@@ -72,22 +72,6 @@ def _rows(
         _ints(sorted(own, key=itemgetter(1)), tables.PART_ROWS) for own in (parts, braces)
     )
     return table, _ints(index, base.ROW_INDEX_ROWS), part, brace, starts
-
-
-def _with_rows(model: Model, work: Work, row: Array, index: Array) -> tuple[Model, Work]:
-    (pair, width), count = pair_table(index, model.body.shape[1]), row.shape[1]
-    bounds, islands = model.bounds.copy(), np.arange(model.bounds.shape[1])
-    bounds[BOUNDS.row] = np.searchsorted(index[ROW_INDEX.island], islands)
-    bounds[BOUNDS.pair] = np.searchsorted(pair[base.PAIR.entry] // width, bounds[BOUNDS.row])
-    uses = model.uses._replace(joints=False)  # the step itself sees to them
-    return model._replace(
-        row=row, row_index=index, pair=pair, bounds=bounds, uses=uses
-    ), work._replace(
-        jacobian=np.zeros((base.JACOBIAN_ROWS, 2 * count)),
-        solve=np.zeros((base.SOLVE_ROWS, count)),
-        band=np.zeros((count, width)),
-        factor=np.zeros((count, factor_width(width))),
-    )
 
 
 def _levers(model: Model) -> Array:
@@ -194,8 +178,9 @@ def _touch_room(shapes: Shapes) -> int:
 def pack_impulses(model: Model, layout: Layout, work: Work, shapes: Shapes, step: float) -> Packed:
     """`step` is the longest that will be taken. The result shares all else with its arguments."""
     row, index, part, brace, starts = _rows(model, layout, step)
-    model, work = _with_rows(model, work, row, index)
-    model = model._replace(uses=model.uses._replace(implicit=part.shape[1] > 0))
+    model, work = with_rows(model, work, row, index)
+    # The step itself sees to the joints.
+    model = model._replace(uses=model.uses._replace(joints=False, implicit=part.shape[1] > 0))
     rigs = _rigs(model, layout, work, part, brace, starts)
     return Packed(model, work, rigs, _items(model, rigs, shapes, len(layout.node_island)))
 

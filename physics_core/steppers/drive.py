@@ -5,6 +5,7 @@ from ..inputs import open_interval
 from ..lanes import batch_size, each, number, span
 from ..laws.vectors import TINY, smaller
 from ..tables import BOUNDS, CLOCK, TRIAL, Model, State, Work
+from .companion import recall_dampers
 from .precise import try_step
 from .progress import is_due
 
@@ -46,5 +47,6 @@ def observe(model: Model, state: State, work: Work, first: int, stop: int, time:
         left = 1.0 - gone
         bend = dense[2, k] + gone * (dense[3, k] + left * dense[4, k])
         work.vector[k] = dense[0, k] + gone * (dense[1, k] + left * bend)
+    recall_dampers(model, state, work, first, stop)
     open_interval(model, state, work, first, stop)
     evaluate(model, work, first, stop, work.vector, work.stages[0])

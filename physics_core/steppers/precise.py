@@ -8,13 +8,14 @@ import numpy as np
 
 from ..dynamics import evaluate, find_slope
 from ..inputs import open_interval
-from ..joint_forces import shut_gap
+from ..joint_forces import shut_gap, still_anchors
 from ..joint_modes import watch_modes
 from ..lanes import (
     Array,
     Index,
     Real,
     any_of,
+    blend,
     each,
     kernel,
     law,
@@ -64,6 +65,7 @@ from ..tables import (
     State,
     Work,
 )
+from .companion import begin_dampers, keep_dampers, predict_dampers
 from .progress import FARTHEST, begin_step
 
 DEFAULT_TOLERANCE = 1e-8
@@ -112,32 +114,15 @@ def _combine(
     model: Model, state: State, work: Work, first: int, stop: int, row: int, out: Array
 ) -> None:
     """out = h·Σ weight·stage for one row of the weights; a stage's row adds the state."""
-    last = model.bounds[BOUNDS.state, stop]
+    last, alone = model.bounds[BOUNDS.state, stop], work.trial[TRIAL.step, first]
     for start in range(model.bounds[BOUNDS.state, first], last, tile_size()):
         end = min(start + tile_size(), last)
-        mixed, base, islands = (
-            out[start:end],
-            state.vector[start:end],
-            model.state_island[start:end],
-        )
-        for j in range(min(row, _LAST + 1)):
-            weight, stage = _WEIGHTS[row, j], work.stages[j, start:end]
-            if j == 0:
-                for k in span(0, end - start):
-                    mixed[k] = weight * stage[k]
-            elif weight != 0.0:
-                for k in span(0, end - start):
-                    mixed[k] += weight * stage[k]
-        if stop - first == 1:
-            step = work.trial[TRIAL.step, first]
-            for k in span(0, end - start):
-                mixed[k] *= step
-        else:
-            for k in span(0, end - start):
-                mixed[k] *= number(work.trial, TRIAL.step, islands[k])
-        if row <= _LAST:
-            for k in span(0, end - start):
-                mixed[k] += base[k]
+        mixed, base = out[start:end], state.vector[start:end]
+        islands = model.state_island[start:end]
+        for k in span(0, end - start):
+            step = alone if stop - first == 1 else number(work.trial, TRIAL.step, islands[k])
+            change = blend(_WEIGHTS[row], work.stages, start, k) * step
+            mixed[k] = change + base[k] if row <= _LAST else change
 
 
 @kernel
@@ -266,7 +251,7 @@ def _judge(model: Model, state: State, work: Work, first: int, stop: int) -> Non
         stuck = (steps > BURST_STEPS) | (time + following <= time) | (following < TINY)
         effort = number(clock, CLOCK.effort, g) + charged - where(accepted, _EASY_STEPS * step, 0.0)
         effort = larger(effort, smaller(number(clock, CLOCK.effort, g), 0.0))
-        failure = where((effort > _EASY_BURST) & model.smooths, STRAINED, 0)
+        failure = where(effort > _EASY_BURST, STRAINED, 0)
         failure = where(stuck, where(error < _HOPELESS, TOO_STIFF, DIVERGED), failure)
         failure = where(in_range, failure, where(sound, DIVERGED, failure))
 
@@ -334,6 +319,7 @@ def _commit(model: Model, state: State, work: Work, first: int, stop: int) -> No
             g += 1
         if start < g:
             _keep_polynomial(model, state, work, start, g)
+            keep_dampers(model, state, work, start, g)
         g += 1
 
 
@@ -344,7 +330,8 @@ def try_step(model: Model, state: State, work: Work, first: int, stop: int, unti
     start, end = model.bounds[BOUNDS.state, first], model.bounds[BOUNDS.state, stop]
     begin_step(state, work, first, stop, until)
     open_interval(model, state, work, first, stop)
-    slope_missing = model.uses.breaking or model.uses.joints
+    has_rows = model.uses.joints or model.uses.dampers
+    slope_missing = model.uses.breaking or has_rows
     for g in each(first, stop):
         time = number(clock, CLOCK.end, g)
         corner = -number(trial, TRIAL.negated_stop, g)
@@ -357,6 +344,7 @@ def try_step(model: Model, state: State, work: Work, first: int, stop: int, unti
         trial[TRIAL.speed, g] = clock[CLOCK.speed, g]
         slope_missing = slope_missing or any_of(number(clock, CLOCK.slope_known, g) == 0.0)
         clock[CLOCK.slope_known, g] = 1.0
+    begin_dampers(model, state, work, first, stop)
     if slope_missing:
         find_slope(model, state, work, first, stop)
 
@@ -367,6 +355,8 @@ def try_step(model: Model, state: State, work: Work, first: int, stop: int, unti
         _combine(model, state, work, first, stop, stage, work.vector)
         for g in each(first, stop):
             trial[TRIAL.time, g] = clock[CLOCK.end, g] + _NODES[stage] * trial[TRIAL.step, g]
+        if model.uses.dampers:
+            predict_dampers(model, work, first, stop, stage)
         evaluate(model, work, first, stop, work.vector, work.stages[stage])
         if model.uses.breaking and stage > 1:  # the first guess is too rough to go by
             _watch_breaks(model, work, first, stop, _NODES[stage])
@@ -378,3 +368,5 @@ def try_step(model: Model, state: State, work: Work, first: int, stop: int, unti
     _measure_error(model, state, work, first, stop)
     _judge(model, state, work, first, stop)
     _commit(model, state, work, first, stop)
+    if has_rows:
+        still_anchors(model, work, first, stop)
