@@ -318,13 +318,18 @@ def pack(scene: Scene, tolerance: float, steps_per_second: float) -> tuple[Model
     return model, layout
 
 
+def _padded(columns: int) -> int:
+    """An odd number of cache lines, or a node's rows would crowd one another out of the cache."""
+    return columns if columns < 64 else 8 * (-(-columns // 8) | 1)
+
+
 def make_work(model: Model, layout: Layout) -> Work:
     """Scratch space, with every node at its start pose."""
     nodes, size = [*layout.bodies, *layout.anchors], len(model.state_island)
-    rows = model.row.shape[1]
+    rows, width = model.row.shape[1], _padded(len(nodes))
     work = Work(
-        node=np.zeros((tables.MOTION_ROWS, len(nodes))),
-        wrench=np.zeros((tables.WRENCH_ROWS, len(nodes))),
+        node=np.zeros((tables.MOTION_ROWS, width)),
+        wrench=np.zeros((tables.WRENCH_ROWS, width)),
         reading=np.zeros((tables.READING_ROWS, len(layout.links))),
         trial=np.zeros((tables.TRIAL_ROWS, len(layout.islands))),
         piece=np.zeros(model.channel.shape[1], dtype=np.int64),
@@ -335,10 +340,10 @@ def make_work(model: Model, layout: Layout) -> Work:
         band=np.zeros((rows, layout.band_width)),
         factor=np.zeros((rows, factor_width(layout.band_width))),
         damper=np.zeros((tables.DAMPER_ROWS, 0)),
-        change=np.zeros((tables.WRENCH_ROWS, len(nodes))),
+        change=np.zeros((tables.WRENCH_ROWS, width)),
     )
     for row, field in ((MOTION.position, "position"), (MOTION.orientation, "orientation")):
         if values := [tuple(layout.numbers.at_start(v)) for v in map(attrgetter(field), nodes)]:
-            work.node[row : row + len(values[0])] = columns(values)
+            work.node[row : row + len(values[0]), : len(nodes)] = columns(values)
     work.reading[READING.intact] = 1.0
     return work

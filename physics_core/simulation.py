@@ -161,8 +161,7 @@ class Simulation:
                 and not (self._smooths and is_too_stiff(self._model, self._work, g, ~self._dampers))
             )
         if begins:
-            state.clock[CLOCK.damped, g] = 1.0
-            state.clock[[CLOCK.failure, CLOCK.effort, CLOCK.steps], g] = 0.0
+            self._damped.begin(state, g)
         return begins
 
     def _settle_all(self, progress: Progress) -> None:
@@ -267,7 +266,7 @@ class Simulation:
                 self._damped.observe(state, first, stop, float(time))
             else:
                 self.backend.observe(self._model, state, work, first, stop, float(time))
-        node, reading = work.node.T.copy(), work.reading
+        node, reading = work.node[:, : len(self._layout.node_island)].T.copy(), work.reading
         return Snapshot(
             node[:, : MOTION.orientation],
             node[:, MOTION.orientation : MOTION.velocity],

@@ -104,7 +104,8 @@ def start(model: Model, layout: Layout, work: Work) -> State:
     model.link[LINK.rest_length, unset] = np.where(backwards, -length, length)[unset]
 
     extent, link_island = model.island[ISLAND.extent], model.link_index[LINK_INDEX.island]
-    np.maximum.at(extent, layout.node_island, np.abs(work.node[:3]).max(axis=0))
+    places = work.node[:3, : len(layout.node_island)]
+    np.maximum.at(extent, layout.node_island, np.abs(places).max(axis=0))
     reach = np.abs(model.link[LINK.point_a : LINK.axis]).max(axis=0) + np.abs(length)
     np.maximum.at(extent, link_island, reach)
     return state

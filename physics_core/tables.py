@@ -379,7 +379,7 @@ class State(NamedTuple):
 class Work(NamedTuple):
     """Scratch space. Only the nodes of fixed anchors carry over from call to call."""
 
-    node: Array
+    node: Array  # it may have spare columns, as may `wrench` and `change`
     wrench: Array
     reading: Array
     trial: Array

@@ -10,6 +10,7 @@ from numba.extending import overload, register_jitable
 
 from .. import blocks, lanes
 from ..lanes import Array, Quaternion, Vector
+from ..laws import vectors
 from ..steppers import drive, fixed
 from . import block_loops
 from .kernel_cache import claim_folder
@@ -17,6 +18,8 @@ from .kernel_cache import claim_folder
 # Kernels allocate nothing, so reference counting (`_nrt`) would be pure cost.
 _OPTIONS: dict[str, Any] = {"error_model": "numpy", "_nrt": False}
 _INNER: dict[str, Any] = {**_OPTIONS, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+# A signed index may count from the end, and testing for that takes a third of some loops' time.
+_at = numba.uintp
 
 
 def _twin(function: Callable, module: Any = lanes, **more: Any) -> Callable:
@@ -29,12 +32,12 @@ def _twin(function: Callable, module: Any = lanes, **more: Any) -> Callable:
 
 @_twin
 def each(first: int, stop: int) -> range:
-    return range(first, stop)
+    return range(max(first, 0), stop)
 
 
 @_twin
 def span(first: int, stop: int) -> range:
-    return range(first, stop)
+    return range(max(first, 0), stop)
 
 
 @_twin
@@ -79,44 +82,70 @@ def cos(angle: float) -> float:
 
 @_twin
 def number(table: Array, row: int, item: int) -> float:
-    return table[row, numba.uintp(item)]
+    return table[row, _at(item)]
 
 
 @_twin
 def vector(table: Array, row: int, item: int) -> Vector:
-    i = numba.uintp(item)
+    i = _at(item)
     return (table[row, i], table[row + 1, i], table[row + 2, i])
 
 
 @_twin
 def quaternion(table: Array, row: int, item: int) -> Quaternion:
-    i = numba.uintp(item)
+    i = _at(item)
     return (table[row, i], table[row + 1, i], table[row + 2, i], table[row + 3, i])
 
 
 @_twin
 def vector_at(flat: Array, start: int) -> Vector:
-    return (flat[start], flat[start + 1], flat[start + 2])
+    return (flat[_at(start)], flat[_at(start + 1)], flat[_at(start + 2)])
 
 
 @_twin
 def quaternion_at(flat: Array, start: int) -> Quaternion:
-    return (flat[start], flat[start + 1], flat[start + 2], flat[start + 3])
+    return (flat[_at(start)], flat[_at(start + 1)], flat[_at(start + 2)], flat[_at(start + 3)])
+
+
+def _storing_twin(function: Callable) -> Callable:
+    return _twin(function, vectors)
+
+
+@_storing_twin
+def put_vector(table: Array, row: int, item: int, value: Vector) -> None:
+    i = _at(item)
+    table[row, i], table[row + 1, i], table[row + 2, i] = value
+
+
+@_storing_twin
+def put_quaternion(table: Array, row: int, item: int, value: Quaternion) -> None:
+    i = _at(item)
+    table[row, i], table[row + 1, i], table[row + 2, i], table[row + 3, i] = value
+
+
+@_storing_twin
+def put_vector_at(flat: Array, start: int, value: Vector) -> None:
+    flat[_at(start)], flat[_at(start + 1)], flat[_at(start + 2)] = value
+
+
+@_storing_twin
+def put_quaternion_at(flat: Array, start: int, value: Quaternion) -> None:
+    flat[_at(start)], flat[_at(start + 1)], flat[_at(start + 2)], flat[_at(start + 3)] = value
 
 
 @_twin
 def blend(weights: Array, table: Array, offset: int, item: int) -> float:
     """A row without weight may hold NaN and is not in the cache, so the first is read instead."""
-    i = numba.uintp(offset + item)
+    i = _at(offset + item)
     mixed = weights[0] * table[0, i]
     for row in range(1, 7):
-        mixed += weights[row] * table[numba.uintp(row if weights[row] != 0.0 else 0), i]
+        mixed += weights[row] * table[_at(row if weights[row] != 0.0 else 0), i]
     return mixed
 
 
 @_twin
 def add_at(table: Array, row: int, item: int, value: Vector) -> None:
-    i = numba.uintp(item)
+    i = _at(item)
     table[row, i] += value[0]
     table[row + 1, i] += value[1]
     table[row + 2, i] += value[2]
@@ -157,13 +186,13 @@ def substitute(band: Array, factor: Array, values: Array, first: int, stop: int)
     for i in range(first, stop):
         rest, own = values[i], factor[i]
         for d in range(1, min(band.shape[1], i - first + 1)):
-            rest -= own[numba.uintp(d)] * values[numba.uintp(i - d)]
+            rest -= own[_at(d)] * values[_at(i - d)]
         values[i] = rest * own[0]
     for i in range(stop - 1, first - 1, -1):
         own = factor[i]
         values[i] = found = values[i] * own[0]
         for d in range(1, min(band.shape[1], i - first + 1)):
-            values[numba.uintp(i - d)] -= own[numba.uintp(d)] * found
+            values[_at(i - d)] -= own[_at(d)] * found
 
 
 def entry_points() -> tuple[Callable, Callable, Callable]:

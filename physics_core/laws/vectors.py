@@ -127,27 +127,24 @@ def turn_by(rotation: Vector) -> Quaternion:
     return (cos(0.5 * angle), rotation[0] * along, rotation[1] * along, rotation[2] * along)
 
 
-@law
+# These four have twins in `backends/compiled.py`.
 def put_vector(table: Array, row: int, item: Index, value: Vector) -> None:
     table[row, item] = value[0]
     table[row + 1, item] = value[1]
     table[row + 2, item] = value[2]
 
 
-@law
 def put_quaternion(table: Array, row: int, item: Index, value: Quaternion) -> None:
     table[row, item] = value[0]
     put_vector(table, row + 1, item, vector_part(value))
 
 
-@law
 def put_vector_at(flat: Array, start: Index, value: Vector) -> None:
     flat[start] = value[0]
     flat[start + 1] = value[1]
     flat[start + 2] = value[2]
 
 
-@law
 def put_quaternion_at(flat: Array, start: Index, value: Quaternion) -> None:
     flat[start] = value[0]
     put_vector_at(flat, start + 1, vector_part(value))

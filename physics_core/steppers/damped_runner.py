@@ -12,6 +12,8 @@ from ..lanes import Array
 from ..packing import Layout
 from ..tables import (
     BOUNDS,
+    CLOCK,
+    DAMPER,
     DAMPER_INDEX,
     DAMPER_INDEX_ROWS,
     DAMPER_ROWS,
@@ -83,6 +85,15 @@ class DampedRunner:
         modes = np.zeros(self._model.row.shape[1])
         modes[self._usual] = state.row_mode
         return state._replace(row_mode=modes)
+
+    def begin(self, state: State, g: int) -> None:
+        """Take an island over, with the surges that its dampers have now."""
+        self.observe(state, g, g + 1, float(state.clock[CLOCK.end, g]))
+        own = slice(*self._model.bounds[BOUNDS.damper, g : g + 2])
+        links = self._model.damper[DAMPER_INDEX.link, own]
+        state.surge[:, links] = self._work.damper[DAMPER.surge, own]
+        state.clock[CLOCK.damped, g] = 1.0
+        state.clock[[CLOCK.failure, CLOCK.effort, CLOCK.steps], g] = 0.0
 
     def advance(self, state: State, first: int, stop: int, until: float, most_steps: int) -> bool:
         wide = self._widened(state)

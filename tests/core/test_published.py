@@ -41,12 +41,11 @@ def test_the_backends_agree(name, monkeypatch):
     assert_allclose(compiled, plain, rtol=0, atol=1e-9)
 
 
-def test_the_stiff_flyball_governor_matches_with_its_dampers_taken_implicitly():
-    assert published.errors(published.load("mbs_a05_flyball"))["position"] < 1e-3
-
-
-@pytest.mark.parametrize("each_backend", ["numba"], indirect=True)
-@pytest.mark.parametrize("tolerance", [1e-8, 1e-10])
+@pytest.mark.parametrize(
+    ("each_backend", "tolerance"),
+    [("numpy", None), ("numba", None), ("numba", 1e-8), ("numba", 1e-10)],
+    indirect=["each_backend"],
+)
 def test_the_stiff_flyball_governor_matches_to_the_published_digits(tolerance):
     case = published.load("mbs_a05_flyball")
     allowed = 10 * case["check"]["max_error"]["position"]
