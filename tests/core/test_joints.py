@@ -174,3 +174,10 @@ def test_a_hinged_rod_settles_where_its_spring_carries_it():
     scene.settle = True
     expected = -rod.mass * G / 40
     assert_allclose(pc.simulate(scene, [0, 0.5]).position(rod)[:, 2], expected, atol=1e-5)
+
+
+def test_a_refused_step_that_overflows_leaves_the_anchors_still():
+    scene, body = lone(velocity=(0, 0, 100), drag=1e4)
+    scene.add(pc.Joint("slider", pc.WORLD, body))
+    found = pc.simulate(scene, TIMES).position(body)[:, 2]
+    assert_allclose(found, np.log1p(1e6 * TIMES) / 1e4, atol=1e-7)
