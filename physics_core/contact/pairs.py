@@ -43,8 +43,10 @@ class PairFinder:
         tree = Tree(low[:, self._solids], high[:, self._solids])
         a, b = tree.overlaps(low[:, self._bodies], high[:, self._bodies])
         a, b = self._bodies[a], self._solids[b]
-        a, b = (side[self._rank[a] < self._rank[b]] for side in (a, b))
-        near = ((centre[:, a] - centre[:, b]) ** 2).sum(axis=0) <= (reach[a] + reach[b]) ** 2
+        once = np.flatnonzero(self._rank[a] < self._rank[b])
+        a, b = a[once], b[once]
+        squares = ((centre.take(a, axis=1) - centre.take(b, axis=1)) ** 2).sum(axis=0)
+        near = np.flatnonzero(squares <= (reach[a] + reach[b]) ** 2)
         return a[near], b[near]
 
     def _candidates(self, shapes: Shapes) -> Array:
@@ -76,13 +78,13 @@ class PairFinder:
         allowed = (self._masks[a] & self._masks[b]) != 0
         if len(self._apart):
             allowed &= ~np.isin(a * self._count + b, self._apart)
-        stiffness = np.minimum(shape[SHAPE.stiffness, a], shape[SHAPE.stiffness, b])
+        stiffness = np.minimum(shape[SHAPE.stiffness][a], shape[SHAPE.stiffness][b])
         springy = self._step**2 * stiffness * (self._lightness[a] + self._lightness[b]) <= _RESOLVED
         soft_ball = springy & (kind[a] == ROUND)
         on_wall = soft_ball & (kind[b] == WALLS)  # which needs one triangle of each wall
-        allowed &= ~on_wall | ((part - shapes.index[SHAPE_INDEX.first_face, b]) % 2 == 0)
-        order = np.lexsort((part, a * self._count + b))
-        table = np.array([a, b, part, springy], dtype=np.int64)[:, order[allowed[order]]]
+        allowed &= ~on_wall | ((part - shapes.index[SHAPE_INDEX.first_face][b]) % 2 == 0)
+        order = np.argsort((a * self._count + b) * (part.max(initial=0) + 1) + part)
+        table = np.array([a, b, part, springy], dtype=np.int64).take(order[allowed[order]], 1)
         balls = (table[NEAR.springy] > 0) & (kind[table[NEAR.a]] + kind[table[NEAR.b]] == 2 * ROUND)
-        near, near_balls = (np.ascontiguousarray(table[:, chosen]) for chosen in (~balls, balls))
+        near, near_balls = (table.compress(chosen, axis=1) for chosen in (~balls, balls))
         return shapes._replace(near=near, near_balls=near_balls)

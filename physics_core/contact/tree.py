@@ -29,21 +29,20 @@ class Tree:
     def __init__(self, low: Array, high: Array) -> None:
         self._order = _curve_order(low + high) if low.shape[1] > _TOP else np.arange(low.shape[1])
         level = np.vstack([low, -high])[:, self._order]  # so that every test is a ≤
-        self._levels = [level]
+        self._levels = []  # from the top down, each (6, children, parents)
         while level.shape[1] > _TOP:
             empty = np.full((6, -level.shape[1] % _FAN), np.inf)
-            self._levels[-1] = level = np.hstack([level, empty])
-            level = level.reshape(6, -1, _FAN).min(axis=2)
-            self._levels.append(level)
+            children = np.hstack([level, empty]).reshape(6, -1, _FAN).transpose(0, 2, 1).copy()
+            self._levels.insert(0, children)
+            level = children.min(axis=1)
+        self._top = level
 
     def overlaps(self, low: Array, high: Array) -> tuple[Array, Array]:
         """Each pair of a given box and a box of the tree that meet, as two arrays of indices."""
         limits = np.vstack([high, -low])
-        asked, node = np.nonzero((self._levels[-1][:, None, :] <= limits[:, :, None]).all(axis=0))
-        for level in self._levels[-2::-1]:
-            children = level.reshape(6, -1, _FAN).take(node, axis=1)
-            kept, child = np.nonzero(
-                (children <= limits.take(asked, axis=1)[:, :, None]).all(axis=0)
-            )
+        node, asked = np.nonzero((self._top[:, :, None] <= limits[:, None]).all(axis=0))
+        for children in self._levels:
+            meet = children.take(node, axis=2) <= limits.take(asked, axis=1)[:, None]
+            child, kept = np.divmod(np.flatnonzero(meet.all(axis=0)), len(node))
             asked, node = asked[kept], _FAN * node[kept] + child
         return asked, self._order[node]
