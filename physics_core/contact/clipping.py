@@ -5,6 +5,7 @@ from ..laws.vectors import add, cross, direction_of, dot, norm, put_vector, scal
 from .convex import Convex, face_of
 from .tables import PATCH, PATCH_COLUMNS, Geometry
 
+SAME_POINT = 50  # slops: points that are nearer count as one
 _ASKEW = 0.3  # the cosine below which a face no longer faces the other shape
 _PARALLEL = 0.05  # rad, between two lines
 
@@ -100,7 +101,8 @@ def clip(
         gap = (ahead if on_b else -ahead) - a.radius - b.radius
         point = add(corner, scale(normal, a.radius if on_b else a.radius + ahead))
         is_new = (
-            kept == 0 or min(norm(subtract(point, first)), norm(subtract(point, last))) > 50 * slop
+            kept == 0
+            or min(norm(subtract(point, first)), norm(subtract(point, last))) > SAME_POINT * slop
         )
         if gaps[0] <= gap < gaps[1] and is_new and kept < PATCH_COLUMNS - 1:
             put_vector(patch, PATCH.point, kept, point)

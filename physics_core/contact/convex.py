@@ -29,6 +29,15 @@ class Convex(NamedTuple):
     faces: tuple[int, int]
 
 
+class Face(NamedTuple):
+    """Of a box. `u` and `v` lead from its middle to two sides."""
+
+    normal: Vector  # of either sign
+    middle: Vector
+    u: Vector
+    v: Vector
+
+
 @law
 def convex_of(shape: Array, index: Array, s: int) -> Convex:
     turn = quaternion(shape, SHAPE.turn, s)
@@ -84,7 +93,7 @@ def triangle_normal(c: Convex) -> Vector:
 
 
 @law
-def _signed(size: float, way: float) -> float:
+def signed(size: float, way: float) -> float:
     return size if way >= 0.0 else -size
 
 
@@ -100,9 +109,9 @@ def support(c: Convex, points: Array, direction: Vector) -> Vector:
         tip = vector(points, 0, farthest(points, c.points[0], c.points[1], own))
     elif c.kind == CYLINDER:
         to_rim = c.half[0] / (math.sqrt(x * x + y * y) + 1e-150)
-        tip = (x * to_rim, y * to_rim, _signed(c.half[2], z))
+        tip = (x * to_rim, y * to_rim, signed(c.half[2], z))
     else:
-        tip = (_signed(c.half[0], x), _signed(c.half[1], y), _signed(c.half[2], z))
+        tip = (signed(c.half[0], x), signed(c.half[1], y), signed(c.half[2], z))
     return add(c.centre, outwards(c, tip))
 
 
@@ -125,7 +134,8 @@ def _put_quad(patch: Array, row: int, middle: Vector, u: Vector, v: Vector) -> N
 
 
 @law
-def _box_face(c: Convex, own: Vector, patch: Array, row: int) -> Vector:
+def box_face(c: Convex, own: Vector) -> Face:
+    """The face that looks most in a direction, which is given in the box's own axes."""
     x, y, z = scale(c.x, c.half[0]), scale(c.y, c.half[1]), scale(c.z, c.half[2])
     if abs(own[0]) >= abs(own[1]) and abs(own[0]) >= abs(own[2]):
         normal, way, out, u, v = c.x, own[0], x, y, z
@@ -133,8 +143,7 @@ def _box_face(c: Convex, own: Vector, patch: Array, row: int) -> Vector:
         normal, way, out, u, v = c.y, own[1], y, z, x
     else:
         normal, way, out, u, v = c.z, own[2], z, x, y
-    _put_quad(patch, row, add(c.centre, scale(out, _signed(1.0, way))), u, v)
-    return normal
+    return Face(normal, add(c.centre, scale(out, signed(1.0, way))), u, v)
 
 
 @kernel
@@ -147,7 +156,9 @@ def face_of(
     """
     own = inwards(c, direction)
     if c.kind == BOX:
-        return 4, _box_face(c, own, patch, row)
+        normal, middle, u, v = box_face(c, own)
+        _put_quad(patch, row, middle, u, v)
+        return 4, normal
     if c.kind in (ROUND, PLANE):
         put_vector(patch, row, 0, c.centre)
         return int(c.kind == ROUND), c.z
@@ -165,7 +176,7 @@ def face_of(
         return stop - first, outwards(c, vector(geometry.normal, 0, face))
     tilt = math.sqrt(own[0] * own[0] + own[1] * own[1])
     out = outwards(c, (own[0] / tilt, own[1] / tilt, 0.0)) if tilt > _UPRIGHT else c.x
-    rim, top = scale(out, c.half[0]), scale(c.z, _signed(c.half[2], own[2]))
+    rim, top = scale(out, c.half[0]), scale(c.z, signed(c.half[2], own[2]))
     if c.kind == CAPSULE or tilt > abs(own[2]):
         put_vector(patch, row, 0, add(add(c.centre, rim), top))
         put_vector(patch, row, 1, subtract(add(c.centre, rim), top))

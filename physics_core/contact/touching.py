@@ -9,16 +9,16 @@ from typing import NamedTuple
 from ..lanes import Array, Vector, kernel, law, vector
 from ..laws.contacts import across
 from ..laws.vectors import direction_of, dot, norm, put_vector, scale, subtract
-from .clipping import clip
+from .clipping import SAME_POINT, clip
 from .convex import Convex, inwards, moved, support, triangle_normal, triangle_of
 from .distance import closest, separation
 from .tables import BOX, CYLINDER, HULL, PATCH, PLANE, TRIANGLE, Geometry
 
 SLOP = 2e-5  # of the smaller shape's size: an overlap that is let be
-_FAST = 0.05  # of that size, in a step
+FAST = 0.05  # of that size, in a step
 _MOST_ADVANCES = 8
 _LEVEL = 1e-4  # rad
-_DEEPEST = -1e300
+DEEPEST = -1e300
 
 
 class Approach(NamedTuple):
@@ -27,7 +27,7 @@ class Approach(NamedTuple):
     size: float
 
 
-class _Axis(NamedTuple):
+class Axis(NamedTuple):
     gap: float
     normal: Vector
 
@@ -45,28 +45,40 @@ def _face_axis(c: Convex, k: int, offset: Vector) -> Vector:
     return axis if dot(axis, offset) >= 0.0 else scale(axis, -1.0)
 
 
-@kernel
-def _first_axis(a: Convex, b: Convex, points: Array, approach: Approach) -> tuple[_Axis, bool]:
-    """The face normal that parts the shapes best, and whether it is taken only to let them pass.
+@law
+def rank_axis(axis: Axis, best: Axis, clear: Axis, approach: Approach) -> tuple[Axis, Axis]:
+    """Update the axis that parts the shapes best, and the best along which they stay apart."""
+    slop = SLOP * approach.size
+    stays_apart = axis.gap + min(dot(approach.travel, axis.normal), 0.0) > -2.0 * slop
+    return (
+        axis if axis.gap > best.gap + 0.1 * slop else best,
+        axis if stays_apart and axis.gap > clear.gap + 0.1 * slop else clear,
+    )
+
+
+@law
+def chosen_axis(best: Axis, clear: Axis, approach: Approach) -> tuple[Axis, bool]:
+    """The axis to use, and whether it is taken only to let the shapes pass.
 
     A box that slides from one tile to the next is nearest to its side, but clears its top.
     """
+    passes = DEEPEST < clear.gap < best.gap - SLOP * approach.size
+    return clear if passes else best, passes
+
+
+@kernel
+def _first_axis(a: Convex, b: Convex, points: Array, approach: Approach) -> tuple[Axis, bool]:
+    """The `chosen_axis` among the normals of the faces."""
     offset, slop = subtract(b.centre, a.centre), SLOP * approach.size
-    best = clear = _Axis(_DEEPEST, direction_of(offset) if norm(offset) > slop else b.z)
+    best = clear = Axis(DEEPEST, direction_of(offset) if norm(offset) > slop else b.z)
     of_b = _face_axes(b)
     for k in range(of_b + _face_axes(a)):
         normal = _face_axis(b, k, offset) if k < of_b else _face_axis(a, k - of_b, offset)
-        axis = _Axis(separation(a, b, points, normal), normal)
+        axis = Axis(separation(a, b, points, normal), normal)
         if axis.gap > approach.margin:
             return axis, False
-        if axis.gap > best.gap + 0.1 * slop:
-            best = axis
-        stays_apart = axis.gap + min(dot(approach.travel, normal), 0.0) > -2.0 * slop
-        if stays_apart and axis.gap > clear.gap + 0.1 * slop:
-            clear = axis
-    if _DEEPEST < clear.gap < best.gap - slop:
-        return clear, True
-    return best, False
+        best, clear = rank_axis(axis, best, clear, approach)
+    return chosen_axis(best, clear, approach)
 
 
 @kernel
@@ -80,14 +92,16 @@ def _at_first_touch(
         gap, normal, point = closest(a, there, geometry.point, normal, approach.size)
         closing = -dot(travel, normal)
         meets = slop < gap < closing * (1.0 - share)
-        if not meets or norm(travel) < _FAST * approach.size or advances == _MOST_ADVANCES:
+        if not meets or norm(travel) < FAST * approach.size or advances == _MOST_ADVANCES:
             break
         share += gap / closing
         there = moved(b, scale(travel, share))
     since = -share * dot(travel, normal)
     if gap > approach.margin or (share > 0.0 and gap + since < 0.0):
         return 0, normal, gap
-    count, least = clip(a, there, geometry, normal, patch, (gap - 50 * slop, approach.margin), slop)
+    count, least = clip(
+        a, there, geometry, normal, patch, (gap - SAME_POINT * slop, approach.margin), slop
+    )
     if count == 0 or least > gap + slop:
         put_vector(patch, PATCH.point, count, point)
         patch[PATCH.gap, count] = gap
@@ -103,15 +117,15 @@ def touch(
     a: Convex, b: Convex, geometry: Geometry, approach: Approach, patch: Array
 ) -> tuple[int, Vector, float]:
     """Write the points into `patch`. Returns their count, the normal from A to B, and the gap."""
-    slop, gaps = SLOP * approach.size, (_DEEPEST, approach.margin)
+    slop, gaps = SLOP * approach.size, (DEEPEST, approach.margin)
     if b.kind == PLANE:
         normal = scale(b.z, -1.0)
-        axis, is_final = _Axis(separation(a, b, geometry.point, normal), normal), True
+        axis, is_final = Axis(separation(a, b, geometry.point, normal), normal), True
     else:
         axis, is_final = _first_axis(a, b, geometry.point, approach)
     if axis.gap > approach.margin:
         return 0, axis.normal, axis.gap
-    if axis.gap > _DEEPEST:
+    if axis.gap > DEEPEST:
         count, least = clip(a, b, geometry, axis.normal, patch, gaps, slop)
         if b.kind == PLANE and least > axis.gap + slop:  # a hull's lowest corner, on another face
             put_vector(patch, PATCH.point, count, support(a, geometry.point, axis.normal))
@@ -170,10 +184,10 @@ def touch_triangle(
     gap = separation(a, b, points, face)
     if gap > approach.margin:
         return 0, face
-    if not triangle[TRIANGLE.is_flat, t] or a.kind == HULL or gap < -_FAST * approach.size:
+    if not triangle[TRIANGLE.is_flat, t] or a.kind == HULL or gap < -FAST * approach.size:
         count, normal, gap = touch(a, b, geometry, approach, patch)
         if gap > approach.margin or _is_exposed(geometry, t, inwards(mesh, scale(normal, -1.0))):
             return count, normal
-    return clip(a, b, geometry, face, patch, (min(gap, 0.0) - 50 * slop, approach.margin), slop)[
-        0
-    ], face
+    return clip(
+        a, b, geometry, face, patch, (min(gap, 0.0) - SAME_POINT * slop, approach.margin), slop
+    )[0], face

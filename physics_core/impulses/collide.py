@@ -2,10 +2,12 @@
 
 import numpy as np
 
+from ..contact.boxes import UNSURE, touch_boxes
 from ..contact.convex import convex_of
 from ..contact.motion import are_apart
 from ..contact.soft import pair_stiffness, press, sense, way_to_wall
 from ..contact.tables import (
+    BOX,
     NEAR,
     PATCH,
     PLANE,
@@ -73,7 +75,7 @@ def _press_patch(shapes: Shapes, work: Work, a: int, b: int, count: int, normal:
         _press_apart(shapes, work, a, b, vector(patch, PATCH.point, k), scale(normal, push))
 
 
-@kernel
+@law
 def _add_patch(
     shapes: Shapes,
     work: Work,
@@ -143,7 +145,11 @@ def collide(shapes: Shapes, work: Work, items: Items, pace: Pace, room: int) -> 
                 one, other, near[NEAR.part, p], shapes.geometry, approach, shapes.patch
             )
         else:
-            found, normal, _ = touch(one, other, shapes.geometry, approach, shapes.patch)
+            found, normal = UNSURE, travel
+            if one.kind == BOX and kind == BOX:
+                found, normal = touch_boxes(one, other, approach, shapes.patch)
+            if found == UNSURE:
+                found, normal, _ = touch(one, other, shapes.geometry, approach, shapes.patch)
         if found:
             count = _add_patch(shapes, work, items, count, p, found, normal, approach.size, pace)
     return count
