@@ -22,8 +22,15 @@ def _leader(group: Array, b: int) -> int:
 
 
 @law
+def body_of(items: Items, c: int) -> int:
+    """One that an item acts on."""
+    return min(items.ends[c, END.a], items.ends[c, END.b])  # anchors are last
+
+
+@law
 def _leader_of_item(items: Items, c: int) -> int:
-    return _leader(items.group, min(items.ends[c, END.a], items.ends[c, END.b]))  # anchors are last
+    """Once each body names its leader directly."""
+    return items.group[body_of(items, c), GROUP.leader]
 
 
 @kernel
@@ -39,16 +46,21 @@ def sort_clusters(items: Items, count: int, first: int, stop: int) -> int:
         return 1
     for b in range(first, stop):
         group[b, GROUP.leader], group[b, GROUP.items], group[b, GROUP.bodies] = b, 0, 0
+    a = b = -1
     for c in range(count):
-        leader = _leader_of_item(items, c)
+        if items.ends[c, END.a] == a and items.ends[c, END.b] == b:
+            continue
+        a, b = items.ends[c, END.a], items.ends[c, END.b]
+        leader = _leader(group, body_of(items, c))
         for end in range(2):
             reach = items.reach[items.ends[c, end]]
-            for b in range(reach[REACH.first], reach[REACH.stop]):
-                group[_leader(group, b), GROUP.leader] = leader
+            for n in range(reach[REACH.first], reach[REACH.stop]):
+                group[_leader(group, n), GROUP.leader] = leader
+    for b in range(first, stop):
+        group[b, GROUP.leader] = leader = _leader(group, b)
+        group[leader, GROUP.bodies] += 1
     for c in range(count):
         group[_leader_of_item(items, c), GROUP.items] += 1
-    for b in range(first, stop):
-        group[_leader(group, b), GROUP.bodies] += 1
     for b in range(first, stop):  # each count becomes the place for the cluster's next entry
         if group[b, GROUP.items] == 0:
             group[b, GROUP.bodies] = -1
@@ -62,7 +74,7 @@ def sort_clusters(items: Items, count: int, first: int, stop: int) -> int:
         items.order[own[GROUP.items]] = c
         own[GROUP.items] += 1
     for b in range(first, stop):
-        own = group[_leader(group, b)]
+        own = group[group[b, GROUP.leader]]
         if own[GROUP.bodies] >= 0:
             items.members[own[GROUP.bodies]] = b
             own[GROUP.bodies] += 1

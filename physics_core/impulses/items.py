@@ -7,7 +7,7 @@ wheel under a heavy car is pushed on as the car is, and mass ratios do not slow 
 import math
 
 from ..blocks import add_coupling, respond, subtract_held
-from ..lanes import Array, Vector, kernel, law, number, quaternion, span, vector
+from ..lanes import Array, Vector, kernel, law, number, quaternion, span, vector, vector_at
 from ..laws.rotation import spin_of
 from ..laws.vectors import cross, direction_of, put_vector_at, scale, subtract
 from ..row_algebra import inertia_of
@@ -67,7 +67,7 @@ def _begin(items: Items, c: int, a: int, b: int, source: int, other: int, impuls
     put_vector_at(items.amounts[APPLIED], 3 * c, _ZERO)
 
 
-@kernel
+@law
 def add_contact(
     items: Items,
     node: Array,
@@ -80,21 +80,33 @@ def add_contact(
 ) -> None:
     """`points` are on A and on B, and `normal` points to B. The caller sets what it is made of."""
     _begin(items, c, nodes[0], nodes[1], pair[0], pair[1], _ZERO)
-    arm_a = subtract(points[0], vector(node, MOTION.position, nodes[0]))
-    arm_b = subtract(points[1], vector(node, MOTION.position, nodes[1]))
-    aside = direction_of(
-        cross(normal, (1.0, 0.0, 0.0) if abs(normal[0]) < 0.7 else (0.0, 1.0, 0.0))
-    )
-    for k, direction in enumerate((normal, aside, cross(normal, aside))):
+    item, aside = items.item[c], (1.0, 0.0, 0.0) if abs(normal[0]) < 0.7 else (0.0, 1.0, 0.0)
+    put_vector_at(item, ITEM.normal, normal)
+    put_vector_at(item, ITEM.tangent, direction_of(cross(normal, aside)))
+    put_vector_at(item, ITEM.arm, subtract(points[0], vector(node, MOTION.position, nodes[0])))
+    put_vector_at(item, ITEM.arm + 3, subtract(points[1], vector(node, MOTION.position, nodes[1])))
+    item[ITEM.gap], item[ITEM.least], item[ITEM.greatest] = gap, 0.0, UNBOUNDED
+    item[ITEM.compliance] = item[ITEM.friction] = item[ITEM.restitution] = 0.0
+
+
+@law
+def frame_of(item: Array) -> tuple[Vector, Vector, Vector]:
+    """A contact's normal and tangents."""
+    normal, tangent = vector_at(item, ITEM.normal), vector_at(item, ITEM.tangent)
+    return normal, tangent, cross(normal, tangent)
+
+
+@law
+def write_jacobian(items: Items, c: int) -> None:
+    """Of a contact."""
+    item = items.item[c]
+    arm_a, arm_b = vector_at(item, ITEM.arm), vector_at(item, ITEM.arm + 3)
+    for k, direction in enumerate(frame_of(item)):
         of_a, of_b = items.jacobian[c, 0, k], items.jacobian[c, 1, k]
         put_vector_at(of_a, 0, scale(direction, -1.0))
         put_vector_at(of_a, 3, cross(direction, arm_a))
         put_vector_at(of_b, 0, direction)
         put_vector_at(of_b, 3, cross(arm_b, direction))
-    item = items.item[c]
-    put_vector_at(item, ITEM.arm, arm_a)
-    item[ITEM.gap], item[ITEM.least], item[ITEM.greatest] = gap, 0.0, UNBOUNDED
-    item[ITEM.compliance] = item[ITEM.friction] = item[ITEM.restitution] = 0.0
 
 
 @kernel
@@ -121,7 +133,7 @@ def add_rows(
     return c
 
 
-@kernel
+@law
 def _find_response(model: Model, work: Work, rigs: Rigs, items: Items, n: int) -> None:
     reach, own, free = items.reach[n], items.response[n], number(model.body, BODY.free, n)
     turn, inertia = quaternion(work.node, MOTION.orientation, n), inertia_of(model.body, n)
@@ -156,44 +168,56 @@ def _find_response(model: Model, work: Work, rigs: Rigs, items: Items, n: int) -
 
 
 @kernel
-def weigh(model: Model, work: Work, rigs: Rigs, items: Items, count: int) -> bool:
-    """Find how each item gives way. True if one is on a rig whose response is not known."""
-    bodies, total, loose = model.body.shape[1], items.coupling, False
+def find_responses(model: Model, work: Work, rigs: Rigs, items: Items, count: int) -> bool:
+    """Of the bodies that the items act on. True if one is in a rig whose response is not known."""
+    bodies, loose = model.body.shape[1], False
     for c in range(count):
-        ends, item, free_give = items.ends[c], items.item[c], 0.0
-        for k in span(0, 3):
-            for m in span(0, 3):
-                total[k, m] = 0.0
         for end in range(2):
-            n = ends[end]
-            if n >= bodies:
-                continue
-            reach = items.reach[n]
-            if not reach[REACH.ready]:
+            n = items.ends[c, end]
+            if n < bodies and not items.reach[n, REACH.ready]:
                 _find_response(model, work, rigs, items, n)
-            free_give += model.body[BODY.free, n] / model.body[BODY.mass, n]
-            if reach[REACH.rig] >= 0 and reach[REACH.rig_block] < 0:
-                loose = loose or rigs.engaged[0, reach[REACH.rig]] > 0.0
-            for felt in range(2):
-                if reach[REACH.first] <= ends[felt] < reach[REACH.stop]:
-                    block = reach[REACH.block] + ends[felt] - reach[REACH.first]
-                    add_coupling(items.jacobian, c, felt, c, end, items.response, block, total)
-        floor = _LOCKED * (
-            free_give if ends[END.other] >= 0 else work.solve[SOLVE.give, ends[END.source]]
-        )
-        give, (p, q, r) = (
-            vector(total, 0, 0),
-            (total[1, 1] + floor, total[1, 2], total[2, 2] + floor),
-        )
-        if not give[0] + item[ITEM.compliance] > floor:  # nothing that it pushes on can move
-            give = (1.0, 0.0, 0.0)
-            item[ITEM.least] = item[ITEM.greatest] = item[ITEM.friction] = item[
-                ITEM.restitution
-            ] = 0.0
-        put_vector_at(item, ITEM.give, give)
-        put_vector_at(item, ITEM.slide_inertia, scale((r, -q, p), 1.0 / (p * r - q * q + 1e-300)))
-        item[ITEM.inertia] = 1.0 / (give[0] + item[ITEM.compliance])
-        item[ITEM.slide_mass] = 1.0 / (
-            0.5 * (p + r + math.sqrt((p - r) ** 2 + 4.0 * q * q)) + 1e-150
-        )
+                rig = items.reach[n, REACH.rig]
+                if rig >= 0 and items.reach[n, REACH.rig_block] < 0:
+                    loose = loose or rigs.engaged[0, rig] > 0.0
     return loose
+
+
+@law
+def set_gives(item: Array, give: Vector, across: Vector, free_give: float) -> bool:
+    """`across` is the triangle of the tangents' matrix. False if nothing can move."""
+    floor = _LOCKED * free_give
+    p, q, r = across[0] + floor, across[1], across[2] + floor
+    moves = give[0] + item[ITEM.compliance] > floor
+    if not moves:
+        give = (1.0, 0.0, 0.0)
+        item[ITEM.least] = item[ITEM.greatest] = item[ITEM.friction] = item[ITEM.restitution] = 0.0
+    put_vector_at(item, ITEM.give, give)
+    put_vector_at(item, ITEM.slide_inertia, scale((r, -q, p), 1.0 / (p * r - q * q + 1e-300)))
+    item[ITEM.inertia] = 1.0 / (give[0] + item[ITEM.compliance])
+    spread = math.sqrt((p - r) * (p - r) + 4.0 * q * q)
+    item[ITEM.slide_mass] = 1.0 / (0.5 * (p + r + spread) + 1e-150)
+    return moves
+
+
+@law
+def weigh(model: Model, work: Work, items: Items, c: int) -> None:
+    """Find how an item gives way."""
+    ends, total, free_give = items.ends[c], items.coupling, 0.0
+    for k in span(0, 3):
+        for m in span(0, 3):
+            total[k, m] = 0.0
+    for end in range(2):
+        n = ends[end]
+        if n >= model.body.shape[1]:
+            continue
+        reach = items.reach[n]
+        free_give += model.body[BODY.free, n] / model.body[BODY.mass, n]
+        for felt in range(2):
+            if reach[REACH.first] <= ends[felt] < reach[REACH.stop]:
+                block = reach[REACH.block] + ends[felt] - reach[REACH.first]
+                add_coupling(items.jacobian, c, felt, c, end, items.response, block, total)
+    if ends[END.other] < 0:
+        free_give = work.solve[SOLVE.give, ends[END.source]]
+    set_gives(
+        items.item[c], vector(total, 0, 0), (total[1, 1], total[1, 2], total[2, 2]), free_give
+    )

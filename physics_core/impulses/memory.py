@@ -1,16 +1,11 @@
 """Each contact starts from the impulse of the nearest one in the step before."""
 
-from ..lanes import Array, Vector, kernel, law, span, vector_at
+from ..lanes import kernel, span, vector_at
 from ..laws.vectors import add, dot, put_vector_at, scale, subtract
+from .items import frame_of
 from .tables import END, IMPULSE, ITEM, KEPT, TOUCH, Held, Items
 
 _SAME = 0.2  # of the smaller shape's size
-
-
-@law
-def _frame(jacobian: Array, c: int) -> tuple[Vector, Vector, Vector]:
-    of_b = jacobian[c, 1]
-    return vector_at(of_b[0], 0), vector_at(of_b[1], 0), vector_at(of_b[2], 0)
 
 
 @kernel
@@ -30,7 +25,7 @@ def recall(items: Items, count: int, held: Held) -> None:
             items.claimed[best] = 1
             impulse, (normal, x, y) = (
                 vector_at(held.touch[best], TOUCH.impulse),
-                _frame(items.jacobian, c),
+                frame_of(items.item[c]),
             )
             own_axes = (dot(impulse, normal), dot(impulse, x), dot(impulse, y))
             put_vector_at(items.amounts[IMPULSE], 3 * c, own_axes)
@@ -44,7 +39,7 @@ def remember(items: Items, count: int, held: Held, factor: float) -> None:
         while c < count and items.ends[c, END.source] == own:
             push, along_x, along_y = vector_at(items.amounts[KEPT], 3 * c)
             if push > 0.0 and kept < len(held.touch):
-                (normal, x, y), touch = _frame(items.jacobian, c), held.touch[kept]
+                (normal, x, y), touch = frame_of(items.item[c]), held.touch[kept]
                 impulse = add(scale(normal, push), add(scale(x, along_x), scale(y, along_y)))
                 touch[TOUCH.other] = items.ends[c, END.other]
                 put_vector_at(touch, TOUCH.arm, vector_at(items.item[c], ITEM.arm))

@@ -20,6 +20,7 @@ from .tables import LOWER_STOP, MAIN, PART, REACH, RIG, TERM, UPPER_STOP, Direct
 _MOST_COUPLED = 400  # bodies in a rig: the response to each of them holds a block for all
 _TOUCHES_PER_SHAPE = 16
 _FIRST_ITEMS = 256
+_CACHE_LINE = 64  # bytes
 _MOST_DIRECT, _WIDEST = 300, 144  # items that are solved directly, and the width of their band
 
 
@@ -140,7 +141,7 @@ def _items(model: Model, rigs: Rigs, shapes: Shapes, nodes: int) -> Items:
     reach[touched, REACH.rig_block] = bodies + np.cumsum(spans) - spans
     empty, rows = np.zeros(0), 3 * _MOST_DIRECT
     items = Items(
-        *(empty,) * 6,
+        *(empty,) * 7,
         members=np.zeros(bodies, dtype=np.int64),
         cluster_start=np.zeros((bodies + 1, 2), dtype=np.int64),
         group=np.zeros((bodies, tables.GROUP_WIDTH), dtype=np.int64),
@@ -157,11 +158,20 @@ def _items(model: Model, rigs: Rigs, shapes: Shapes, nodes: int) -> Items:
         ),
         claimed=np.zeros(_touch_room(shapes), dtype=np.int64),
     )
-    return with_room(items, _FIRST_ITEMS + len(rigs.bounded))
+    return with_room(items, _FIRST_ITEMS + len(rigs.bounded), False)
 
 
-def with_room(items: Items, count: int) -> Items:
+def _batches(count: int) -> Array:
+    """They start on a line of the cache, as vector loads are slow across two."""
+    size = count * tables.BATCH.itemsize
+    memory = np.zeros(size + _CACHE_LINE, dtype=np.uint8)
+    return memory[-memory.ctypes.data % _CACHE_LINE :][:size].view(tables.BATCH)
+
+
+def with_room(items: Items, count: int, batched: bool) -> Items:
+    """Only compiled code gains from batches."""
     return items._replace(
+        batches=_batches(count // tables.LEAST_FILLED * batched),
         jacobian=np.zeros((count, 2, 3, 6)),
         item=np.zeros((count, tables.ITEM_WIDTH)),
         ends=np.zeros((count, tables.END_WIDTH), dtype=np.int64),

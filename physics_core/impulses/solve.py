@@ -2,21 +2,23 @@
 
 from ..blocks import respond
 from ..contact.touching import SLOP
-from ..lanes import kernel, span, vector, vector_at
+from ..lanes import kernel, law, span, vector, vector_at
 from ..laws.vectors import add, dot, norm, put_vector_at, subtract
 from ..tables import BOUNDS, ISLAND, SOLVE, Model, Work
 from .clusters import Cluster, cluster_at, sort_clusters
+from .crowd import deal, is_crowded, part_crowd, relax_crowd
 from .impacts import bounce, parting
-from .items import add_rows, apply, copy_speeds, weigh
+from .items import add_rows, apply, copy_speeds, find_responses, weigh, write_jacobian
 from .memory import recall
 from .polish import polish
 from .rows import meet_targets
-from .sweeps import relax
+from .sweeps import aim_apart, relax
 from .tables import (
     APPLIED,
     BEFORE,
     END,
     FREE,
+    GROUP,
     IMPULSE,
     ITEM,
     KEPT,
@@ -39,8 +41,6 @@ _LOOSE_ROUNDS = 4
 _PARTING_SWEEPS = 4
 _CROWD = 750  # items: beyond this, parting gets one sweep, and only calm clusters a direct solve
 _CALM = 0.005  # sizes per second
-_PARTING = 0.2  # of an overlap, in each step
-_GENTLE = 1.0  # sizes of the smaller shape per second
 
 
 @kernel
@@ -73,15 +73,8 @@ def _part(items: Items, cluster: Cluster, contacts: int, step: float) -> None:
         return
     for c in cluster.items:
         item = items.item[c]
-        left = (
-            item[ITEM.gap] + step * parting(items, c, items.speeds[NOW]) + parting(items, c, shift)
-        )
-        depth = -left - 0.5 * SLOP * item[ITEM.size]
-        item[ITEM.target] = (
-            min(_PARTING * depth, _GENTLE * step * item[ITEM.size]) if depth > 0.0 else depth
-        )
-        item[ITEM.greatest] *= c < contacts and item[ITEM.compliance] == 0.0
-        item[ITEM.least] = item[ITEM.friction] = 0.0
+        opening = step * parting(items, c, items.speeds[NOW]) + parting(items, c, shift)
+        aim_apart(item, opening, c < contacts and item[ITEM.compliance] == 0.0, step)
         put_vector_at(items.amounts[IMPULSE], 3 * c, (0.0, 0.0, 0.0))
     for i in span(0, len(cluster.bodies)):
         for k in span(0, 6):
@@ -92,13 +85,43 @@ def _part(items: Items, cluster: Cluster, contacts: int, step: float) -> None:
             shift[k, cluster.bodies[i]] += push[k, cluster.bodies[i]]
 
 
-@kernel
+@law
 def _is_calm(items: Items, cluster: Cluster) -> bool:
     slow = _CALM * items.item[cluster.items[0], ITEM.size]
     for b in cluster.bodies:  # noqa: SIM110, as the compiler has no generators
         if norm(vector(items.speeds[BEFORE], 0, b)) > slow:
             return False
     return True
+
+
+@kernel
+def _gather_crowd(items: Items, clusters: int, contacts: int) -> int:
+    """The crowd is the clusters of single bodies that only get swept. Returns its batches."""
+    for k in range(clusters):
+        cluster = cluster_at(items, k)
+        joins = cluster.items[-1] < contacts and not _is_calm(items, cluster)
+        for b in cluster.bodies:
+            joins = joins and items.reach[b, REACH.rig] < 0
+        for b in cluster.bodies:
+            items.group[b, GROUP.batch] = 0 if joins else -1
+    return deal(items, contacts)
+
+
+@kernel
+def _weigh_singles(
+    model: Model, work: Work, items: Items, count: int, contacts: int, batches: int, rigged: bool
+) -> bool:
+    """Prepare the items that will be worked on one by one. True if any may bounce."""
+    lively = False
+    for c in range(contacts):
+        lively = lively or items.item[c, ITEM.restitution] > 0.0
+    for c in range(count):
+        is_single = not (batches and is_crowded(items, c))
+        if c < contacts and (is_single or lively or rigged):
+            write_jacobian(items, c)
+        if is_single or items.item[c, ITEM.restitution] > 0.0:
+            weigh(model, work, items, c)
+    return lively
 
 
 @kernel
@@ -133,10 +156,13 @@ def solve_items(
     bodies = (model.bounds[BOUNDS.body, g], model.bounds[BOUNDS.body, g + 1])
     for b in span(bodies[0], bodies[1]):
         items.reach[b, REACH.ready] = 0
-    loose = weigh(model, work, rigs, items, count)
-    bounced = not pace.frozen and bounce(
-        items, contacts, pace, norm(vector(model.island, ISLAND.gravity, g))
-    )
+    loose = find_responses(model, work, rigs, items, count)
+    clusters, batches = sort_clusters(items, count, bodies[0], bodies[1]), 0
+    if contacts >= _CROWD and len(items.batches) and not loose:
+        batches = _gather_crowd(items, clusters, contacts)
+    lively = _weigh_singles(model, work, items, count, contacts, batches, rigged)
+    gravity = norm(vector(model.island, ISLAND.gravity, g))
+    bounced = lively and not pace.frozen and bounce(items, contacts, pace, gravity)
     for c in range(contacts):
         item = items.item[c]
         counts = item[ITEM.compliance] > 0.0 or item[ITEM.gap] > SLOP * item[ITEM.size]
@@ -145,18 +171,21 @@ def solve_items(
             -(gap + parting(items, c, items.speeds[SHIFT]) if bounced else gap) / pace.step
         )
     recall(items, contacts, held)
-    for c in range(count):
-        impulse = vector_at(items.amounts[IMPULSE], 3 * c)
-        if dot(impulse, impulse) > 0.0:
-            apply(items, c, impulse, now)
-
     sweeps = min(max(_BUDGET // count, _FEWEST_SWEEPS), _MOST_SWEEPS)
-    clusters = sort_clusters(items, count, bodies[0], bodies[1])
+    if batches:
+        relax_crowd(items, model.body, batches, clusters, sweeps, pace.step)
+    for c in range(count):
+        if not (batches and is_crowded(items, c)):
+            impulse = vector_at(items.amounts[IMPULSE], 3 * c)
+            if dot(impulse, impulse) > 0.0:
+                apply(items, c, impulse, now)
     for _ in range(_LOOSE_ROUNDS if loose else 1):
         if loose:
             _pass_to_rigs(model, work, rigs, items, count, g)
         for k in range(clusters):
             cluster = cluster_at(items, k)
+            if batches and is_crowded(items, cluster.items[0]):
+                continue
             polishes = _MOST_POLISHES if count < _CROWD else int(_is_calm(items, cluster))
             _converge(items, cluster, sweeps, 0 if loose else polishes)
     if rigged:
@@ -165,5 +194,9 @@ def solve_items(
         work.solve[SOLVE.multiplier, items.ends[c, END.source]] = items.amounts[IMPULSE, 3 * c]
     for k in span(0, 3 * contacts):
         items.amounts[KEPT, k] = items.amounts[IMPULSE, k]
+    if batches:
+        part_crowd(items, batches, bodies, pace.step)
     for k in range(clusters):
-        _part(items, cluster_at(items, k), contacts, pace.step)
+        cluster = cluster_at(items, k)
+        if not (batches and is_crowded(items, cluster.items[0])):
+            _part(items, cluster, contacts, pace.step)

@@ -3,11 +3,15 @@
 import math
 
 from ..blocks import rates_of
-from ..lanes import Array, kernel, law, quaternion_at, span, vector_at
+from ..contact.touching import SLOP
+from ..lanes import Array, Vector, kernel, law, quaternion_at, span, vector_at
 from ..laws.vectors import put_vector_at
 from .clusters import Cluster, copy_members
 from .items import apply
 from .tables import CHANGE, DRIFT, END, HEADING, IMPULSE, ITEM, LAST, Items
+
+_PARTING = 0.2  # of an overlap, in each step
+_GENTLE = 1.0  # sizes of the smaller shape per second
 
 
 @law
@@ -24,6 +28,36 @@ def _rub(
     return x * share, y * share
 
 
+@law
+def meet(item: Array, old: Vector, rate: Vector) -> Vector:
+    """The impulse that meets an item's target, given the rates that its old impulse leaves."""
+    target, compliance, least, greatest = quaternion_at(item, ITEM.target)
+    _, give_x, give_y, friction = quaternion_at(item, ITEM.give)
+    push = old[0] + (target - rate[0] - compliance * old[0]) * float(item[ITEM.inertia])
+    push, x, y = min(max(push, least), greatest), 0.0, 0.0
+    if friction * push > 0.0:
+        slip = (rate[1] + give_x * (push - old[0]), rate[2] + give_y * (push - old[0]))
+        x, y = _rub((old[1], old[2]), slip, item, friction * push)
+    return push, x, y
+
+
+@law
+def aim_apart(item: Array, opening: float, is_hard: bool, step: float) -> None:
+    """Make an item ask for a shift that undoes overlap. The step widens its gap by `opening`."""
+    depth = -(item[ITEM.gap] + opening) - 0.5 * SLOP * item[ITEM.size]
+    item[ITEM.target] = (
+        min(_PARTING * depth, _GENTLE * step * item[ITEM.size]) if depth > 0.0 else depth
+    )
+    item[ITEM.greatest] *= is_hard
+    item[ITEM.least] = item[ITEM.friction] = 0.0
+
+
+@law
+def onward_share(changed: float, before: float) -> float:
+    """How much of the last heading is kept, by the rule of Fletcher and Reeves."""
+    return changed / before if changed < before else 0.0
+
+
 @kernel
 def sweep(items: Items, chosen: Array, speeds: Array) -> tuple[float, float]:
     """Meet each item's target in turn. Returns the energies of the changes and of the impulses."""
@@ -31,21 +65,14 @@ def sweep(items: Items, chosen: Array, speeds: Array) -> tuple[float, float]:
     for c in chosen:
         item, old = items.item[c], vector_at(impulses, 3 * c)
         rate = rates_of(items.jacobian, c, speeds, items.ends[c, END.a], items.ends[c, END.b])
-        target, compliance, least, greatest = quaternion_at(item, ITEM.target)
-        give, give_x, give_y, friction = quaternion_at(item, ITEM.give)
-        push = old[0] + (target - rate[0] - compliance * old[0]) * float(item[ITEM.inertia])
-        push, x, y = min(max(push, least), greatest), 0.0, 0.0
-        more = push - old[0]
-        if friction * push > 0.0:
-            slip = (rate[1] + give_x * more, rate[2] + give_y * more)
-            x, y = _rub((old[1], old[2]), slip, item, friction * push)
-        change = (more, x - old[1], y - old[2])
+        (push, x, y), give = meet(item, old, rate), float(item[ITEM.give])
+        change = (push - old[0], x - old[1], y - old[2])
         put_vector_at(changes, 3 * c, change)
-        size = more * more + change[1] * change[1] + change[2] * change[2]
+        size = change[0] * change[0] + change[1] * change[1] + change[2] * change[2]
         if size > 0.0:
             put_vector_at(impulses, 3 * c, (push, x, y))
             apply(items, c, change, speeds)
-        changed += size * (give + compliance)
+        changed += size * (give + float(item[ITEM.compliance]))
         whole += (push * push + x * x + y * y) * give
     return changed, whole
 
@@ -63,7 +90,7 @@ def relax(
             return True
         if left == 0:
             break
-        share, before = changed / before if changed < before else 0.0, changed
+        share, before = onward_share(changed, before), changed
         for i in span(0, len(cluster.items)):
             for k in range(3):
                 at = 3 * cluster.items[i] + k

@@ -7,13 +7,17 @@ is an item of the sweeps.
 
 from typing import NamedTuple
 
+import numpy as np
+
 from ..lanes import Array
 from ..tables import lay_out
 
 MAIN, LOWER_STOP, UPPER_STOP = range(3)  # the parts of a link's law
-BEFORE, FREE, NOW, SHIFT, PUSH, LAST, DRIFT, SPEED_KINDS = range(8)  # tables in `Items.speeds`
+BEFORE, FREE, NOW, SHIFT, PUSH, LAST, DRIFT, TALLY, SPEED_KINDS = range(9)  # in `Items.speeds`
 IMPULSE, CHANGE, HEADING, SPENT, APPLIED, KEPT, AMOUNT_KINDS = range(7)  # rows of `Items.amounts`
 UNBOUNDED = 1e200
+LANES = 8  # contacts in a batch
+LEAST_FILLED = 3  # lanes, on average: emptier batches are no quicker than single contacts
 
 
 class _Rig(NamedTuple):
@@ -71,10 +75,28 @@ class _Item(NamedTuple):
     slide_mass: int = 1  # its least eigenvalue
     inertia: int = 1  # along the normal
     gap: int = 1
-    restitution: int = 1
     size: int = 1
+    normal: int = 3
+    tangent: int = 3
+    arm: int = 6  # on A, and on B
+    restitution: int = 1
     pull: int = 1
-    arm: int = 3  # on A
+
+
+class _Lane(NamedTuple):
+    item: int = sum(_Item())
+    response: int = 18  # of each end: the inverse mass by axis, and the inverse inertia's triangle
+    impulse: int = 3
+    heading: int = 3
+    speeds: int = 12
+    tally: int = 1  # a number on its way from or to the bodies
+
+
+class _Member(NamedTuple):
+    a: int = 1
+    b: int = 1
+    moved: int = 1  # B or, in place of an anchor, A: its speeds are written before A's own
+    item: int = 1
 
 
 class _End(NamedTuple):
@@ -99,6 +121,7 @@ class _Group(NamedTuple):
     leader: int = 1
     items: int = 1
     bodies: int = 1
+    batch: int = 1  # the first that the body is still free to join; −1 outside the crowd
 
 
 class _HeldLink(NamedTuple):
@@ -124,11 +147,25 @@ PART, PART_ROWS = lay_out(_Part())
 TERM, TERM_ROWS = lay_out(_Term())
 LOAD_ON, LOAD_ON_ROWS = lay_out(_LoadOn())
 ITEM, ITEM_WIDTH = lay_out(_Item())
+LANE, LANE_ROWS = lay_out(_Lane())
+MEMBER, MEMBER_ROWS = lay_out(_Member())
 END, END_WIDTH = lay_out(_End())
 REACH, REACH_WIDTH = lay_out(_Reach())
 GROUP, GROUP_WIDTH = lay_out(_Group())
 HELD_LINK, HELD_LINK_ROWS = lay_out(_HeldLink())
 TOUCH, TOUCH_WIDTH = lay_out(_Touch())
+
+# A record tells the compiler the strides, without which it cannot take the lanes together.
+BATCH = np.dtype(
+    [
+        ("rows", np.float64, (LANE_ROWS, LANES)),
+        ("members", np.uint32, (MEMBER_ROWS, LANES)),
+        ("count", np.int64),
+        ("onward", np.int64),  # once it is full: a later batch, up to which all are full
+        ("padding", np.int64, (6,)),  # to a whole number of lines of the cache
+    ],
+    align=True,
+)
 
 
 class Pace(NamedTuple):
@@ -176,6 +213,7 @@ class Items(NamedTuple):
     amounts: Array  # three entries for each item
     order: Array  # the items, by cluster
     counting: Array  # 0, 1, 2, ...
+    batches: Array  # of `BATCH`; none where they would not pay
     members: Array  # the bodies, by cluster
     cluster_start: Array  # into `order` and `members`
     group: Array

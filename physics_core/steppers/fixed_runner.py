@@ -52,7 +52,8 @@ class FixedRunner:
             if outcome == NEEDS_PAIRS:
                 self._list_pairs(state)
             elif outcome == NEEDS_ROOM:
-                self._items = with_room(self._items, 2 * len(self._items.item))
+                room, batched = 2 * len(self._items.item), self._backend.name == "numba"
+                self._items = with_room(self._items, room, batched)
             else:
                 return outcome
 
