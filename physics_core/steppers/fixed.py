@@ -24,7 +24,7 @@ from ..link_forces import snap_links
 from ..tables import BOUNDS, CLOCK, ISLAND, TRIAL, Model, State, Work
 from .fixed_motion import commit, drift, finish, free_speeds, look_ahead, place_next, start_speeds
 
-DONE, PAUSED, STOPPED, NEEDS_PAIRS, NEEDS_ROOM, _AGAIN, _THROWN = range(7)
+DONE, PAUSED, STOPPED, NEEDS_PAIRS, NEEDS_ROOM = range(5)
 _MOST_THROWS = 3
 _MOST_AIMS = 4
 
@@ -40,97 +40,6 @@ def _read_inputs(
     play_channels(model, work, first, stop)
 
 
-@kernel
-def _try_step(
-    model: Model,
-    state: State,
-    work: Work,
-    rigs: Rigs,
-    items: Items,
-    shapes: Shapes,
-    held: Held,
-    islands: tuple[int, int],
-    pace: Pace,
-    throws: int,
-) -> int:
-    (first, stop), bounds, speeds = islands, model.bounds, items.speeds
-    time, now, slope = state.clock[CLOCK.end, first], state.vector, work.stages[0]
-    collides = first <= shapes.island < stop
-    has_rows = bounds[BOUNDS.row, first] < bounds[BOUNDS.row, stop]
-    if (collides or has_rows) and bounds[BOUNDS.guide, first] < bounds[BOUNDS.guide, stop]:
-        _read_inputs(model, state, work, first, stop, time if pace.frozen else time + pace.step)
-        look_ahead(model, rigs, first, stop)
-    _read_inputs(model, state, work, first, stop, time)
-    place_nodes(model, work, first, stop, now)
-    if collides or has_rows:
-        start_speeds(model, work, rigs, items, first, stop, pace.step)
-
-    contacts = 0
-    if collides:
-        sag = pace.step**2 * norm(vector(model.island, ISLAND.gravity, shapes.island))
-        if not place_shapes(shapes, work.node, speeds[BEFORE], pace.step, sag, throws == 0):
-            return NEEDS_PAIRS
-        press_balls(shapes, work)
-        contacts = collide(shapes, work, items, pace, len(items.item) - len(rigs.bounded))
-        if contacts < 0:
-            return NEEDS_ROOM
-        steer(shapes, model.load, held.heading)
-    if has_rows:
-        if throws == 0:
-            expect_loads(model, rigs, held, first, stop)
-        brace_bodies(model, rigs, first, stop, pace.step)
-        if rigs.has_joints:
-            joint_terms(model, work, rigs, first, stop, pace)
-        link_terms(model, work, rigs, first, stop, now, pace)
-        brace_links(model, work, rigs, first, stop, now, pace)
-    apply_forces(model, work, first, stop, now, slope)
-    for k in span(bounds[BOUNDS.state, first], bounds[BOUNDS.state, stop]):
-        work.vector[k] = now[k] + slope[k] * (
-            pace.kick if pace.kick == pace.step else pace.step - pace.kick * rigs.is_rate[k]
-        )
-
-    solves = has_rows or contacts > 0
-    if solves or collides:
-        free_speeds(model, work, speeds[FREE], first, stop)
-        rigged = has_rows and factorise_rigs(model, work, rigs, first, stop)
-        if rigged:
-            meet_targets(model, work, rigs, first, stop, speeds[FREE])
-        copy_speeds(
-            speeds[FREE], speeds[NOW], bounds[BOUNDS.body, first], bounds[BOUNDS.body, stop]
-        )
-        for g in range(first, stop):
-            own = contacts if g == shapes.island else 0
-            if own or rigs.bounds[RIG_BOUNDS.bounded, g] < rigs.bounds[RIG_BOUNDS.bounded, g + 1]:
-                solve_items(model, work, rigs, items, held, g, own, rigged, pace)
-        if (
-            collides
-            and throws < _MOST_THROWS
-            and widen_margins(shapes, speeds[BEFORE], speeds[NOW], pace.step)
-        ):
-            return _THROWN
-    widest = np.inf
-    for tries in range(_MOST_AIMS, -1, -1):
-        drift(model, state, work, items, first, stop, solves, pace.step)
-        if not (has_rows and rigs.has_joints):
-            break
-        place_next(model, work, rigs, first, stop)
-        before, widest = widest, aim_again(model, work, rigs, first, stop, pace)
-        if not 0.0 < widest < 0.5 * before or tries == 0:
-            break
-        meet_targets(model, work, rigs, first, stop, speeds[NOW])
-    read_links(model, work, rigs, first, stop, now, speeds[NOW], pace)
-    if has_rows and find_loads(model, work, rigs, first, stop, pace) and throws < _MOST_THROWS:
-        return _THROWN
-    if model.uses.breaking and not pace.frozen and snap_links(model, state, work, first, stop):
-        return _AGAIN
-    if not finish(model, state, work, first, stop, pace.step):
-        return STOPPED
-    if has_rows:
-        keep_loads(model, rigs, held, first, stop)
-    commit(model, state, work, rigs, items, shapes, held, islands, contacts, pace)
-    return DONE
-
-
 def advance(
     model: Model,
     state: State,
@@ -144,17 +53,94 @@ def advance(
     most_steps: int,
     frozen: bool,
 ) -> tuple[int, int]:
-    """Step a run of islands that share one clock. Returns why it ended, and the steps left."""
-    clock, first, throws = state.clock, islands[0], 0
+    """Step a run of islands that share one clock. Returns why it ended, and the steps left.
+
+    The step is no function of its own, as each level of calls compiles all below it once more.
+    """
+    (first, stop), bounds, speeds, clock = islands, model.bounds, items.speeds, state.clock
     step, leaps = 1.0 / float(clock[CLOCK.rate, first]), model.steps_per_second == 0.0
+    now, slope, throws = state.vector, work.stages[0], 0
+    collides, bounded = first <= shapes.island < stop, rigs.bounds[RIG_BOUNDS.bounded]
+    has_rows = bounds[BOUNDS.row, first] < bounds[BOUNDS.row, stop]
     while clock[CLOCK.end, first] <= until:
         if most_steps == 0:
             return PAUSED, 0
         starts = leaps and clock[CLOCK.steps, first] == 0.0 and not frozen
-        pace = Pace(step, 0.5 * step if starts else step, leaps, frozen)
-        outcome = _try_step(model, state, work, rigs, items, shapes, held, islands, pace, throws)
-        if outcome not in (DONE, _AGAIN, _THROWN):
-            return outcome, most_steps
-        throws = throws + 1 if outcome == _THROWN else 0
-        most_steps -= outcome == DONE
+        time, kick = clock[CLOCK.end, first], 0.5 * step if starts else step
+        pace = Pace(step, kick, leaps, frozen)
+        if (collides or has_rows) and bounds[BOUNDS.guide, first] < bounds[BOUNDS.guide, stop]:
+            _read_inputs(model, state, work, first, stop, time if frozen else time + step)
+            look_ahead(model, rigs, first, stop)
+        _read_inputs(model, state, work, first, stop, time)
+        place_nodes(model, work, first, stop, now)
+        if collides or has_rows:
+            start_speeds(model, work, rigs, items, first, stop, step)
+
+        contacts = 0
+        if collides:
+            sag = step**2 * norm(vector(model.island, ISLAND.gravity, shapes.island))
+            if not place_shapes(shapes, work.node, speeds[BEFORE], step, sag, throws == 0):
+                return NEEDS_PAIRS, most_steps
+            press_balls(shapes, work)
+            contacts = collide(shapes, work, items, pace, len(items.item) - len(rigs.bounded))
+            if contacts < 0:
+                return NEEDS_ROOM, most_steps
+            steer(shapes, model.load, held.heading)
+        if has_rows:
+            if throws == 0:
+                expect_loads(model, rigs, held, first, stop)
+            brace_bodies(model, rigs, first, stop, step)
+            if rigs.has_joints:
+                joint_terms(model, work, rigs, first, stop, pace)
+            link_terms(model, work, rigs, first, stop, now, pace)
+            brace_links(model, work, rigs, first, stop, now, pace)
+        apply_forces(model, work, first, stop, now, slope)
+        for k in span(bounds[BOUNDS.state, first], bounds[BOUNDS.state, stop]):
+            work.vector[k] = now[k] + slope[k] * (
+                kick if kick == step else step - kick * rigs.is_rate[k]
+            )
+
+        solves = has_rows or contacts > 0
+        if solves or collides:
+            free_speeds(model, work, speeds[FREE], first, stop)
+            rigged = has_rows and factorise_rigs(model, work, rigs, first, stop)
+            if rigged:
+                meet_targets(model, work, rigs, first, stop, speeds[FREE])
+            copy_speeds(
+                speeds[FREE], speeds[NOW], bounds[BOUNDS.body, first], bounds[BOUNDS.body, stop]
+            )
+            for g in range(first, stop):
+                own = contacts if g == shapes.island else 0
+                if own or bounded[g] < bounded[g + 1]:
+                    solve_items(model, work, rigs, items, held, g, own, rigged, pace)
+            if (
+                collides
+                and throws < _MOST_THROWS
+                and widen_margins(shapes, speeds[BEFORE], speeds[NOW], step)
+            ):
+                throws += 1
+                continue
+        widest = np.inf
+        for tries in range(_MOST_AIMS, -1, -1):
+            drift(model, state, work, items, first, stop, solves, step)
+            if not (has_rows and rigs.has_joints):
+                break
+            place_next(model, work, rigs, first, stop)
+            before, widest = widest, aim_again(model, work, rigs, first, stop, pace)
+            if not 0.0 < widest < 0.5 * before or tries == 0:
+                break
+            meet_targets(model, work, rigs, first, stop, speeds[NOW])
+        read_links(model, work, rigs, first, stop, now, speeds[NOW], pace)
+        if has_rows and find_loads(model, work, rigs, first, stop, pace) and throws < _MOST_THROWS:
+            throws += 1
+            continue
+        if model.uses.breaking and not frozen and snap_links(model, state, work, first, stop):
+            throws = 0
+            continue
+        if not finish(model, state, work, first, stop, step):
+            return STOPPED, most_steps
+        if has_rows:
+            keep_loads(model, rigs, held, first, stop)
+        commit(model, state, work, rigs, items, shapes, held, islands, contacts, pace)
+        throws, most_steps = 0, most_steps - 1
     return DONE, most_steps
