@@ -12,7 +12,7 @@ _REFERENCE = Entrant("MuJoCo", {"steps": 2000, "integrator": "RK4"})
 # The cheapest within 0.1 mm, from `search`.
 BEST_EXUDYN = {"steps": 28, "solver": "TrapezoidalIndex2", "coordinates": "tree", "newton": 1e-4}
 BEST_MUJOCO = {"steps": 302, "integrator": "RK4"}
-BEST_SPRINGWORKS = {"tolerance": 0.0056}
+BEST_SPRINGWORKS = {"tolerance": 1.8e-5}
 
 
 def _is_published() -> bool:
@@ -35,7 +35,7 @@ def main() -> None:
     """The flyball governor for 3 s, at the cheapest settings for 0.1 mm."""
     if _is_published():
         peers = [Entrant("Exudyn", BEST_EXUDYN), Entrant("MuJoCo", BEST_MUJOCO)]
-        ours = [Entrant("numba", BEST_SPRINGWORKS), Entrant("numpy", BEST_SPRINGWORKS, samples=1)]
+        ours = [Entrant(name, BEST_SPRINGWORKS) for name in ("numba", "numpy")]
         race(_COURSE, _truth(), [*peers, *ours, Entrant("numba", {})])
 
 
