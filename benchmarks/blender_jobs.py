@@ -10,7 +10,7 @@ import numpy as np
 from blender_process import clock, inside, peak_megabytes
 from blender_rigs import context, ops
 from checkout import ROOT
-from net import DAMPING, STIFFNESS
+from net import DAMPING, STIFFNESS, cells_of, is_rim, pairs_of
 
 Figures = dict[str, Any]
 _MOST_SECONDS = 20  # for one playback, which then covers fewer frames
@@ -51,14 +51,16 @@ def _playback(frames: int) -> Figures:
 
 def net_truth(side: int, frames: int) -> Figures:
     """From the core alone, at a tight tolerance."""
-    core, (free, pairs) = inside("physics_core"), rigs.grid(side)
+    core = inside("physics_core")
     scene, nodes = core.Scene(), {}
-    for cell, moves in free.items():
-        nodes[cell] = scene.add((core.Body if moves else core.Anchor)(position=(*cell, 0)))
-    for a, b in pairs:
+    for cell in cells_of(side):
+        kind = core.Anchor if is_rim(cell, side) else core.Body
+        nodes[cell] = scene.add(kind(position=(*cell, 0)))
+    for a, b in pairs_of(side):
         scene.add(core.Link(nodes[a], nodes[b], stiffness=STIFFNESS, damping=DAMPING))
     motion = core.simulate(scene, [frames / 24], tolerance=1e-11)
-    return {"places": [motion.position(nodes[cell])[0].tolist() for cell in free if free[cell]]}
+    bodies = [node for cell, node in nodes.items() if not is_rim(cell, side)]
+    return {"places": [motion.position(body)[0].tolist() for body in bodies]}
 
 
 def play(rig: str, frames: int, *arguments: Any) -> Figures:

@@ -9,11 +9,10 @@ from typing import Any
 import bpy
 import numpy as np
 from mathutils import Vector
-from net import BOX, DAMPING, STIFFNESS
+from net import BOX, DAMPING, STIFFNESS, Cell, cells_of, is_rim, pairs_of
 
 ops: Any = bpy.ops
 context: Any = bpy.context
-Cell = tuple[int, int]
 CRATE = 0.5  # the edge of a box in the pile
 # The outline of the sample's arena, which holds 20 pucks.
 _ARENA = [(s * x, s * y) for s in (1, -1) for x, y in ((3, -1), (3, 1), (2, 2), (-2, 2))]
@@ -39,16 +38,13 @@ def _boxes(edge: float, places: Any) -> list[Any]:
     return _copies(context.object, places)
 
 
-def grid(side: int) -> tuple[dict[Cell, bool], list[tuple[Cell, Cell]]]:
-    """Whether each cell of a net is free to move, and the pairs that are joined."""
-    free = {(i, j): not {0, side - 1} & {i, j} for i in range(side) for j in range(side)}
-    pairs = [((i, j), b) for i, j in free for b in ((i + 1, j), (i, j + 1)) if b in free]
-    return free, [(a, b) for a, b in pairs if free[a] or free[b]]
+def _net_boxes(side: int) -> dict[Cell, Any]:
+    cells = cells_of(side)
+    return dict(zip(cells, _boxes(BOX, [(*cell, 0) for cell in cells]), strict=True))
 
 
 def our_net(side: int) -> list[Any]:
-    free, pairs = grid(side)
-    boxes = dict(zip(free, _boxes(BOX, [(*cell, 0) for cell in free]), strict=True))
+    boxes, pairs = _net_boxes(side), pairs_of(side)
     ops.object.select_all(action="DESELECT")
     for cell in pairs[0]:
         boxes[cell].select_set(True)
@@ -57,8 +53,8 @@ def our_net(side: int) -> list[Any]:
     for obj, (a, b) in zip(_copies(context.object, [(0, 0, 0)] * len(pairs)), pairs, strict=True):
         _assign(obj.springworks.link, object_a=boxes[a], object_b=boxes[b])
     for cell, obj in boxes.items():
-        obj.springworks.body.role = "DYNAMIC" if free[cell] else "ANCHOR"
-    return [obj for cell, obj in boxes.items() if free[cell]]
+        obj.springworks.body.role = "ANCHOR" if is_rim(cell, side) else "DYNAMIC"
+    return [obj for cell, obj in boxes.items() if not is_rim(cell, side)]
 
 
 def _make_rigid(substeps: int) -> None:
@@ -70,11 +66,10 @@ def _make_rigid(substeps: int) -> None:
 
 
 def stock_net(side: int, substeps: int) -> list[Any]:
-    free, pairs = grid(side)
-    boxes = dict(zip(free, _boxes(BOX, [(*cell, 0) for cell in free]), strict=True))
+    boxes, pairs = _net_boxes(side), pairs_of(side)
     _make_rigid(substeps)
     for cell, obj in boxes.items():
-        kind = "ACTIVE" if free[cell] else "PASSIVE"
+        kind = "PASSIVE" if is_rim(cell, side) else "ACTIVE"
         _assign(obj.rigid_body, type=kind, collision_collections=[False] * 20)
     ops.object.empty_add()
     ops.rigidbody.constraint_add(type="GENERIC_SPRING")
@@ -87,7 +82,7 @@ def stock_net(side: int, substeps: int) -> list[Any]:
         if obj.name not in joints:
             joints.link(obj)
         _assign(obj.rigid_body_constraint, object1=boxes[a], object2=boxes[b])
-    return [obj for cell, obj in boxes.items() if free[cell]]
+    return [obj for cell, obj in boxes.items() if not is_rim(cell, side)]
 
 
 def _crates() -> tuple[list[Any], Any]:

@@ -92,15 +92,18 @@ def attraction() -> None:
 def growth() -> None:
     """Nets of 1,024 and 10,000 boxes for 12 frames, and how the cost of a box grows."""
     _compile()
+    sides = (SIDE, 100)
+    rows = {"Baked keys, idle links": [_job("keyed_net", "numba", n, 12, True) for n in sides]}
     for name in _BACKENDS:
-        small, large = (_job("play", name, "our_net", 12, side) for side in (SIDE, 100))
+        rows[f"Springworks {name}"] = [_job("play", name, "our_net", 12, n) for n in sides]
+    for engine, (small, large) in rows.items():
         for label, figures in (("1,024", small), ("10,000", large)):
-            _show_playback(f"Springworks {name}, {label}", figures, 12)
+            _show_playback(f"{engine}, {label}", figures, 12)
         ratios = (
             f"{field} {getattr(large, field) / getattr(small, field) * (SIDE / 100) ** 2:.2f}×"
             for field in ("start", "first", "again", "memory")
         )
-        show(f"Springworks {name}, for each box", *ratios)
+        show(f"{engine}, for each box", *ratios)
 
 
 def cache() -> None:
