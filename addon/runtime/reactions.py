@@ -2,15 +2,13 @@
 
 from typing import Any
 
-import bpy
-
-from .session import sessions
+from .readings import sessions_for
 
 
 def reaction(obj: Any, name: str) -> Any:
     """Its `"force"` or its `"torque"` on end B."""
-    scene, uid = bpy.context.scene, obj.original.session_uid
-    for session in filter(None, (scene and sessions.get(scene.session_uid), *sessions.values())):
+    uid = obj.original.session_uid
+    for session in sessions_for(obj):
         if session.shown and session.cache is not None and uid in session.cache.joint_numbers:
             both = session.shown.reactions[session.cache.joint_numbers[uid]].tolist()
             return both[:3] if name == "force" else both[3:]

@@ -13,14 +13,19 @@ from ..properties.link import AXES
 from .session import Session, read_by_drivers, sessions
 
 
-def _readout(obj: Any, name: str) -> float | None:
+def sessions_for(obj: Any) -> list[Session]:
+    """All of them, beginning with that of the scene in which the object is most likely meant."""
     if obj.is_evaluated:  # for a driver, on any thread, where there is no context
-        read_by_drivers.add((obj := obj.original).session_uid)
         first = Session.last_to_pose
     else:
         first = sessions.get(bpy.context.scene.session_uid) if bpy.context.scene else None
-    known = list(sessions.values())
-    found = (session.readout(obj, name) for session in sorted(known, key=lambda s: s is not first))
+    return sorted(sessions.values(), key=lambda session: session is not first)
+
+
+def _readout(obj: Any, name: str) -> float | None:
+    if obj.is_evaluated:
+        read_by_drivers.add(obj.original.session_uid)
+    found = (session.readout(obj.original, name) for session in sessions_for(obj))
     return next((value for value in found if value is not None), None)
 
 
