@@ -1,5 +1,7 @@
 """From the poses of bodies to the channels of their objects."""
 
+from collections import deque
+from itertools import compress, repeat
 from typing import Any
 
 import numpy as np
@@ -111,16 +113,20 @@ class Poser:
 
         An object's second write costs half as much if it follows the first at once.
         """
-        rows, paths, values = [], [], []
+        changed, is_touched = {}, np.zeros(len(objects), dtype=bool)
         for path, wanted in channels.items():
             wanted, before = wanted.astype(np.float32), self._written.get((mode, path), np.nan)
             self._written[mode, path] = wanted
-            changed = np.flatnonzero((wanted != before).any(axis=1))
-            rows += changed.tolist()
-            paths += [path] * len(changed)
-            values += wanted[changed].tolist()
-        for i in sorted(range(len(rows)), key=rows.__getitem__):
-            setattr(objects[rows[i]], paths[i], values[i])
+            if (differs := wanted != before).any():
+                changed[path] = wanted
+                is_touched |= differs.any(axis=1)
+        touched = list(compress(objects, is_touched.tolist()))
+        # A list for each object would keep the garbage collector busy; `zip` reuses one tuple.
+        writes = [
+            map(setattr, touched, repeat(path), zip(*wanted[is_touched].T.tolist(), strict=True))
+            for path, wanted in changed.items()
+        ]
+        deque(zip(*writes, strict=True), maxlen=0)
 
     def show_start(self) -> None:
         for i in self.live:

@@ -81,3 +81,20 @@ def test_subframes_are_the_same_once_checkpoints_are_thinned(monkeypatch):
     monkeypatch.setattr(inside("runtime.cache"), "_CHECKPOINT_BYTES", 0)
     assert np.array_equal(matrices(weight, frames), expected)
     assert len(session().cache._checkpoints) < count
+
+
+def test_bodies_that_turn_or_move_or_wait_each_get_their_own_pose(scene):
+    scene.use_gravity = False
+    turning, moving, both, waiting = stones(scene, 4)
+    moving.springworks.body.angular_velocity = waiting.springworks.body.angular_velocity = (0, 0, 0)
+    moving.springworks.body.velocity = both.springworks.body.velocity = (0, 3, 0)
+    for frame in (2, 3, 25):
+        scene.frame_set(frame)
+    found = [
+        (*o.matrix_world.translation, o.matrix_world[1][0])
+        for o in (turning, moving, both, waiting)
+    ]
+    sine = np.sin(1)
+    assert_allclose(
+        found, [(0, 0, 0, sine), (2, 3, 0, 0), (4, 3, 0, sine), (6, 0, 0, 0)], atol=1e-5
+    )
