@@ -13,7 +13,6 @@ from ..bridge.rotations import unit_columns
 from ..bridge.timeline import remapping
 from ..problems import Refusal
 from ..properties.access import is_baked, role_of, tie_of
-from ..properties.versions import is_newer
 from ..runtime.session import Session, session_of
 from .actions import blank_actions, check_can_take_keys, free_keys, write_keys
 from .continuity import smooth_channel
@@ -130,7 +129,3 @@ class Bake:
                 write_keys(obj, self._frames, locations, rotations, blanks)
         self._links.commit(self._scene)
         self._session.follow_bake(self._scene)
-
-
-def baked_objects(scene: Any) -> list[Any]:
-    return [obj for obj in scene.objects if is_baked(obj) and not is_newer(obj)]

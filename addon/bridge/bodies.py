@@ -1,11 +1,13 @@
 """Dynamic objects as bodies of the core."""
 
+from __future__ import annotations
+
 import math
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from ... import physics_core as pc
+from ..engine import pc
 from ..problems import Refusal
 from ..properties.access import has_settings
 from ..properties.body import ROUND

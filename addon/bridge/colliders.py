@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ... import physics_core as pc
+from ..engine import pc
 from ..problems import Refusal
 from ..properties.body import ANCHORS_ONLY
 from .solids import Solid

@@ -1,11 +1,12 @@
 """Collision shapes as line segments (n, 2, 3), for showing them."""
 
+from __future__ import annotations
+
 from typing import Any
 
 import numpy as np
 
-from ... import physics_core as pc
-from ...physics_core.embedding import polyhedron_of
+from ..engine import embedding, pc
 from .colliders import Frame
 from .values import Array
 
@@ -35,7 +36,7 @@ def _rings(shape: Any, size: float) -> Any:
     if isinstance(shape, pc.Box):
         return _prism(_SQUARE * shape.size / 2, shape.size[2], 1)
     if isinstance(shape, pc.Hull):
-        solid = polyhedron_of(shape)
+        solid = embedding.polyhedron_of(shape)
         return [solid.points[face] for face in solid.faces]
     if isinstance(shape, pc.Walls):
         flat = [np.column_stack([ring, 0 * ring[:, 0]]) for ring in shape.outlines]

@@ -1,5 +1,7 @@
 """A Blender scene as a scene of the core, with the way back to its objects."""
 
+from __future__ import annotations
+
 import dataclasses
 import hashlib
 import marshal
@@ -10,8 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from ... import physics_core as pc
-from ...physics_core.embedding import Simulation
+from ..engine import embedding, pc
 from ..problems import Problem, Refusal
 from ..properties.scene import TOLERANCES
 from .bodies import Figure, centre_of, read_body, read_loads, read_sun
@@ -187,9 +188,9 @@ class Plan:
         if not link.collide:
             self._keep_apart(ends)
 
-    def simulation(self, backend: str, scene: pc.Scene | None = None) -> Simulation:
+    def simulation(self, backend: str, scene: pc.Scene | None = None) -> embedding.Simulation:
         """Of its own scene, or of a variant of it."""
-        return Simulation(scene or self.scene, *self.method, backend, smooths=True)
+        return embedding.Simulation(scene or self.scene, *self.method, backend, smooths=True)
 
     def outlines(self) -> dict[Any, Array]:
         """Each collision shape as line segments (n, 2, 3) in its object's own space."""

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...physics_core.embedding import spread_of_tetrahedra
+from ..engine import embedding
 from .digests import bulk
 
 Array = Any
@@ -53,7 +53,7 @@ def _filled(corners: Array, size: Array) -> tuple[Array, Array] | None:
     if abs(volume) < 1e-7 or leak > _LEAK * abs(volume):
         return None
     shares = np.einsum("ij,ij->i", a, areas) / 3 / volume  # of each tetrahedron on the origin
-    centre, spread = spread_of_tetrahedra(a, b, c, shares)
+    centre, spread = embedding.spread_of_tetrahedra(a, b, c, shares)
     if np.linalg.eigvalsh(spread)[0] <= 0:
         return None
     return centre * size, spread * np.outer(size, size)

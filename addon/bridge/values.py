@@ -1,10 +1,12 @@
 """Reads settings and places in SI units, as constants or, where they are animated, as tracks."""
 
+from __future__ import annotations
+
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from ... import physics_core as pc
+from ..engine import pc
 from .dependencies import Node, Part
 from .displacement import as_array, own_basis, parent_frame
 from .rotations import affine, carry, rotation_part, to_quaternions

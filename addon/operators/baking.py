@@ -1,13 +1,11 @@
-"""Bake and Free Bake."""
+"""Bake and Free Bake. What does the work is imported on use, to keep enabling quick."""
 
 from typing import Any
 
 import bpy
 from bpy.props import BoolProperty, FloatProperty, IntProperty
 
-from ..bake.actions import free_keys
-from ..bake.job import Bake, baked_objects
-from ..bake.links import free_links
+from ..properties.access import baked_objects
 from ..runtime.handlers import exclusively
 from .base import FORGOTTEN, Command
 from .long_work import LongCommand
@@ -41,6 +39,8 @@ class SPRINGWORKS_OT_bake(LongCommand):
                 setattr(self, end, getattr(scene, end))
 
     def begin(self, context: Any) -> Any:
+        from ..bake.job import Bake
+
         self._fill_in_range(context.scene)
         with exclusively():
             self._bake = Bake(
@@ -76,6 +76,9 @@ class SPRINGWORKS_OT_free_bake(Command):
     bl_label = "Free Bake"
 
     def run(self, context: Any) -> None:
+        from ..bake.actions import free_keys
+        from ..bake.links import free_links
+
         with exclusively():
             for obj in baked_objects(context.scene):
                 free_keys(obj)

@@ -7,7 +7,6 @@ from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty
 from ..properties.access import tie_of
 from ..properties.link import KINDS
 from .base import FORGOTTEN, Command
-from .converting import convert_rigid_bodies, keep_notes
 from .copying import copy_settings
 from .linking import ROLE_CHOICES
 from .mesh_rig import PINS, rig_mesh
@@ -132,6 +131,8 @@ Their own settings are kept, and their world is switched off"""
     bl_label = "Convert Rigid Bodies"
 
     def run(self, context: Any) -> None:
+        from .converting import convert_rigid_bodies, keep_notes  # not needed for enabling
+
         bodies, ties, notes = convert_rigid_bodies(context)
         made = counted(len(ties), "link or joint", "links and joints")
         summary = f"Converted {counted(len(bodies), 'body', 'bodies')}, with {made}"

@@ -3,9 +3,8 @@
 import math
 from typing import Any
 
-from ... import physics_core as pc
-from ...physics_core.embedding import carrying_lengths
 from ..bridge.timeline import metres_per_unit
+from ..engine import embedding, pc
 from ..problems import Refusal
 from ..properties.link import IN_SERIES, terms_of
 from ..runtime.readings import end_inertias, moved_inertia
@@ -77,7 +76,7 @@ def carry_load(scene: Any, objects: list[Any]) -> None:
             raise Refusal(f'Link "{obj.name}" has a problem. Mend what the panel lists first.')
     assert plan is not None
     try:
-        lengths = carrying_lengths(plan.scene, [plan.links[obj] for obj in objects])
+        lengths = embedding.carrying_lengths(plan.scene, [plan.links[obj] for obj in objects])
     except pc.SceneError as error:
         raise Refusal(str(error)) from error
     for obj, length in zip(objects, lengths, strict=True):

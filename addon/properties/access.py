@@ -1,9 +1,13 @@
 """Questions about an object that leave it untouched.
 
 Merely reading `object.springworks` stores an empty group on the object, so these ask first.
+They do store the groups inside it, as they must: a library override can lose what it holds in a
+group that its library lacks.
 """
 
 from typing import Any
+
+from .versions import is_newer
 
 
 def has_settings(owner: Any) -> bool:
@@ -36,6 +40,10 @@ def is_baked(obj: Any) -> bool:
 def is_baked_body(obj: Any) -> bool:
     """The simulation looks through its keys. With another role, it is simply animated by them."""
     return is_baked(obj) and obj.springworks.body.role == "DYNAMIC"
+
+
+def baked_objects(scene: Any) -> list[Any]:
+    return [obj for obj in scene.objects if is_baked(obj) and not is_newer(obj)]
 
 
 def is_editable(owner: Any) -> bool:

@@ -15,9 +15,7 @@ from typing import Any
 
 import bpy
 
-from ... import physics_core as pc
-from ...physics_core import embedding
-from ...physics_core.embedding import forced_backend
+from ..engine import embedding, pc
 from ..problems import log
 
 _NAMES = {"numba": "Numba", "numpy": "NumPy"}
@@ -121,7 +119,7 @@ def _load() -> None:
 def backend(can_wait: bool | None = None) -> str:
     """Only a Blender with no window can wait for the compiler, unless the caller says otherwise."""
     _folder()
-    if forced := forced_backend():
+    if forced := embedding.forced_backend():
         return forced
     can_wait = bpy.app.background if can_wait is None else can_wait
     is_untried = not (_status.is_loaded or _status.trouble) and find_spec("numba") is not None
@@ -135,7 +133,11 @@ def summary(in_use: str) -> tuple[str, str]:
     line = f"Runs on {_NAMES[in_use]}"
     if is_compiling():
         line += ", compiling Numba"
-    elif in_use == "numpy" and _status.is_compiled and not (_status.trouble or forced_backend()):
+    elif (
+        in_use == "numpy"
+        and _status.is_compiled
+        and not (_status.trouble or embedding.forced_backend())
+    ):
         line += " until the next edit"
     return line, _status.trouble
 

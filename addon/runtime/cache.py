@@ -1,13 +1,15 @@
 """The simulated frames of one scene. Holds no Blender data, so it outlives undo."""
 
+from __future__ import annotations
+
 import math
 import time
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...physics_core.embedding import State, copy_state
 from ..bridge.plan import Plan
+from ..engine import embedding
 from ..problems import Problem, Refusal
 
 MOST_FRAMES = 100_000
@@ -43,8 +45,8 @@ class FrameCache:
         self._head = self._simulation.first_state()
         self._frames: list[Frame] = []
         self._block: list[Any] = []
-        self._checkpoints: dict[int, State] = {}
-        self._recent: dict[int, State] = {}
+        self._checkpoints: dict[int, embedding.State] = {}
+        self._recent: dict[int, embedding.State] = {}
         self._interval = 8 if len(plan.figures) < 100 else 64
         self._bytes_per_frame = (
             400 + 28 * len(plan.figures) + 9 * len(plan.links) + 24 * len(plan.joints)
@@ -81,14 +83,14 @@ class FrameCache:
                 "start frame closer, or use fewer bodies."
             )
 
-    def _advance(self, state: State, number: float, deadline: float = math.inf) -> bool:
+    def _advance(self, state: embedding.State, number: float, deadline: float = math.inf) -> bool:
         seconds = number * self._timeline.seconds_per_frame
         while not self._simulation.advance(state, seconds, _STEPS_PER_SLICE[self.backend]):
             if time.monotonic() > deadline:
                 return False
         return True
 
-    def _observe(self, state: State, number: float) -> Frame:
+    def _observe(self, state: embedding.State, number: float) -> Frame:
         seconds = number * self._timeline.seconds_per_frame
         seen, bodies, links = (
             self._simulation.observe(state, seconds),
@@ -131,24 +133,24 @@ class FrameCache:
 
     def _add_checkpoint(self, number: int) -> None:
         """A long run of a large scene keeps fewer, and steps further to reach a subframe."""
-        self._checkpoints[number] = copy_state(self._head)
+        self._checkpoints[number] = embedding.copy_state(self._head)
         is_full = len(self._checkpoints) * self._head.nbytes() > _CHECKPOINT_BYTES
         if is_full and self._interval < _LONGEST_INTERVAL:
             self._interval *= 2
             kept = (n for n in self._checkpoints if n % self._interval == 0)
             self._checkpoints = {n: self._checkpoints[n] for n in kept}
 
-    def _state_at(self, number: int) -> State:
+    def _state_at(self, number: int) -> embedding.State:
         if number not in self._recent:
             first = max((n for n in self._recent if n < number), default=0)
             first = max(first, number - number % self._interval)
-            state = copy_state(self._recent.get(first) or self._checkpoints[first])
+            state = embedding.copy_state(self._recent.get(first) or self._checkpoints[first])
             for passed in range(first + 1, number + 1):
                 self._advance(state, passed)
             self._recent[number] = state
             if len(self._recent) > _RECENT:
                 del self._recent[next(iter(self._recent))]
-        return copy_state(self._recent[number])
+        return embedding.copy_state(self._recent[number])
 
     def at(self, frame: float) -> Frame:
         """A frame or subframe that `reach` has covered."""

@@ -1,5 +1,7 @@
 """What the frame cache leaves out: velocities, forces and energy, from a second run of a plan."""
 
+from __future__ import annotations
+
 import copy
 import math
 import time
@@ -8,10 +10,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ... import physics_core as pc
 from ..bridge.fitting import weights
 from ..bridge.plan import Plan
 from ..bridge.values import Array
+from ..engine import pc
 from .session import Session
 
 MOST_BYTES = 256 * 2**20

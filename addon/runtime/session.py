@@ -20,6 +20,7 @@ from ..bridge.stages import on_main_thread
 from ..bridge.survey import Survey, survey
 from ..bridge.timeline import origin_of, timeline_of
 from ..bridge.values import Values
+from ..engine import embedding
 from ..problems import Problem, Refusal, log
 from ..properties.access import is_baked, is_link
 from ..properties.versions import is_newer
@@ -143,7 +144,7 @@ class Session:
         self._planned_until = self.samples.end()
         self.link_numbers = {obj.session_uid: i for i, obj in enumerate(plan.links)}
         self._memory = Memory(found.members, found.still, self.poser.objects)
-        signature = (plan.signature(), accelerator.forced_backend())
+        signature = (plan.signature(), embedding.forced_backend())
         if self.cache is None or signature != self._signature:
             self.cache, self._signature = None, signature
         else:

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ..bake.job import baked_objects
+from ..properties.access import baked_objects
 from ..runtime import accelerator
 from ..runtime.session import sessions
 from .base import FOLDED, Panel, is_usable, numbers, optional, paragraph

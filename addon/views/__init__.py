@@ -5,9 +5,7 @@ from typing import Any
 import bpy
 import numpy as np
 
-from . import exporting, graphs, outlook, panels, points
-from .canvas import Canvas
-from .overlay import Overlay
+from . import exporting, outlook, panels, points
 from .rig import session_to_draw
 
 _register, _unregister = bpy.utils.register_classes_factory(
@@ -21,6 +19,10 @@ def _draw() -> None:
     session = session_to_draw(context.scene)
     if session is None:
         return
+    from . import graphs  # not needed for enabling, which must be quick
+    from .canvas import Canvas
+    from .overlay import Overlay
+
     view = context.scene.springworks.view
     plots = view.show_graphs and bool(view.graphs)
     arrows = view.show_overlay and (view.show_velocities or view.show_net_forces)

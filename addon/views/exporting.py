@@ -10,7 +10,6 @@ from bpy_extras.io_utils import ExportHelper
 from ..operators.long_work import LongCommand
 from ..problems import Refusal
 from ..runtime.handlers import exclusively
-from .table import Export
 
 
 class SPRINGWORKS_OT_export_csv(LongCommand, ExportHelper):  # pyright: ignore[reportIncompatibleMethodOverride]
@@ -39,6 +38,8 @@ class SPRINGWORKS_OT_export_csv(LongCommand, ExportHelper):  # pyright: ignore[r
     )
 
     def begin(self, context: Any) -> Any:
+        from .table import Export  # not needed for enabling, which must be quick
+
         path = Path(bpy.path.abspath(self.filepath))
         if not path.name or path.is_dir():
             raise Refusal(f'"{self.filepath}" is not the name of a file. Choose one.')

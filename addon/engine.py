@@ -1,0 +1,27 @@
+"""The core's two front doors, which are imported at their first use.
+
+Enabling the extension needs none of the core, and nor does a file with nothing to simulate. A
+module that names the core's types in its annotations postpones those with `from __future__`.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+__all__ = ["embedding", "pc"]
+
+
+class _Deferred:
+    def __init__(self, module: str) -> None:
+        self._module = module
+
+    def __getattr__(self, name: str) -> Any:
+        value = getattr(import_module(self._module, __package__), name)
+        setattr(self, name, value)
+        return value
+
+
+if TYPE_CHECKING:
+    from .. import physics_core as pc
+    from ..physics_core import embedding
+else:
+    pc, embedding = _Deferred("..physics_core"), _Deferred("..physics_core.embedding")
