@@ -18,6 +18,16 @@ Written = tuple[str, Array, Array]
 """A channel, rows of the plan's bodies, and the values that they now have."""
 
 
+def _set_channels(objects: list[Any], channels: dict[str, Array]) -> None:
+    """An object's second write costs half as much if it follows the first at once."""
+    # A list for each object would keep the garbage collector busy; `zip` reuses one tuple.
+    writes = [
+        map(setattr, objects, repeat(path), zip(*values.T.tolist(), strict=True))
+        for path, values in channels.items()
+    ]
+    deque(zip(*writes, strict=True), maxlen=0)
+
+
 class Poser:
     """A pose is a row of the centre of mass in metres and a quaternion, in the plan's order."""
 
@@ -109,24 +119,17 @@ class Poser:
         return written if is_plain else None
 
     def _write(self, objects: list[Any], mode: str, channels: dict[str, Array]) -> None:
-        """Only what has changed, since each write has Blender evaluate the object again.
-
-        An object's second write costs half as much if it follows the first at once.
-        """
-        changed, is_touched = {}, np.zeros(len(objects), dtype=bool)
-        for path, wanted in channels.items():
+        """Only what has changed, since each write has Blender evaluate the object again."""
+        changed = np.zeros(len(objects), dtype=int)  # a bit for each channel
+        for bit, (path, wanted) in enumerate(channels.items()):
             wanted, before = wanted.astype(np.float32), self._written.get((mode, path), np.nan)
             self._written[mode, path] = wanted
-            if (differs := wanted != before).any():
-                changed[path] = wanted
-                is_touched |= differs.any(axis=1)
-        touched = list(compress(objects, is_touched.tolist()))
-        # A list for each object would keep the garbage collector busy; `zip` reuses one tuple.
-        writes = [
-            map(setattr, touched, repeat(path), zip(*wanted[is_touched].T.tolist(), strict=True))
-            for path, wanted in changed.items()
-        ]
-        deque(zip(*writes, strict=True), maxlen=0)
+            changed |= (wanted != before).any(axis=1) << bit
+        for bits in range(1, 1 << len(channels)):
+            if (rows := changed == bits).any():
+                paths = [path for bit, path in enumerate(channels) if bits >> bit & 1]
+                values = {path: self._written[mode, path][rows] for path in paths}
+                _set_channels(list(compress(objects, rows.tolist())), values)
 
     def show_start(self) -> None:
         for i in self.live:

@@ -2,7 +2,6 @@
 
 import functools
 import math
-import statistics
 from typing import Any, NamedTuple
 
 import bpy
@@ -97,7 +96,7 @@ def link_pairs(context: Any, ends: list[End], pairs: Pairs, style: Style, collec
 
     a, b = (ends[i] for i in max(pairs, key=lambda pair: max(masses[i] for i in pair)))
     size = attach(model, a, b)
-    size = statistics.median(math.dist(ends[i].start, ends[j].start) for i, j in pairs) or size
+    size = float(np.median([math.dist(ends[i].start, ends[j].start) for i, j in pairs])) or size
     suit_numbers(model, scene, size * metres_per_unit(scene), _weights(masses, pairs))
     lines.dress(model, [a.centre, b.centre])
     made = [model, *(model.copy() for _ in pairs[1:])]
