@@ -11,10 +11,27 @@ from net import SIDE
 _BACKENDS = ("numba", "numpy")
 _FRAMES = 48
 _SUBSTEPS = (10, 1)  # Blender's default, and its quickest
+_TIMES = ("start", "first", "again", "seconds")
 
 
 def _job(name: str, backend: str | None, *arguments: Any) -> Any:
     return run(f"blender_jobs.{name}", backend, *arguments)
+
+
+def _best(jobs: dict[str, tuple], rounds: int = 3) -> dict[str, Any]:
+    """The figures of each job with its least times.
+
+    The jobs take turns, so that a slow minute of the machine does not fall on one alone.
+    """
+    runs = [{engine: _job(*job) for engine, job in jobs.items()} for _ in range(rounds)]
+    for engine, figures in runs[0].items():
+        for field in vars(figures).keys() & _TIMES:
+            setattr(figures, field, min(getattr(each[engine], field) for each in runs))
+    return runs[0]
+
+
+def _ours(job: str, *arguments: Any) -> dict[str, tuple]:
+    return {f"Springworks {name}": (job, name, *arguments) for name in _BACKENDS}
 
 
 def _memory(figures: Any) -> str:
@@ -39,36 +56,30 @@ def _compile() -> None:
 def net() -> None:
     """The net, links at the centres and not shown: its start, then each of 48 frames, twice."""
     truth = _job("net_truth", "numba", SIDE, _FRAMES)
-    rows = {
-        f"Generic Spring, {count} substeps": _job("play", None, "stock_net", _FRAMES, SIDE, count)
+    jobs: dict[str, tuple] = {
+        f"Generic Spring, {count} substeps": ("play", None, "stock_net", _FRAMES, SIDE, count)
         for count in _SUBSTEPS
     }
     for label, with_links in (("boxes alone", False), ("beside the idle links", True)):
-        rows[f"Baked keys, {label}"] = _job("keyed_net", "numba", SIDE, _FRAMES, with_links)
-    for name in _BACKENDS:
-        rows[f"Springworks {name}"] = _job("play", name, "our_net", _FRAMES, SIDE)
-    for engine, figures in rows.items():
+        jobs[f"Baked keys, {label}"] = ("keyed_net", "numba", SIDE, _FRAMES, with_links)
+    for engine, figures in _best(jobs | _ours("play", "our_net", _FRAMES, SIDE)).items():
         _show_playback(engine, figures, _FRAMES, _error(figures, truth))
 
 
 def bake() -> None:
     """Simulating the net and keying 250 frames. The error is that at 2 s."""
     truth = _job("net_truth", "numba", SIDE, _FRAMES)
-    rows = {"Generic Spring, keyframe_insert": _job("stock_bake", None, SIDE, 10, 250, _FRAMES)}
-    for name in _BACKENDS:
-        rows[f"Springworks {name}"] = _job("our_bake", name, SIDE, 250, _FRAMES)
-    for engine, figures in rows.items():
+    jobs = {"Generic Spring, keyframe_insert": ("stock_bake", None, SIDE, 10, 250, _FRAMES)}
+    for engine, figures in _best(jobs | _ours("our_bake", SIDE, 250, _FRAMES), rounds=2).items():
         show(engine, f"{figures.seconds:.2f} s", _error(figures, truth), _memory(figures))
 
 
 def pile() -> None:
     """512 boxes fall into a pile for 96 frames, with the deepest overlap ever and at the end."""
     _compile()
-    rows = {
-        f"Rigid bodies, {count} substeps": _job("pile", None, "stock_pile", 96, count)
-        for count in (10, 4, 1)
-    }
-    rows |= {f"Springworks {name}": _job("pile", name, "our_pile", 96) for name in _BACKENDS}
+    jobs = {f"Rigid bodies, {n} substeps": ("pile", None, "stock_pile", 96, n) for n in (10, 4, 1)}
+    jobs["Springworks numba"] = ("pile", "numba", "our_pile", 96)
+    rows = _best(jobs) | {"Springworks numpy": _job("pile", "numpy", "our_pile", 96)}
     for engine, figures in rows.items():
         depths = f"{1000 * figures.overlap:.1f} mm, {1000 * figures.last_overlap:.1f} mm"
         _show_playback(engine, figures, 96, depths)
@@ -77,16 +88,15 @@ def pile() -> None:
 def pucks() -> None:
     """2,000 pucks at the sample's density, for 96 frames. 24 fps is 41.7 ms."""
     _compile()
-    for name in _BACKENDS:
-        figures = _job("swarm", name, 2000, 96)
-        _show_playback(f"Springworks {name}", figures, 96, f"{figures.escaped} escaped")
+    for engine, figures in _best(_ours("swarm", 2000, 96)).items():
+        _show_playback(engine, figures, 96, f"{figures.escaped} escaped")
 
 
 def attraction() -> None:
     """1,000 attracting bodies: a star in a disc, with a softening of 0.1 m."""
     _compile()
-    for name in _BACKENDS:
-        _show_playback(f"Springworks {name}", _job("play", name, "disc", _FRAMES), _FRAMES)
+    for engine, figures in _best(_ours("play", "disc", _FRAMES)).items():
+        _show_playback(engine, figures, _FRAMES)
 
 
 def growth() -> None:
