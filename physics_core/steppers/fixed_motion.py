@@ -24,6 +24,7 @@ from ..laws.vectors import (
     add,
     choose,
     choose_turn,
+    dot,
     larger,
     magnitude,
     multiply,
@@ -160,9 +161,10 @@ def drift(
             if any_of(norm(vector(shift, 3, b)) > 0.0):
                 turn = multiply(turn_by(vector(shift, 3, b)), turn)
         position = add(position, scale(velocity, step * free))
-        if model.uses.lopsided:
+        spins = any_of(dot(momentum, momentum) != 0.0)
+        if spins and model.uses.lopsided:
             turn = coast(turn, momentum, inertia, step * free)
-        else:
+        elif spins:
             turn = multiply(turn_by(scale(momentum, step * free * inertia.mean)), turn)
         put_vector_at(after, at + MOTION.position, position)
         put_quaternion_at(after, at + MOTION.orientation, normalise(turn))
