@@ -1,5 +1,6 @@
 """The equations of motion: from a state vector to its rate of change."""
 
+from .attraction import attract_all
 from .inputs import play_channels
 from .joint_forces import close_gaps, hold_accelerations, hold_velocities
 from .joint_modes import switch_modes, was_jolted
@@ -11,8 +12,6 @@ from .lanes import (
     number,
     quaternion,
     quaternion_at,
-    summing_kernel,
-    total,
     vector,
     vector_at,
 )
@@ -99,29 +98,6 @@ def _apply_loads(model: Model, work: Work, first: int, stop: int) -> None:
         add_at(work.wrench, WRENCH.torque, b, choose(turns, rotate(turn, torque), torque))
 
 
-@summing_kernel
-def _attract(
-    mass: Array, position: Array, force: Array, first: int, stop: int, g: float, softening: float
-) -> None:
-    """Add G·m₁·m₂·r/|r|³ for every pair of the bodies from `first` up to `stop`."""
-    # Each pair is visited from both sides: a loop that stores nothing can use vector registers.
-    # Views that start at 0 let the compiler drop its check for negative indices.
-    x, y, z = position[0, first:stop], position[1, first:stop], position[2, first:stop]
-    masses = mass[first:stop]
-    for i in range(stop - first):
-        here_x, here_y, here_z = x[i], y[i], z[i]
-        sum_x = sum_y = sum_z = 0.0
-        for j in each(0, stop - first):
-            dx, dy, dz = x[j] - here_x, y[j] - here_y, z[j] - here_z
-            nearness = forces.inverse_distance(dx * dx + dy * dy + dz * dz, softening)
-            pull = masses[j] * nearness * nearness * nearness
-            sum_x += pull * dx
-            sum_y += pull * dy
-            sum_z += pull * dz
-        field = (total(sum_x), total(sum_y), total(sum_z))
-        add_at(force, WRENCH.force, first + i, scale(field, g * masses[i]))
-
-
 @kernel
 def _accelerate(model: Model, work: Work, first: int, stop: int, now: Array, slope: Array) -> None:
     """Newton's and Euler's laws: dv/dt = F/m + g, and dL/dt = τ."""
@@ -160,18 +136,8 @@ def apply_forces(model: Model, work: Work, first: int, stop: int, now: Array, sl
     """Fill `slope` as if there were no joints, for nodes that have been placed."""
     pull_links(model, work, first, stop, now, slope)
     _apply_loads(model, work, first, stop)
-    g = model.attracting_island
-    if first <= g < stop:
-        start = model.bounds[BOUNDS.body, g]
-        _attract(
-            model.body[BODY.mass],
-            work.node,
-            work.wrench,
-            start,
-            start + model.attracting_count,
-            model.island[ISLAND.attraction, g],
-            model.island[ISLAND.softening, g],
-        )
+    if first <= model.attracting_island < stop:
+        attract_all(model, work)
     _accelerate(model, work, first, stop, now, slope)
 
 

@@ -341,6 +341,7 @@ def make_work(model: Model, layout: Layout) -> Work:
         factor=np.zeros((rows, factor_width(layout.band_width))),
         damper=np.zeros((tables.DAMPER_ROWS, 0)),
         change=np.zeros((tables.WRENCH_ROWS, width)),
+        pool=np.zeros(0, dtype=np.int64),
     )
     for row, field in ((MOTION.position, "position"), (MOTION.orientation, "orientation")):
         if values := [tuple(layout.numbers.at_start(v)) for v in map(attrgetter(field), nodes)]:

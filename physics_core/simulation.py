@@ -112,7 +112,9 @@ class Simulation:
         self._model, self._layout = pack(
             scene, float(tolerance or DEFAULT_TOLERANCE), float(steps_per_second or 0.0)
         )
-        self._work = make_work(self._model, self._layout)
+        self._work = backends.with_pool(
+            self.backend, self._model, make_work(self._model, self._layout)
+        )
         self._unsettled = start(self._model, self._layout, self._work)
         self._dampers = may_be_quick_dampers(self._model, self._layout, self._smooths)
         nodes = [*self._layout.bodies, *self._layout.anchors]

@@ -392,3 +392,4 @@ class Work(NamedTuple):
     factor: Array
     damper: Array
     change: Array  # each node's acceleration, or its way back onto the joints
+    pool: Array  # empty, unless the attraction is shared among cores

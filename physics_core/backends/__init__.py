@@ -13,6 +13,7 @@ from ..steppers import drive, fixed
 from ..tables import Model, State, Work
 
 _log = logging.getLogger("springworks")
+_WORTH_SHARING = 800  # attracting bodies
 
 
 class Backend(NamedTuple):
@@ -73,3 +74,16 @@ def backend() -> str:
 
 def load(name: str) -> Backend:
     return _compiled() if name == "numba" else PLAIN
+
+
+def with_pool(backend: Backend, model: Model, work: Work) -> Work:
+    """The same work, set to use all cores if that pays."""
+    if backend is PLAIN or model.attracting_count < _WORTH_SHARING:
+        return work
+    try:
+        from .pool import shared_pool
+
+        return work._replace(pool=shared_pool())
+    except Exception as error:  # Numba's threads may be missing or refused
+        _log.warning("Numba cannot start its threads, so one core is used: %s", error)
+        return work

@@ -1,14 +1,16 @@
 """The Numba backend: scalar twins of `lanes`, and the compiled entry points."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import numba
+from llvmlite import ir
 from numba.core import config as _config
-from numba.extending import overload, register_jitable
+from numba.extending import intrinsic, overload, register_jitable
 
-from .. import blocks, lanes
+from .. import attraction, blocks, lanes
 from ..lanes import Array, Quaternion, Vector
 from ..laws import vectors
 from ..steppers import drive, fixed
@@ -20,6 +22,11 @@ _OPTIONS: dict[str, Any] = {"error_model": "numpy", "_nrt": False}
 _INNER: dict[str, Any] = {**_OPTIONS, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
 # A signed index may count from the end, and testing for that takes a third of some loops' time.
 _at = numba.uintp
+_REAL, _WHOLE = numba.float64, numba.int64
+POOL_ADDRESS, POOL_IS_FREE = range(2)
+POOL_SIGNATURE = numba.void(
+    _WHOLE[::1], _REAL[::1], _REAL[:, ::1], _REAL[:, ::1], numba.typeof((0, 0)), _REAL, _REAL
+)
 
 
 def _twin(function: Callable, module: Any = lanes, **more: Any) -> Callable:
@@ -195,6 +202,46 @@ def substitute(band: Array, factor: Array, values: Array, first: int, stop: int)
             values[_at(i - d)] -= own[_at(d)] * found
 
 
+@intrinsic
+def _call_at(_typing: Any, address: Any, arguments: Any) -> Any:
+    """Call a function that `numba.cfunc` has compiled for `POOL_SIGNATURE`."""
+    types = POOL_SIGNATURE.args
+
+    def emit(context: Any, builder: Any, _signature: Any, values: Any) -> None:
+        kind = ir.FunctionType(
+            context.get_value_type(numba.none), map(context.get_value_type, types)
+        )
+        given = [builder.extract_value(values[1], k) for k in range(len(types))]
+        builder.call(builder.inttoptr(values[0], kind.as_pointer()), given)
+
+    return numba.void(_WHOLE, numba.types.Tuple(types)), emit
+
+
+def attract_in_pool(
+    pool: Array,
+    mass: Array,
+    position: Array,
+    force: Array,
+    bodies: attraction.Range,
+    strength: float,
+    softening: float,
+) -> None:
+    arguments = (pool, mass, position, force, bodies, strength, softening)
+    _call_at(pool[POOL_ADDRESS], arguments)  # pyright: ignore[reportCallIssue]
+
+
+@contextmanager
+def cached() -> Iterator[bool]:
+    """What is wrapped meanwhile is kept in the kernels' folder. False if there is none."""
+    config: Any = _config
+    folder, usual = claim_folder(), config.CACHE_DIR
+    config.CACHE_DIR = str(folder or usual)  # read once, as each function is wrapped
+    try:
+        yield folder is not None
+    finally:
+        config.CACHE_DIR = usual
+
+
 def entry_points() -> tuple[Callable, Callable, Callable]:
     """Those of a `Backend`. Each compiles, or loads from the cache, at its first call."""
     for name in (
@@ -206,13 +253,9 @@ def entry_points() -> tuple[Callable, Callable, Callable]:
         "subtract_held",
     ):
         _twin(getattr(block_loops, name), blocks)
+    _twin(attract_in_pool, attraction)
     for function, options in lanes.KERNELS.items():
         register_jitable(**_INNER, **options)(function)
-    config: Any = _config
-    folder, usual = claim_folder(), config.CACHE_DIR
-    config.CACHE_DIR = str(folder or usual)  # read once, as each function is wrapped
-    try:
-        wrap = numba.njit(cache=folder is not None, **_OPTIONS)
+    with cached() as is_kept:
+        wrap = numba.njit(cache=is_kept, **_OPTIONS)
         return wrap(drive.advance), wrap(drive.observe), wrap(fixed.advance)
-    finally:
-        config.CACHE_DIR = usual

@@ -5,6 +5,7 @@ Its arguments are the core's package name, its folder, the cache's root, and the
 
 import os
 import sys
+from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
@@ -22,6 +23,8 @@ def main(package: str, core: str, root: str, *search_path: str) -> None:
     scene.add(physics.Body())
     for steps_per_second in (None, 1):
         physics.simulate(scene, [0.0], steps_per_second=steps_per_second)
+    with suppress(Exception):  # a scene that could use the threads says why it does not
+        import_module(f"{package}.backends.pool").shared_pool()
     cache.mark_filled()
 
 
