@@ -77,7 +77,10 @@ def bake() -> None:
 def pile() -> None:
     """512 boxes fall into a pile for 96 frames, with the deepest overlap ever and at the end."""
     _compile()
-    jobs = {f"Rigid bodies, {n} substeps": ("pile", None, "stock_pile", 96, n) for n in (10, 4, 1)}
+    jobs: dict[str, tuple] = {
+        f"Rigid bodies, {count} substeps": ("pile", None, "stock_pile", 96, count)
+        for count in (10, 4, 1)
+    }
     jobs["Springworks numba"] = ("pile", "numba", "our_pile", 96)
     rows = _best(jobs) | {"Springworks numpy": _job("pile", "numpy", "our_pile", 96)}
     for engine, figures in rows.items():

@@ -35,7 +35,7 @@ def _attract_on_cores(
         return
     pool[POOL_IS_FREE] = 0
     for k in numba.prange((stop - first + _CHUNK - 1) // _CHUNK):
-        start = first + _CHUNK * numba.int64(k)
+        start = first + _CHUNK * int(k)
         pulled = (start, min(start + _CHUNK, stop))
         attract(mass, position, force, (first, stop), pulled, strength, softening)
     pool[POOL_IS_FREE] = 1
