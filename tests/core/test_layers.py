@@ -36,8 +36,9 @@ def imports(path):
 class TestLayers:
     def test_the_core_needs_only_numpy(self):
         allowed = {*sys.stdlib_module_names, "numpy", "physics_core"}
+        optional = {"compiled.py": {"numba", "llvmlite"}, "pool.py": {"numba"}}
         for path in (ROOT / "physics_core").rglob("*.py"):
-            extra = {"numba"} if path.name == "compiled.py" else set()
+            extra = optional.get(path.name, set())
             assert {module[0] for module in imports(path)} <= allowed | extra, path
 
     def test_the_addon_imports_downwards_and_only_the_cores_front_doors(self):
