@@ -7,6 +7,9 @@ checkout.enable_checkout()
 
 import bpy  # noqa: E402
 
+# Compiling takes minutes, so one version stands for all. tests/packaging runs Numba in the others.
+COMPILES = bpy.app.version[:2] == (4, 5)
+
 
 class Faults(logging.Handler):
     """Collects the exceptions that the handlers keep from Blender."""
@@ -21,7 +24,7 @@ class Faults(logging.Handler):
 
 @pytest.fixture(autouse=True)
 def scene(monkeypatch):
-    monkeypatch.setenv("SPRINGWORKS_BACKEND", "numpy")
+    monkeypatch.setenv("SPRINGWORKS_BACKEND", "numba" if COMPILES else "numpy")
     bpy.ops.wm.read_homefile(use_empty=True)
     faults = Faults()
     logging.getLogger("springworks").addHandler(faults)
@@ -30,10 +33,15 @@ def scene(monkeypatch):
     assert not faults.records, faults.records[0]
 
 
-@pytest.fixture(params=["numpy", "numba"] if bpy.app.version[:2] == (4, 5) else ["numpy"])
-def fixed_step_backend(request, scene, monkeypatch):
-    """Compiling the fixed step takes a minute, so one version of Blender stands for all."""
+@pytest.fixture(params=["numpy", "numba"] if COMPILES else ["numpy"])
+def each_backend(request, scene, monkeypatch):
     monkeypatch.setenv("SPRINGWORKS_BACKEND", request.param)
+    return request.param
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("once") and not COMPILES:
+        pytest.skip("slow, and the same in every version, so only Blender 4.5 runs it")
 
 
 def pytest_sessionfinish(session, exitstatus):

@@ -80,6 +80,7 @@ def test_a_box_is_shaped_to_typed_moments():
         bpy.ops.springworks.shape_box()
 
 
+@pytest.mark.once
 def test_a_brick_tumbles_as_eulers_equations_say(each_backend):
     inertia, spin = np.array([1.0, 2, 3]), (0.01, 6, 0.01)
     brick = cube("Brick", role="DYNAMIC", use_inertia=True, inertia=inertia, angular_velocity=spin)
@@ -123,6 +124,7 @@ def test_thrust_in_body_axes_follows_the_objects_own_axis(mirror):
 
 
 @pytest.mark.parametrize("sun_is", ["ANCHOR", "DYNAMIC"])
+@pytest.mark.once
 def test_a_planet_circles_its_sun(each_backend, scene, sun_is):
     scene.springworks.attraction = 2
     cube("Sun", role=sun_is, mass=16, attracts_as_anchor=True)

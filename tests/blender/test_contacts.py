@@ -82,7 +82,7 @@ def test_one_click_makes_a_floor_that_bodies_land_on(primitive, shape, ground):
     assert not problems()
 
 
-def test_a_tumbling_box_has_one_pose_per_frame_however_it_is_reached(fixed_step_backend, tmp_path):
+def test_a_tumbling_box_has_one_pose_per_frame_however_it_is_reached(each_backend, tmp_path):
     box = cube("Box", (0, 0, 1), role="DYNAMIC", angular_velocity=(4, 3, 1), restitution=0.4)
     floor()
     frames = [20, 7.5, 19.25, 3, 12]

@@ -71,7 +71,13 @@ HARMLESS = {
 }
 
 
+def draft():
+    """Runs are compared with one another here, so the quickest accuracy will do."""
+    scene_now().springworks.accuracy = "DRAFT"
+
+
 def rig():
+    draft()
     cube("Bystander", (1, 1, 1))
     hook, weight, _ = tumbler()
     key(hook, "location", KEYS, "LINEAR")
@@ -129,6 +135,7 @@ def test_swapping_two_hooks_that_start_alike_is_noticed():
 
 
 def build(state):
+    draft()
     hook, weight, _ = tumbler()
     key(hook, "location", {1: 0, 12: state["reach"]}, index=0)
     weight.location.y, weight.rotation_mode = state["y"], state["mode"]

@@ -70,8 +70,8 @@ def test_a_fixed_joint_follows_a_keyed_anchor_through_corners():
     )
 
 
-def test_the_published_closed_loop(scene, monkeypatch):
-    monkeypatch.setenv("SPRINGWORKS_BACKEND", "numba")
+@pytest.mark.once
+def test_the_published_closed_loop(scene):
     case, objects = published.load("mbs_a04_bricard"), {"world": cube("World", role="ANCHOR")}
     scene.gravity = case["gravity"]
     for b in case["bodies"]:

@@ -63,6 +63,7 @@ def sinking(weight):
 
 
 @pytest.mark.parametrize("name", LAWS)
+@pytest.mark.once
 def test_each_law_matches_scipy_live_and_baked(each_backend, name):
     kind, settings, tension = LAWS[name]
     expected = solve_line(lambda t, e, v: G - tension(e, v), 0, 0, TIMES, max_step=0.01)
@@ -72,6 +73,7 @@ def test_each_law_matches_scipy_live_and_baked(each_backend, name):
 @pytest.mark.parametrize(
     ("kind", "parallel", "series"), [("MAXWELL", 0, 20), ("STANDARD_SOLID", 20, 50)]
 )
+@pytest.mark.once
 def test_links_with_a_damper_in_series_match_scipy(kind, parallel, series):
     def rates(_, y):
         return [y[1], G - parallel * y[0] - y[2], series * (y[1] - y[2] / 9)]
@@ -167,7 +169,7 @@ def test_carry_load_shares_the_load_of_a_whole_rig():
         bpy.ops.springworks.carry_load()
 
 
-def test_fixed_steps_follow_the_recurrence(fixed_step_backend, scene):
+def test_fixed_steps_follow_the_recurrence(each_backend, scene):
     _, weight, _ = hang()
     assign(scene.springworks, accuracy="FIXED", steps_per_second=48)
     stretch, speed, expected = 0.0, 0.0, []

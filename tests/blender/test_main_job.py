@@ -45,6 +45,7 @@ def test_a_body_with_no_link_falls_freely(each_backend):
 
 
 @pytest.mark.parametrize(("kind", "k", "c"), [("SPRING_3D", 100, 0), ("DAMPER", 0, 5)])
+@pytest.mark.once
 def test_two_free_bodies_match_scipy(each_backend, scene, kind, k, c):
     scene.use_gravity = False
     places, speeds = [(0, 0, 0), (2, 0, 0)], [(0, 1, 0), (1, -0.5, 0.5)]
@@ -55,6 +56,7 @@ def test_two_free_bodies_match_scipy(each_backend, scene, kind, k, c):
     assert_allclose(path_of(b, FRAMES), expected[:, 1], rtol=0, atol=5e-6)
 
 
+@pytest.mark.once
 def test_a_cubic_spring_has_its_period(each_backend, scene):
     scene.use_gravity = False
     _, weight, _ = hang("CUBIC", cubic_stiffness=20, rest_length=2.5)
@@ -63,6 +65,7 @@ def test_a_cubic_spring_has_its_period(each_backend, scene):
 
 
 @pytest.mark.parametrize("name", ["adams_spring_pendulum", "adams_offset_spring_3d"])
+@pytest.mark.once
 def test_published_springs(each_backend, scene, name):
     case = published.load(name)
     body, law = case["bodies"][0], case["links"][0]
@@ -79,6 +82,7 @@ def test_published_springs(each_backend, scene, name):
 
 @pytest.mark.parametrize("kind", [kind for kind in KINDS if kind != "TORSION"])
 @pytest.mark.parametrize(("mass", "length"), [(1, 3), (1200, 0.4), (0.002, 40)])
+@pytest.mark.once
 def test_a_new_link_moves_visibly_and_does_not_collapse(kind, mass, length):
     weight = cube("Weight", (0, 0, -length), mass=mass)
     link = join(empty("Hook"), weight, kind)

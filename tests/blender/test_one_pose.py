@@ -1,5 +1,6 @@
 """However a frame is reached, it has the same pose."""
 
+import os
 import subprocess
 import sys
 
@@ -111,8 +112,9 @@ def in_a_fresh_process(code, with_addon=True):
     start = f"import sys; sys.path.append({str(checkout.ROOT / 'tools')!r}); import checkout\n"
     start += "checkout.enable_checkout()\n" if with_addon else "checkout.clean_profile()\n"
     program = f"{start}import bpy\n{code}\ncheckout.leave(0)"
+    plain = os.environ | {"SPRINGWORKS_BACKEND": "numpy"}  # a new profile would have to compile
     done = subprocess.run(
-        [sys.executable, "-c", program], capture_output=True, text=True, timeout=200
+        [sys.executable, "-c", program], env=plain, capture_output=True, text=True, timeout=200
     )
     assert done.returncode == 0, done.stderr
     return done
@@ -128,7 +130,8 @@ for role in ("NONE", "DYNAMIC"):
     assert "NONE False\nDYNAMIC True" in in_a_fresh_process(code).stdout
 
 
-def test_a_farm_renders_the_same_frame(scene, swing, tmp_path):
+def test_a_farm_renders_the_same_frame(scene, swing, tmp_path, monkeypatch):
+    monkeypatch.setenv("SPRINGWORKS_BACKEND", "numpy")
     weight, expected = swing
     set_up_render(scene)
     here = still(scene, 20, tmp_path / "here.png")
@@ -241,8 +244,8 @@ def test_with_a_unit_scale_the_numbers_shown_are_the_numbers_used(scene):
     assert link.springworks.link.tension == pytest.approx(G, abs=1e-4)
 
 
-def test_ten_thousand_frames(scene, monkeypatch):
-    monkeypatch.setenv("SPRINGWORKS_BACKEND", "numba")
+@pytest.mark.once
+def test_ten_thousand_frames(scene):
     scene.frame_end = 10_000
     hook, weight, _ = hang("SPRING_3D")
     key(hook, "location", {1: 0, 10_000: 0}, index=0)

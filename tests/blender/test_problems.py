@@ -78,8 +78,7 @@ FAULTS = {
 
 
 @pytest.mark.parametrize("name", FAULTS)
-def test_a_fault_is_named_logged_and_not_baked_while_other_rigs_play(name, caplog, monkeypatch):
-    monkeypatch.setenv("SPRINGWORKS_BACKEND", "numba")
+def test_a_fault_is_named_logged_and_not_baked_while_other_rigs_play(name, caplog):
     _, healthy, _ = hang()
     hook, load = empty("Peg", (5, 0, 0)), cube("Load", (5, 0, -2))
     link = join(hook, load)

@@ -28,6 +28,7 @@ def test_times_between_steps_do_not_change_the_motion():
     )
 
 
+@pytest.mark.parametrize("each_backend", ["numba"], indirect=True)
 def test_energy_stays_bounded_for_ten_thousand_periods():
     energy = pc.simulate(oscillator()[0], np.arange(0, 10_001, 50), steps_per_second=10).energy()
     half_phase = np.pi / 10  # the recurrence keeps E + h·ω²·x·v/2 exactly

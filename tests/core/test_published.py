@@ -24,6 +24,7 @@ def test_default_settings_match_the_published_result(name):
 
 
 @pytest.mark.parametrize("name", CASES)
+@pytest.mark.parametrize("each_backend", ["numba"], indirect=True)
 def test_a_tight_tolerance_matches_to_the_published_digits(name):
     case = published.load(name)
     for quantity, error in published.errors(case, tolerance=1e-10).items():
