@@ -60,7 +60,8 @@ def _run_suite(title: str, python: Path, options: list[str]) -> int:
 def test(arguments: argparse.Namespace) -> None:
     core = environment("core", "numba", "test")
     suites = [("core", core, "tests/core")]
-    for version in BLENDERS if arguments.all else [arguments.blender]:
+    longest_first = sorted(BLENDERS, key=lambda version: version != _USUAL)
+    for version in longest_first if arguments.all else [arguments.blender]:
         suites.append((f"Blender {version}", blender(version, "numba", "test"), "tests/blender"))
     if arguments.all:
         blender("4.2")  # both suites pack zips with it, and must not race to install it
