@@ -13,7 +13,7 @@ from ..steppers import drive, fixed
 from ..tables import Model, State, Work
 
 _log = logging.getLogger("springworks")
-_WORTH_SHARING = 800  # attracting bodies
+_WORTH_SHARING = 2000  # attracting bodies: with fewer, threads can cost more than they save
 
 
 class Backend(NamedTuple):

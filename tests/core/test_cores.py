@@ -11,9 +11,9 @@ import hashlib, os, numba, numpy as np, physics_core as pc
 from concurrent.futures import ThreadPoolExecutor
 
 random = np.random.default_rng(0)
-places, masses = random.normal(size=(1003, 3)), random.uniform(1, 2, 1003)
+places, masses = random.normal(size=(2003, 3)), random.uniform(1, 2, 2003)
 
-def velocities(count=1003):
+def velocities(count=2003):
     scene = pc.Scene(gravity=(0, 0, 0), attraction=1e-3, softening=0.1)
     bodies = [scene.add(pc.Body(mass=m, position=p)) for m, p in zip(masses[:count], places)]
     motion = pc.simulate(scene, [0.2], steps_per_second=100)
