@@ -5,7 +5,7 @@ from functools import partial
 import core_chain
 import core_net
 import core_rigs
-from core_race import Course, Entrant, Result, error_of, measure, positions_of, row
+from core_race import Course, Entrant, Result, error_of, measure_in_turns, positions_of, row
 from core_rigs import Rig
 
 import physics_core as pc
@@ -32,8 +32,9 @@ def _grow(courses: list[Course], setting: dict, reference: Entrant, numpy_sizes:
     truths = [positions_of(course, reference) for course in courses]
     for name, sizes in (("numba", len(courses)), ("numpy", numpy_sizes)):
         entrant, last = Entrant(name, setting), (0.0, 0.0)
-        for course, truth in zip(courses[:sizes], truths, strict=False):
-            result, bodies = measure(course, entrant), truth.shape[1]
+        results = measure_in_turns([(course, entrant) for course in courses[:sizes]])
+        for course, truth, result in zip(courses, truths, results, strict=False):
+            bodies = truth.shape[1]
             each = (
                 1e6 * result.run.processor / course.samples / bodies,
                 1e3 * result.megabytes / bodies,
@@ -72,13 +73,14 @@ def stiff_link() -> None:
     row("", *_COSTS, "shift m", "ratio")
     for name, frames in (("numba", 24), ("numpy", 4)):
         entrant = Entrant(name, {})
-        net = measure(Course(core_rigs.net, _FRAME, frames), entrant)
+        makers = [
+            partial(make, k) for k in _STIFFNESSES for make in (_hanging_weight, _net_and_weight)
+        ]
+        net, *others = measure_in_turns(
+            [(Course(make, _FRAME, frames), entrant) for make in (core_rigs.net, *makers)]
+        )
         row(f"{entrant}, the net, {frames} frames", *_costs(net), "", "")
-        for stiffness in _STIFFNESSES:
-            weight, both = (
-                measure(Course(partial(make, stiffness), _FRAME, frames), entrant)
-                for make in (_hanging_weight, _net_and_weight)
-            )
+        for stiffness, weight, both in zip(_STIFFNESSES, others[::2], others[1::2], strict=True):
             shift = error_of(both.positions[:, :-1], net.positions)
             ratio = both.run.processor / (net.run.processor + weight.run.processor)
             row(f"{entrant}, the weight on {stiffness:.0e} N/m", *_costs(weight), "", "")

@@ -16,6 +16,7 @@ import physics_core as pc
 WITHIN = 1e-4  # m, for every body at every sample
 _PEERS = {"MuJoCo": core_mujoco.build, "Exudyn": core_exudyn.build}
 _PATIENCE, _MOST_REPEATS = 3.0, 12  # s of repeats for each entrant
+_ROUNDS = 3
 _TICK = 1e-3  # s: a coarse processor clock can read zero
 
 
@@ -108,6 +109,15 @@ def measure(course: Course, entrant: Entrant) -> Result:
     return in_own_process(_measure, course, entrant)
 
 
+def measure_in_turns(runs: list[tuple[Course, Entrant]]) -> list[Result]:
+    """The least times of several rounds, so that a slow minute does not fall on one run alone."""
+    rounds = [[measure(*run) for run in runs] for _ in range(_ROUNDS)]
+    return [
+        tries[0]._replace(build=min(t.build for t in tries), run=min(t.run for t in tries))
+        for tries in zip(*rounds, strict=True)
+    ]
+
+
 def positions_of(course: Course, entrant: Entrant) -> Any:
     return builder(course, entrant)()(course.samples)
 
@@ -124,11 +134,9 @@ def race(course: Course, truth: Any, entrants: list[Entrant]) -> None:
     """Peers come first. Speeds are by processor time, against the peer that runs quickest."""
     row("", "build s", "run s", "run wall s", "error m", "memory MB", "run speed", "with build")
     peers: list[tuple[float, float]] = []
-    for entrant in entrants:
-        result, share = (
-            measure(course, entrant),
-            (entrant.samples or course.samples) / course.samples,
-        )
+    results = measure_in_turns([(course, entrant) for entrant in entrants])
+    for entrant, result in zip(entrants, results, strict=True):
+        share = (entrant.samples or course.samples) / course.samples
         processor, wall = (seconds / share for seconds in result.run)
         error, title, speeds = error_of(result.positions, truth), str(entrant), ["", ""]
         if entrant.engine in _PEERS:
