@@ -105,13 +105,9 @@ def _measure(course: Course, entrant: Entrant) -> Result:
     return Result(building.processor + starting.processor, running, megabytes, positions)
 
 
-def measure(course: Course, entrant: Entrant) -> Result:
-    return in_own_process(_measure, course, entrant)
-
-
 def measure_in_turns(runs: list[tuple[Course, Entrant]]) -> list[Result]:
     """The least times of several rounds, so that a slow minute does not fall on one run alone."""
-    rounds = [[measure(*run) for run in runs] for _ in range(_ROUNDS)]
+    rounds = [[in_own_process(_measure, *run) for run in runs] for _ in range(_ROUNDS)]
     return [
         tries[0]._replace(build=min(t.build for t in tries), run=min(t.run for t in tries))
         for tries in zip(*rounds, strict=True)

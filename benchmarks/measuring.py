@@ -3,9 +3,8 @@
 import ctypes
 import gc
 import math
-import os
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import suppress
 from multiprocessing import get_context
@@ -18,16 +17,6 @@ class Cost(NamedTuple):
 
     processor: float
     wall: float
-
-
-def timed(work: Callable[[], Any], repeats: int = 1) -> tuple[float, Any]:
-    """The shortest time in seconds, and the result."""
-    best, result = float("inf"), None
-    for _ in range(repeats):
-        began = time.perf_counter()
-        result = work()
-        best = min(best, time.perf_counter() - began)
-    return best, result
 
 
 def cost_of(work: Callable[[], Any]) -> tuple[Cost, Any]:
@@ -59,12 +48,6 @@ def watch_memory() -> Callable[[], float]:
 def in_own_process(function: Callable[..., Any], *arguments: Any) -> Any:
     with ProcessPoolExecutor(1, get_context("spawn")) as pool:
         return pool.submit(function, *arguments).result()
-
-
-def each_backend() -> Iterator[str]:
-    for name in ("numba", "numpy"):
-        os.environ["SPRINGWORKS_BACKEND"] = name
-        yield name
 
 
 def show(engine: str, *figures: str) -> None:
