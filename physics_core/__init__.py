@@ -1,13 +1,13 @@
 """Springworks' physics: rigid bodies, links and forces in float64 and SI units, without Blender."""
 
 from .backends import backend
-from .description import WORLD, Anchor, Body, Link, Load, Steering, Thrust
 from .errors import SceneError, SimulationError
-from .joints import Joint
 from .motion import Motion, simulate
-from .scene import Scene
-from .shapes import Box, Capsule, Cylinder, Hull, Mesh, Plane, Sphere, Walls
-from .track import Track
+from .scene.description import WORLD, Anchor, Body, Link, Load, Steering, Thrust
+from .scene.joints import Joint
+from .scene.scene import Scene
+from .scene.shapes import Box, Capsule, Cylinder, Hull, Mesh, Plane, Sphere, Walls
+from .scene.track import Track
 
 __all__ = [
     "WORLD",

@@ -4,11 +4,11 @@ from .backends import backend, forced_backend
 from .backends.kernel_cache import compile_in_background
 from .backends.kernel_cache import is_filled as kernels_are_cached
 from .backends.kernel_cache import keep_in as keep_kernels_in
-from .hull import spread_of_tetrahedra
-from .preloading import carrying_lengths
-from .shapes import polyhedron_of
-from .simulation import Progress as State
-from .simulation import Simulation, copy_state
+from .runners.simulation import Progress as State
+from .runners.simulation import Simulation, copy_state
+from .runners.statics.preloading import carrying_lengths
+from .scene.hull import spread_of_tetrahedra
+from .scene.shapes import polyhedron_of
 
 __all__ = [
     "Simulation",

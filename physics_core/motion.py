@@ -4,13 +4,13 @@ from typing import Any
 
 import numpy as np
 
-from . import checks
-from .description import WORLD, Anchor, Body, Link
 from .errors import SimulationError
-from .joints import Joint
-from .lanes import Array
-from .scene import Scene
-from .simulation import Simulation, Snapshot, copy_state
+from .kernels.primitives import Array
+from .runners.simulation import Simulation, Snapshot, copy_state
+from .scene import checks
+from .scene.description import WORLD, Anchor, Body, Link
+from .scene.joints import Joint
+from .scene.scene import Scene
 
 _STEPS_PER_CALL = 500  # compiled code cannot be interrupted, so it returns now and then
 

@@ -9,8 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..steppers import drive, fixed
-from ..tables import Model, State, Work
+from ..model.tables import Model, State, Work
+from ..steppers.fixed import step
+from ..steppers.precise import drive
 
 _log = logging.getLogger("springworks")
 _WORTH_SHARING = 2000  # attracting bodies: with fewer, threads can cost more than they save
@@ -33,7 +34,7 @@ def _quietly(function: Callable) -> Callable:
     return call
 
 
-PLAIN = Backend("numpy", *map(_quietly, (drive.advance, drive.observe, fixed.advance)))
+PLAIN = Backend("numpy", *map(_quietly, (drive.advance, drive.observe, step.advance)))
 
 
 def forced_backend() -> str | None:

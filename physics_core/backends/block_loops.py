@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..lanes import Array, Vector, substitute
+from ..kernels.primitives import Array, Vector, substitute
 
 
 def farthest(points: Array, first: int, stop: int, direction: Vector) -> int:

@@ -10,10 +10,12 @@ from llvmlite import ir
 from numba.core import config as _config
 from numba.extending import intrinsic, overload, register_jitable
 
-from .. import attraction, blocks, lanes
-from ..lanes import Array, Quaternion, Vector
+from ..forces import attraction
+from ..kernels import blocks, primitives
+from ..kernels.primitives import Array, Quaternion, Vector
 from ..laws import vectors
-from ..steppers import drive, fixed
+from ..steppers.fixed import step
+from ..steppers.precise import drive
 from . import block_loops
 from .kernel_cache import claim_folder
 
@@ -29,7 +31,7 @@ POOL_SIGNATURE = numba.void(
 )
 
 
-def _twin(function: Callable, module: Any = lanes, **more: Any) -> Callable:
+def _twin(function: Callable, module: Any = primitives, **more: Any) -> Callable:
     """Use this function in compiled code for the one of the same name in a module."""
     plain = getattr(module, function.__name__)
     options: Any = {**_INNER, "forceinline": True, **more}
@@ -254,8 +256,8 @@ def entry_points() -> tuple[Callable, Callable, Callable]:
     ):
         _twin(getattr(block_loops, name), blocks)
     _twin(attract_in_pool, attraction)
-    for function, options in lanes.KERNELS.items():
+    for function, options in primitives.KERNELS.items():
         register_jitable(**_INNER, **options)(function)
     with cached() as is_kept:
         wrap = numba.njit(cache=is_kept, **_OPTIONS)
-        return wrap(drive.advance), wrap(drive.observe), wrap(fixed.advance)
+        return wrap(drive.advance), wrap(drive.observe), wrap(step.advance)

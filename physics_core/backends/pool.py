@@ -12,8 +12,8 @@ import numba
 import numpy as np
 from numba.core import config as _config
 
-from ..attraction import Range, attract
-from ..lanes import Array
+from ..forces.attraction import Range, attract
+from ..kernels.primitives import Array
 from .compiled import POOL_ADDRESS, POOL_IS_FREE, POOL_SIGNATURE, cached
 
 _CHUNK = 16  # bodies

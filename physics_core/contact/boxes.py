@@ -5,12 +5,12 @@ Two boxes are parted by a face of one, or by the cross product of an edge of eac
 
 import math
 
-from ..lanes import Array, Vector, kernel, law, vector
+from ..kernels.primitives import Array, Vector, kernel, law, vector
 from ..laws.vectors import TINY, add, cross, direction_of, dot, put_vector, scale, subtract
+from ..model.contact_tables import PATCH
 from .clipping import SAME_POINT
 from .convex import Convex, Face, box_face, inwards, outwards, signed
-from .tables import PATCH
-from .touching import DEEPEST, FAST, SLOP, Approach, Axis, chosen_axis, rank_axis
+from .narrow_phase import DEEPEST, FAST, SLOP, Approach, Axis, chosen_axis, rank_axis
 
 UNSURE = -1
 _PARALLEL = 1e-12  # the squared sine between two edges that have no cross product to speak of

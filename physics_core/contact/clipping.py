@@ -1,9 +1,9 @@
 """The points at which two facing shapes meet: one's face, cut down to the other's outline."""
 
-from ..lanes import Array, Vector, kernel, law, vector
+from ..kernels.primitives import Array, Vector, kernel, law, vector
 from ..laws.vectors import add, cross, direction_of, dot, norm, put_vector, scale, subtract
+from ..model.contact_tables import PATCH, PATCH_COLUMNS, Geometry
 from .convex import Convex, face_of
-from .tables import PATCH, PATCH_COLUMNS, Geometry
 
 SAME_POINT = 50  # slops: points that are nearer count as one
 _ASKEW = 0.3  # the cosine below which a face no longer faces the other shape

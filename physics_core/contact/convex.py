@@ -6,10 +6,20 @@ A shape is a core, rounded by a radius: a ball is a rounded point, and a capsule
 import math
 from typing import NamedTuple
 
-from ..blocks import farthest
-from ..lanes import Array, Vector, kernel, law, number, quaternion, vector
+from ..kernels.blocks import farthest
+from ..kernels.primitives import Array, Vector, kernel, law, number, quaternion, vector
 from ..laws.vectors import add, cross, direction_of, dot, put_vector, rotate, scale, subtract
-from .tables import BOX, CAPSULE, CYLINDER, HULL, PLANE, ROUND, SHAPE, SHAPE_INDEX, Geometry
+from ..model.contact_tables import (
+    BOX,
+    CAPSULE,
+    CYLINDER,
+    HULL,
+    PLANE,
+    ROUND,
+    SHAPE,
+    SHAPE_INDEX,
+    Geometry,
+)
 
 _CAP_CORNERS = 8
 _UPRIGHT = 1e-4  # rad: a cap that tilts less has no lowest point to speak of

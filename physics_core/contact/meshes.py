@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..lanes import Array
-from ..shapes import Mesh, Walls
-from .tables import TRIANGLE, TRIANGLE_ROWS
+from ..kernels.primitives import Array
+from ..model.contact_tables import TRIANGLE, TRIANGLE_ROWS
+from ..scene.shapes import Mesh, Walls
 
 WALL_HEIGHT = 100.0  # up and down, in widths of the outline
 _WELD = 1e-7  # of the size

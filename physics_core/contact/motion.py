@@ -1,6 +1,6 @@
 """Where the shapes are, and how far they may get within a step."""
 
-from ..lanes import (
+from ..kernels.primitives import (
     Array,
     Index,
     Quaternion,
@@ -28,8 +28,8 @@ from ..laws.vectors import (
     subtract,
     vector_part,
 )
-from ..tables import MOTION
-from .tables import PLANE, SHAPE, SHAPE_INDEX, Shapes
+from ..model.contact_tables import PLANE, SHAPE, SHAPE_INDEX, Shapes
+from ..model.tables import MOTION
 
 _LEAST_MARGIN = 0.01  # of a body's half width
 _FEW_PAIRS = 40  # are not worth boxing

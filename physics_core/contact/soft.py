@@ -1,6 +1,17 @@
 """Soft contacts, which are plain forces, and the thrusts that steer by them."""
 
-from ..lanes import Array, Index, Real, Vector, add_at, each, kernel, law, number, vector
+from ..kernels.primitives import (
+    Array,
+    Index,
+    Real,
+    Vector,
+    add_at,
+    each,
+    kernel,
+    law,
+    number,
+    vector,
+)
 from ..laws import contacts
 from ..laws.vectors import (
     TINY,
@@ -14,9 +25,9 @@ from ..laws.vectors import (
     smaller,
     subtract,
 )
-from ..tables import LOAD, MOTION, WRENCH, Work
+from ..model.contact_tables import NEAR, SHAPE, SHAPE_INDEX, STEERING, TRIANGLE, Geometry, Shapes
+from ..model.tables import LOAD, MOTION, WRENCH, Work
 from .convex import Convex, inwards, outwards
-from .tables import NEAR, SHAPE, SHAPE_INDEX, STEERING, TRIANGLE, Geometry, Shapes
 
 
 @law

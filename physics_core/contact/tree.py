@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..lanes import Array
+from ..kernels.primitives import Array
 
 _FAN = 4
 _TOP = 16  # nodes, at most, that every query tries

@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from ..lanes import Array, kernel, law, span
-from .tables import END, GROUP, REACH, Items
+from ..kernels.primitives import Array, kernel, law, span
+from ..model.impulse_tables import END, GROUP, REACH, Items
 
 _FEW = 24  # items are not worth sorting
 

@@ -5,25 +5,15 @@ import numpy as np
 from ..contact.boxes import UNSURE, touch_boxes
 from ..contact.convex import convex_of
 from ..contact.motion import are_apart
+from ..contact.narrow_phase import Approach, touch, touch_triangle
 from ..contact.soft import pair_stiffness, press, sense, way_to_wall
-from ..contact.tables import (
-    BOX,
-    NEAR,
-    PATCH,
-    PLANE,
-    ROUND,
-    SHAPE,
-    SHAPE_INDEX,
-    WALLS,
-    Shapes,
-)
-from ..contact.touching import Approach, touch, touch_triangle
-from ..lanes import Vector, kernel, law, number, vector
+from ..kernels.primitives import Vector, kernel, law, number, vector
 from ..laws import contacts
 from ..laws.vectors import add, direction_of, norm, scale, subtract
-from ..tables import Work
+from ..model.contact_tables import BOX, NEAR, PATCH, PLANE, ROUND, SHAPE, SHAPE_INDEX, WALLS, Shapes
+from ..model.impulse_tables import ITEM, Items, Pace
+from ..model.tables import Work
 from .items import add_contact
-from .tables import ITEM, Items, Pace
 
 _MOST_POINTS = 8
 _KERNEL = 0.05  # of a soft ball's radius is hard against a wall, so that none is pressed through

@@ -4,13 +4,24 @@ They are taken one pair of shapes at a time, so that a blow travels down a row o
 that comes τ into the step moves a body by τ·Δv less than one at its start: that is the shift.
 """
 
-from ..blocks import rates_of
-from ..lanes import Array, kernel, law, vector_at
+from ..kernels.blocks import rates_of
+from ..kernels.primitives import Array, kernel, law, vector_at
 from ..laws.contacts import rebound
 from ..laws.vectors import add, put_vector_at, scale
+from ..model.impulse_tables import (
+    BEFORE,
+    END,
+    IMPULSE,
+    ITEM,
+    NOW,
+    SHIFT,
+    SPENT,
+    UNBOUNDED,
+    Items,
+    Pace,
+)
 from .items import apply
 from .sweeps import sweep
-from .tables import BEFORE, END, IMPULSE, ITEM, NOW, SHIFT, SPENT, UNBOUNDED, Items, Pace
 
 _MOST_ROUNDS = 32
 _MOST_SWEEPS = 30

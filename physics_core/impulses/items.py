@@ -6,13 +6,22 @@ wheel under a heavy car is pushed on as the car is, and mass ratios do not slow 
 
 import math
 
-from ..blocks import add_coupling, respond, subtract_held
-from ..lanes import Array, Vector, kernel, law, number, quaternion, span, vector, vector_at
+from ..constraints.row_algebra import inertia_of
+from ..kernels.blocks import add_coupling, respond, subtract_held
+from ..kernels.primitives import (
+    Array,
+    Vector,
+    kernel,
+    law,
+    number,
+    quaternion,
+    span,
+    vector,
+    vector_at,
+)
 from ..laws.rotation import spin_of
 from ..laws.vectors import cross, direction_of, put_vector_at, scale, subtract
-from ..row_algebra import inertia_of
-from ..tables import BODY, JACOBIAN, MOTION, ROW_INDEX, SOLVE, Model, Work
-from .tables import (
+from ..model.impulse_tables import (
     APPLIED,
     END,
     IMPULSE,
@@ -27,6 +36,7 @@ from .tables import (
     Items,
     Rigs,
 )
+from ..model.tables import BODY, JACOBIAN, MOTION, ROW_INDEX, SOLVE, Model, Work
 
 _LOCKED = 1e-7  # of what bodies would give if they were free
 _ZERO = (0.0, 0.0, 0.0)

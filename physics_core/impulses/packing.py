@@ -5,17 +5,29 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .. import tables as base
-from ..contact.tables import SHAPE_INDEX, Shapes
-from ..description import ZERO, Link
-from ..joint_packing import joint_rows, mechanisms, with_rows
-from ..lanes import Array, factor_width
-from ..packing import Layout
-from ..start import body_entries
-from ..stiffness import may_need_rows
-from ..tables import BODY, BOUNDS, LINK_INDEX, LOCK, MOTION, ROW, ROW_INDEX, Model, Work
-from . import tables
-from .tables import LOWER_STOP, MAIN, PART, REACH, RIG, TERM, UPPER_STOP, Direct, Held, Items, Rigs
+from ..kernels.primitives import Array, factor_width
+from ..model import impulse_tables
+from ..model import tables as base
+from ..model.contact_tables import SHAPE_INDEX, Shapes
+from ..model.impulse_tables import (
+    LOWER_STOP,
+    MAIN,
+    PART,
+    REACH,
+    RIG,
+    TERM,
+    UPPER_STOP,
+    Direct,
+    Held,
+    Items,
+    Rigs,
+)
+from ..model.joint_packing import joint_rows, mechanisms, with_rows
+from ..model.packing import Layout
+from ..model.tables import BODY, BOUNDS, LINK_INDEX, LOCK, MOTION, ROW, ROW_INDEX, Model, Work
+from ..runners.choice import may_need_rows
+from ..runners.start import body_entries
+from ..scene.description import ZERO, Link
 
 _MOST_COUPLED = 400  # bodies in a rig: the response to each of them holds a block for all
 _TOUCHES_PER_SHAPE = 16
@@ -70,7 +82,7 @@ def _rows(
                 index += [(g, *ends, 0 if isinstance(tie, Link) else n)] * (len(rows) - top)
     table = np.array(rows, dtype=np.float64).reshape(-1, base.ROW_ROWS).T.copy()
     part, brace = (
-        _ints(sorted(own, key=itemgetter(1)), tables.PART_ROWS) for own in (parts, braces)
+        _ints(sorted(own, key=itemgetter(1)), impulse_tables.PART_ROWS) for own in (parts, braces)
     )
     return table, _ints(index, base.ROW_INDEX_ROWS), part, brace, starts
 
@@ -90,7 +102,7 @@ def _rigs(
     model: Model, layout: Layout, work: Work, part: Array, brace: Array, starts: list[int]
 ) -> Rigs:
     count, bodies, ends = model.row.shape[1], len(layout.bodies), model.row_index[1:3]
-    rig = np.zeros((tables.RIG_ROWS, len(starts)), dtype=np.int64)
+    rig = np.zeros((impulse_tables.RIG_ROWS, len(starts)), dtype=np.int64)
     if starts:
         rig[RIG.first_row], rig[RIG.stop_row] = starts, [*starts[1:], count]
         rig[RIG.first_body] = np.minimum.reduceat(ends.min(axis=0), starts)
@@ -105,7 +117,7 @@ def _rigs(
         np.searchsorted(brace[PART.link], model.bounds[BOUNDS.link]),
         np.searchsorted(bounded, first_rows),
     ]
-    term, is_rate = np.zeros((tables.TERM_ROWS, count)), np.zeros(len(model.state_island))
+    term, is_rate = np.zeros((impulse_tables.TERM_ROWS, count)), np.zeros(len(model.state_island))
     term[TERM.size] = _sizes(model, len(layout.node_island))
     is_rate[body_entries(model)[MOTION.velocity :]] = 1.0
     link_ends = model.link_index[[LINK_INDEX.a, LINK_INDEX.b]]
@@ -116,8 +128,8 @@ def _rigs(
         brace=brace,
         bounded=bounded,
         lever=_levers(model),
-        leverage=np.zeros((tables.LOAD_ON_ROWS, len(layout.node_island))),
-        pull=np.zeros((tables.LOAD_ON_ROWS, len(layout.links))),
+        leverage=np.zeros((impulse_tables.LOAD_ON_ROWS, len(layout.node_island))),
+        pull=np.zeros((impulse_tables.LOAD_ON_ROWS, len(layout.links))),
         row_rig=np.repeat(np.arange(len(starts), dtype=np.int64), np.diff([*starts, count])),
         engaged=np.zeros((1, len(starts))),
         term=term,
@@ -131,7 +143,7 @@ def _rigs(
 
 def _items(model: Model, rigs: Rigs, shapes: Shapes, nodes: int) -> Items:
     bodies, ends = model.body.shape[1], model.row_index[1:3]
-    reach = np.full((nodes, tables.REACH_WIDTH), -1, dtype=np.int64)
+    reach = np.full((nodes, impulse_tables.REACH_WIDTH), -1, dtype=np.int64)
     reach[ends, REACH.rig] = rigs.row_rig
     reach[bodies:] = [-1 if field == "rig" else 0 for field in REACH._fields]
     touched = np.unique(np.append(shapes.index[SHAPE_INDEX.node], ends[:, rigs.bounded]))
@@ -144,10 +156,10 @@ def _items(model: Model, rigs: Rigs, shapes: Shapes, nodes: int) -> Items:
         *(empty,) * 7,
         members=np.zeros(bodies, dtype=np.int64),
         cluster_start=np.zeros((bodies + 1, 2), dtype=np.int64),
-        group=np.zeros((bodies, tables.GROUP_WIDTH), dtype=np.int64),
+        group=np.zeros((bodies, impulse_tables.GROUP_WIDTH), dtype=np.int64),
         reach=reach,
         response=np.zeros((bodies + spans.sum(), 6, 6)),
-        speeds=np.zeros((tables.SPEED_KINDS, 6, nodes)),
+        speeds=np.zeros((impulse_tables.SPEED_KINDS, 6, nodes)),
         coupling=np.zeros((3, 3)),
         direct=Direct(
             np.zeros(_MOST_DIRECT, dtype=np.int64),
@@ -163,19 +175,19 @@ def _items(model: Model, rigs: Rigs, shapes: Shapes, nodes: int) -> Items:
 
 def _batches(count: int) -> Array:
     """They start on a line of the cache, as vector loads are slow across two."""
-    size = count * tables.BATCH.itemsize
+    size = count * impulse_tables.BATCH.itemsize
     memory = np.zeros(size + _CACHE_LINE, dtype=np.uint8)
-    return memory[-memory.ctypes.data % _CACHE_LINE :][:size].view(tables.BATCH)
+    return memory[-memory.ctypes.data % _CACHE_LINE :][:size].view(impulse_tables.BATCH)
 
 
 def with_room(items: Items, count: int, batched: bool) -> Items:
     """Only compiled code gains from batches."""
     return items._replace(
-        batches=_batches(count // tables.LEAST_FILLED * batched),
+        batches=_batches(count // impulse_tables.LEAST_FILLED * batched),
         jacobian=np.zeros((count, 2, 3, 6)),
-        item=np.zeros((count, tables.ITEM_WIDTH)),
-        ends=np.zeros((count, tables.END_WIDTH), dtype=np.int64),
-        amounts=np.zeros((tables.AMOUNT_KINDS, 3 * count)),
+        item=np.zeros((count, impulse_tables.ITEM_WIDTH)),
+        ends=np.zeros((count, impulse_tables.END_WIDTH), dtype=np.int64),
+        amounts=np.zeros((impulse_tables.AMOUNT_KINDS, 3 * count)),
         order=np.zeros(count, dtype=np.int64),
         counting=np.arange(max(count, len(items.members)), dtype=np.int64),
     )
@@ -200,12 +212,12 @@ def first_held(model: Model, layout: Layout, shapes: Shapes) -> Held:
     loads = [load for island in layout.islands for load in island.loads]
     headings = [layout.numbers.at_start(loads[i].direction) for i in shapes.steered[0].tolist()]  # pyright: ignore[reportAttributeAccessIssue]
     return Held(
-        link=np.zeros((tables.HELD_LINK_ROWS, len(layout.links))),
+        link=np.zeros((impulse_tables.HELD_LINK_ROWS, len(layout.links))),
         row_impulse=np.zeros(rows),
         row_wrench=np.zeros((6, rows)),
         leverage=np.zeros(len(layout.bodies)),
         pull=np.zeros(len(layout.links)),
         heading=np.array(headings, dtype=np.float64).reshape(-1, 3).T.copy(),
-        touch=np.zeros((_touch_room(shapes), tables.TOUCH_WIDTH)),
+        touch=np.zeros((_touch_room(shapes), impulse_tables.TOUCH_WIDTH)),
         touch_start=np.zeros(shapes.shape.shape[1] + 1, dtype=np.int64),
     )

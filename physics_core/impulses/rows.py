@@ -1,7 +1,8 @@
 """What joints and stiff links ask of a fixed step, and the direct solve that gives it."""
 
-from ..joint_forces import find_row, force_bounds, of_motor, sides_of
-from ..lanes import (
+from ..constraints.joint_forces import find_row, force_bounds, of_motor, sides_of
+from ..constraints.row_algebra import PADDING, ROUNDING, assemble, push, rate_of
+from ..kernels.primitives import (
     Array,
     any_of,
     each,
@@ -16,8 +17,8 @@ from ..lanes import (
 )
 from ..laws.joints import in_plane, in_plane_bias
 from ..laws.vectors import TINY, clamp, larger, put_vector, scale
-from ..row_algebra import PADDING, ROUNDING, assemble, push, rate_of
-from ..tables import (
+from ..model.impulse_tables import RIG, RIG_BOUNDS, TERM, UNBOUNDED, Held, Pace, Rigs
+from ..model.tables import (
     BOUNDS,
     JACOBIAN,
     JOINT,
@@ -31,7 +32,6 @@ from ..tables import (
     Model,
     Work,
 )
-from .tables import RIG, RIG_BOUNDS, TERM, UNBOUNDED, Held, Pace, Rigs
 
 _NEAR_LIMIT = 1.0  # rad: farther off, a limit's row no longer points the right way
 _SHUT, _NEARLY_SHUT = 2e-8, 2e-5  # of a body's size; the latter where the user chose no steps

@@ -1,19 +1,10 @@
 """Finds one island's bounded impulses, and the shifts that part bodies which overlap."""
 
-from ..blocks import respond
-from ..contact.touching import SLOP
-from ..lanes import kernel, law, span, vector, vector_at
+from ..contact.narrow_phase import SLOP
+from ..kernels.blocks import respond
+from ..kernels.primitives import kernel, law, span, vector, vector_at
 from ..laws.vectors import add, dot, norm, put_vector_at, subtract
-from ..tables import BOUNDS, ISLAND, SOLVE, Model, Work
-from .clusters import Cluster, cluster_at, sort_clusters
-from .crowd import deal, is_crowded, part_crowd, relax_crowd
-from .impacts import bounce, parting
-from .items import add_rows, apply, copy_speeds, find_responses, weigh, write_jacobian
-from .memory import recall
-from .polish import polish
-from .rows import meet_targets
-from .sweeps import aim_apart, relax
-from .tables import (
+from ..model.impulse_tables import (
     APPLIED,
     BEFORE,
     END,
@@ -32,6 +23,15 @@ from .tables import (
     Pace,
     Rigs,
 )
+from ..model.tables import BOUNDS, ISLAND, SOLVE, Model, Work
+from .batched_sweeps import deal, is_crowded, part_crowd, relax_crowd
+from .clusters import Cluster, cluster_at, sort_clusters
+from .direct_solve import polish
+from .impacts import bounce, parting
+from .items import add_rows, apply, copy_speeds, find_responses, weigh, write_jacobian
+from .rows import meet_targets
+from .sweeps import aim_apart, relax
+from .warm_start import recall
 
 _TOLERANCE = 3e-7
 _BUDGET = 6000  # items swept in one step

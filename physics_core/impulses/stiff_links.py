@@ -6,12 +6,23 @@ and after the step. θ goes from ½, which is exact to second order, to 1 for a 
 which smooths its ringing away and keeps its static stretch.
 """
 
-from ..lanes import Array, add_into, each, kernel, number, raise_at, where
+from ..constraints.row_algebra import own_give, rate_of, store_end
+from ..forces.links import law_tension, measure, stretch_bend, tangents
+from ..kernels.primitives import Array, add_into, each, kernel, number, raise_at, where
 from ..laws.vectors import TINY, add, clamp, cross, larger, scale
-from ..link_forces import law_tension, measure, stretch_bend, tangents
-from ..row_algebra import own_give, rate_of, store_end
-from ..tables import CREEP, LINK, LINK_INDEX, READING, SOLVE, Model, Work
-from .tables import HELD_LINK, LOWER_STOP, MAIN, PART, RIG_BOUNDS, TERM, UNBOUNDED, Held, Pace, Rigs
+from ..model.impulse_tables import (
+    HELD_LINK,
+    LOWER_STOP,
+    MAIN,
+    PART,
+    RIG_BOUNDS,
+    TERM,
+    UNBOUNDED,
+    Held,
+    Pace,
+    Rigs,
+)
+from ..model.tables import CREEP, LINK, LINK_INDEX, READING, SOLVE, Model, Work
 
 # Limits on h²·K/m + 2·h·c/m, on the first term alone, and on h·c/m. A user who chooses the steps
 # gets the plain recurrence wherever it is stable.

@@ -2,13 +2,13 @@
 
 import math
 
-from ..blocks import rates_of
-from ..contact.touching import SLOP
-from ..lanes import Array, Vector, kernel, law, quaternion_at, span, vector_at
+from ..contact.narrow_phase import SLOP
+from ..kernels.blocks import rates_of
+from ..kernels.primitives import Array, Vector, kernel, law, quaternion_at, span, vector_at
 from ..laws.vectors import put_vector_at
+from ..model.impulse_tables import CHANGE, DRIFT, END, HEADING, IMPULSE, ITEM, LAST, Items
 from .clusters import Cluster, copy_members
 from .items import apply
-from .tables import CHANGE, DRIFT, END, HEADING, IMPULSE, ITEM, LAST, Items
 
 _PARTING = 0.2  # of an overlap, in each step
 _GENTLE = 1.0  # sizes of the smaller shape per second

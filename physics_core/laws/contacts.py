@@ -1,6 +1,6 @@
 """How two touching bodies act on each other, and how a thrust is steered by what it senses."""
 
-from ..lanes import Real, Vector, law, sqrt
+from ..kernels.primitives import Real, Vector, law, sqrt
 from .vectors import add, cross, direction_of, dot, larger, scale, subtract
 
 

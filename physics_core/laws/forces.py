@@ -1,6 +1,6 @@
 """Forces that need no link: damping, drag, thrust and attraction."""
 
-from ..lanes import Real, Vector, law, sqrt
+from ..kernels.primitives import Real, Vector, law, sqrt
 from .vectors import direction_of, norm, scale, subtract
 
 _NEAREST_SQUARED = 1e-120  # keeps 1/r³ finite, so that bodies at one spot feel no pull

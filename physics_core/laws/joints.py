@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..lanes import Real, Vector, law, where
+from ..kernels.primitives import Real, Vector, law, where
 from .vectors import add, cross, dot, subtract
 
 

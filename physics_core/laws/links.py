@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..lanes import Quaternion, Real, Vector, law, where
+from ..kernels.primitives import Quaternion, Real, Vector, law, where
 from .vectors import TINY, add, cross, dot, larger, scale, smaller, vector_part
 
 _FULL_TURN = 2.0 * np.pi

@@ -1,6 +1,6 @@
 """Vector and quaternion maths. Quaternions are (w, x, y, z) and turn body axes into world axes."""
 
-from ..lanes import Array, Index, Quaternion, Real, Vector, cos, law, sin, sqrt, where
+from ..kernels.primitives import Array, Index, Quaternion, Real, Vector, cos, law, sin, sqrt, where
 
 TINY = 1e-150  # added to a divisor that may be zero; its square is still a normal float
 

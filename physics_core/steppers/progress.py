@@ -1,7 +1,7 @@
 """Which islands still have a step to take."""
 
-from ..lanes import Array, Index, Real, each, kernel, law, number, where
-from ..tables import CLOCK, TRIAL, State, Work
+from ..kernels.primitives import Array, Index, Real, each, kernel, law, number, where
+from ..model.tables import CLOCK, TRIAL, State, Work
 
 FARTHEST = 1e30  # m or m/s: a run that gets here has diverged, while float32 still holds it
 

@@ -1,0 +1,1 @@
+"""Rows, and the direct solve over them."""

@@ -1,0 +1,1 @@
+"""The laws of force, applied to a model."""

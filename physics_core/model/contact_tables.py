@@ -1,0 +1,110 @@
+"""The arrays of a scene's shapes. All that can collide is in one island."""
+
+from typing import NamedTuple
+
+from ..kernels.primitives import Array
+from .tables import lay_out
+
+ROUND, CAPSULE, CYLINDER, BOX, HULL, PLANE, TRIANGLES, WALLS = range(8)  # `SHAPE_INDEX.kind`
+
+
+class _Shape(NamedTuple):
+    offset: int = 3
+    own_turn: int = 4
+    half: int = 3  # extents of its core, which `radius` rounds
+    radius: int = 1
+    bound: int = 1  # the radius of a ball around it
+    corner: int = 1  # how far from its centre turning moves its surface
+    inner: int = 1  # half of its least width
+    girth: int = 1  # the radius that sensing enlarges
+    sensing: int = 1  # the factor less 1, or 0
+    friction: int = 1
+    restitution: int = 1
+    stiffness: int = 1  # infinite for a hard one
+
+    centre: int = 3
+    turn: int = 4
+    travel: int = 3  # of its centre in one step, if nothing acts
+    allowance: int = 1  # for changes of speed within the step
+    margin: int = 1  # the allowance, and what turning adds
+    extent: int = 3  # half of a box around it, along the world's axes
+    listed_centre: int = 3  # when the pairs were listed
+    listed_turn: int = 4
+    skin: int = 1  # how far it may reach from there
+
+
+class _ShapeIndex(NamedTuple):
+    kind: int = 1
+    node: int = 1
+    first_point: int = 1
+    stop_point: int = 1
+    first_face: int = 1
+    stop_face: int = 1
+
+
+class _Triangle(NamedTuple):
+    corner: int = 3
+    beyond: int = 3  # the far corner of the neighbour on the edge opposite each corner, or −1
+    is_flat: int = 1  # 1 if it has three neighbours, and all lie in its plane
+    before: int = 1  # of a wall: the corner at which the wall before it starts
+
+
+class _Pair(NamedTuple):
+    a: int = 1  # a body's shape, and the smaller if both are
+    b: int = 1
+    part: int = 1  # B's triangle
+    springy: int = 1  # 1 for a soft contact that the step resolves
+
+
+class _Steering(NamedTuple):
+    axis: int = 3
+    cosine: int = 1
+    sine: int = 1
+    threshold: int = 1
+
+
+class _Patch(NamedTuple):
+    """Scratch rows for one pair of shapes."""
+
+    face_a: int = 3
+    face_b: int = 3
+    spare: int = 3
+    point: int = 3  # on A
+    gap: int = 1
+    slide: int = 3  # one column: how far B moves across the normal until they meet
+
+
+SHAPE, SHAPE_ROWS = lay_out(_Shape())
+SHAPE_INDEX, SHAPE_INDEX_ROWS = lay_out(_ShapeIndex())
+TRIANGLE, TRIANGLE_ROWS = lay_out(_Triangle())
+NEAR, NEAR_ROWS = lay_out(_Pair())
+STEERING, STEERING_ROWS = lay_out(_Steering())
+PATCH, PATCH_ROWS = lay_out(_Patch())
+
+MOST_FACE_CORNERS = 16
+PATCH_COLUMNS = 4 * MOST_FACE_CORNERS
+
+
+class Geometry(NamedTuple):
+    """Of hulls and meshes, in their own axes."""
+
+    point: Array  # (3, points)
+    normal: Array  # (3, faces), of hulls
+    face_start: Array  # into `corner`, and one more to end the last face
+    corner: Array
+    triangle: Array
+    fan_start: Array  # into `fan`, for each point
+    fan: Array  # the points that an edge of a mesh joins it to
+
+
+class Shapes(NamedTuple):
+    shape: Array
+    index: Array
+    geometry: Geometry
+    near: Array  # pairs that may touch, sorted
+    near_balls: Array  # the same for two soft balls, which are worked out all at once
+    patch: Array
+    sensed: Array  # (3, shapes)
+    steering: Array
+    steered: Array  # (2, steered thrusts): the load and its body's shape
+    island: int  # −1 if nothing collides

@@ -1,0 +1,238 @@
+"""The arrays that the impulses of a fixed step are worked out in.
+
+A rig is a run of rows, of joints and of links that may be too stiff for the step, that hang
+together. Rows that always hold are solved directly. A contact, or a row whose force is bounded,
+is an item of the sweeps.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..kernels.primitives import Array
+from .tables import lay_out
+
+MAIN, LOWER_STOP, UPPER_STOP = range(3)  # the parts of a link's law
+BEFORE, FREE, NOW, SHIFT, PUSH, LAST, DRIFT, TALLY, SPEED_KINDS = range(9)  # in `Items.speeds`
+IMPULSE, CHANGE, HEADING, SPENT, APPLIED, KEPT, AMOUNT_KINDS = range(7)  # rows of `Items.amounts`
+UNBOUNDED = 1e200
+LANES = 8  # contacts in a batch
+LEAST_FILLED = 3  # lanes, on average: emptier batches are no quicker than single contacts
+
+
+class _Rig(NamedTuple):
+    first_row: int = 1
+    stop_row: int = 1
+    first_body: int = 1
+    stop_body: int = 1
+
+
+class _RigBounds(NamedTuple):
+    """Each island's first column, and one more."""
+
+    rig: int = 1
+    part: int = 1
+    brace: int = 1
+    bounded: int = 1
+
+
+class _Part(NamedTuple):
+    row: int = 1
+    link: int = 1
+    kind: int = 1
+
+
+class _Term(NamedTuple):
+    """A row asks that rate + compliance·impulse = target, with the impulse within bounds."""
+
+    target: int = 1
+    compliance: int = 1
+    least: int = 1
+    greatest: int = 1
+    direct: int = 1
+    locks: int = 1
+    size: int = 1  # of the bodies that it joins; 1 for an angle
+    lead: int = 1  # a link's rate of loading if its row's rate were 0
+    implicit: int = 1  # κ of a link whose stiffness is not resolved
+    depth: int = 1
+    rings: int = 1
+
+
+class _LoadOn(NamedTuple):
+    braced: int = 1  # the load that this step is braced for
+    found: int = 1
+    phase: int = 1  # a link's (h·ω)² for each newton
+
+
+class _Item(NamedTuple):
+    target: int = 1
+    compliance: int = 1
+    least: int = 1
+    greatest: int = 1
+    give: int = 3  # the rates along the normal and two tangents for a unit impulse along the normal
+    friction: int = 1
+    slide_inertia: int = 3  # the inverse of the symmetric 2 × 2 matrix of the tangents
+    slide_mass: int = 1  # its least eigenvalue
+    inertia: int = 1  # along the normal
+    gap: int = 1
+    size: int = 1
+    normal: int = 3
+    tangent: int = 3
+    arm: int = 6  # on A, and on B
+    restitution: int = 1
+    pull: int = 1
+
+
+class _Lane(NamedTuple):
+    item: int = sum(_Item())
+    response: int = 18  # of each end: the inverse mass by axis, and the inverse inertia's triangle
+    impulse: int = 3
+    heading: int = 3
+    speeds: int = 12
+    tally: int = 1  # a number on its way from or to the bodies
+
+
+class _Member(NamedTuple):
+    a: int = 1
+    b: int = 1
+    moved: int = 1  # B or, in place of an anchor, A: its speeds are written before A's own
+    item: int = 1
+
+
+class _End(NamedTuple):
+    a: int = 1
+    b: int = 1
+    source: int = 1  # a row, or A's shape
+    other: int = 1  # B's shape, or −1 for a row
+
+
+class _Reach(NamedTuple):
+    """The bodies that an impulse on a node moves, and the first of their blocks in `response`."""
+
+    first: int = 1
+    stop: int = 1
+    block: int = 1
+    ready: int = 1
+    rig: int = 1  # −1 for none
+    rig_block: int = 1  # −1 in a rig so large that its bodies are swept one by one
+
+
+class _Group(NamedTuple):
+    leader: int = 1
+    items: int = 1
+    bodies: int = 1
+    batch: int = 1  # the first that the body is still free to join; −1 outside the crowd
+
+
+class _HeldLink(NamedTuple):
+    """Readings of a link that the solver took over, which its pose alone would give badly."""
+
+    has_tension: int = 1
+    has_length: int = 1
+    length: int = 1
+    stretch: int = 1
+    tension: int = 1
+    smoothed: int = 1
+
+
+class _Touch(NamedTuple):
+    other: int = 1
+    arm: int = 3
+    impulse: int = 3
+
+
+RIG, RIG_ROWS = lay_out(_Rig())
+RIG_BOUNDS, RIG_BOUNDS_ROWS = lay_out(_RigBounds())
+PART, PART_ROWS = lay_out(_Part())
+TERM, TERM_ROWS = lay_out(_Term())
+LOAD_ON, LOAD_ON_ROWS = lay_out(_LoadOn())
+ITEM, ITEM_WIDTH = lay_out(_Item())
+LANE, LANE_ROWS = lay_out(_Lane())
+MEMBER, MEMBER_ROWS = lay_out(_Member())
+END, END_WIDTH = lay_out(_End())
+REACH, REACH_WIDTH = lay_out(_Reach())
+GROUP, GROUP_WIDTH = lay_out(_Group())
+HELD_LINK, HELD_LINK_ROWS = lay_out(_HeldLink())
+TOUCH, TOUCH_WIDTH = lay_out(_Touch())
+
+# A record tells the compiler the strides, without which it cannot take the lanes together.
+BATCH = np.dtype(
+    [
+        ("rows", np.float64, (LANE_ROWS, LANES)),
+        ("members", np.uint32, (MEMBER_ROWS, LANES)),
+        ("count", np.int64),
+        ("onward", np.int64),  # once it is full: a later batch, up to which all are full
+        ("padding", np.int64, (6,)),  # to a whole number of lines of the cache
+    ],
+    align=True,
+)
+
+
+class Pace(NamedTuple):
+    step: float
+    kick: float  # how long forces act in this step
+    leaps: bool  # velocities are half a step behind, which makes the method of second order
+    frozen: bool  # time stands still, for settling
+
+
+class Rigs(NamedTuple):
+    rig: Array
+    bounds: Array
+    part: Array  # sorted by link
+    brace: Array  # likewise: two rows across each link that may be taut
+    bounded: Array  # rows
+    lever: Array  # (2, rows)
+    leverage: Array  # force × lever on each node
+    pull: Array  # the tension of each link
+    row_rig: Array
+    engaged: Array  # (1, rigs): 1 if any direct row acts in this step
+    term: Array
+    crowd: Array  # (2, links): how many links share each end
+    scratch: Array  # (6, rows)
+    next_node: Array  # like `Work.node`, with the poses at the end of the step
+    is_rate: Array  # 1 for the velocities and momenta in the state vector
+    has_joints: bool
+
+
+class Direct(NamedTuple):
+    """Room to solve some items directly, with three rows for each."""
+
+    chosen: Array
+    band: Array
+    factor: Array
+    padding: Array
+    values: Array
+
+
+class Items(NamedTuple):
+    """Unlike elsewhere, these tables have a row for each item, node or cluster."""
+
+    jacobian: Array
+    item: Array
+    ends: Array
+    amounts: Array  # three entries for each item
+    order: Array  # the items, by cluster
+    counting: Array  # 0, 1, 2, ...
+    batches: Array  # of `BATCH`; none where they would not pay
+    members: Array  # the bodies, by cluster
+    cluster_start: Array  # into `order` and `members`
+    group: Array
+    reach: Array
+    response: Array  # first each body's own inverse mass and inertia
+    speeds: Array  # (kinds, 6, nodes)
+    coupling: Array
+    direct: Direct
+    claimed: Array  # which remembered touches have been matched
+
+
+class Held(NamedTuple):
+    """What fixed steps need, beside the state, to resume a run."""
+
+    link: Array
+    row_impulse: Array
+    row_wrench: Array  # (6, rows): on end B
+    leverage: Array
+    pull: Array
+    heading: Array
+    touch: Array  # a row for each loaded contact of the last step
+    touch_start: Array  # for each shape, and one more

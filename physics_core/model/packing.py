@@ -1,0 +1,350 @@
+"""Packs a scene into the arrays of a model."""
+
+from dataclasses import dataclass
+from operator import attrgetter
+from typing import Any
+
+import numpy as np
+
+from ..kernels.primitives import Array, factor_width
+from ..scene.description import ZERO, Anchor, Body, Link, Load, Thrust
+from ..scene.joints import Joint
+from ..scene.scene import Scene
+from ..scene.shapes import inertia_of_solid
+from ..scene.track import Track
+from ..steppers.precise.runge_kutta import STAGE_ROWS
+from . import tables
+from .channels import Numbers, columns
+from .islands import Island, split
+from .joint_packing import pack_joints
+from .tables import (
+    BODY,
+    BOUNDS,
+    CHANNEL,
+    CURVE,
+    GUIDE,
+    ISLAND,
+    LINK,
+    LOAD,
+    MOTION,
+    PAIR,
+    READING,
+    ROW,
+    ROW_INDEX,
+    Model,
+    Uses,
+    Work,
+)
+
+_NEVER = 1e200  # a limit that is not set
+# When a free body with three unequal moments flips hangs on the sixth digit of its energy.
+_TUMBLE_CARE = 1e-3
+
+
+@dataclass
+class Layout:
+    """Which item each column of a model stands for."""
+
+    islands: list[Island]
+    bodies: list[Body]
+    links: list[Link]
+    joints: list[Joint]
+    anchors: list[Anchor]  # the nodes after the bodies
+    node_island: Array
+    node_of: dict[tuple, int]  # by body or anchor, and island
+    numbers: Numbers
+    band_width: int
+
+
+def _indices(*rows: Any) -> Array:
+    return np.array(rows, dtype=np.int64)
+
+
+def _islands_of(counts: Any) -> Array:
+    return np.repeat(np.arange(len(counts)), counts)
+
+
+def _is_guided(node: Body | Anchor) -> bool:
+    if isinstance(node, Body):
+        return bool(node.release_time)
+    return isinstance(node.position, Track) or isinstance(node.orientation, Track)
+
+
+def _freedom(node: Body | Anchor) -> Track | float:
+    """1 from the moment that the simulation moves this node."""
+    if isinstance(node, Anchor) or node.release_time == np.inf:
+        return 0.0
+    return Track([0.0, node.release_time], [0, 1], "step") if node.release_time else 1.0
+
+
+def _inertia_tensors(bodies: list[Body]) -> Array:
+    tensors, moments = np.zeros((len(bodies), 3, 3)), []
+    for b, body in enumerate(bodies):
+        inertia = body.inertia
+        if inertia is None:  # that of its shape, or of a 1 m cube
+            inertia = (
+                inertia_of_solid(body.shape, body.mass) if body.shape else (body.mass / 6,) * 3
+            )
+        if type(inertia) is not tuple:
+            tensors[b], inertia = inertia, ZERO
+        moments.append(inertia)
+    if bodies:
+        tensors.reshape(-1, 9)[:, ::4] += columns(moments).T
+    return tensors
+
+
+def _principal(tensors: Array) -> tuple[Array, Array]:
+    """Rising moments, and their axes as columns."""
+    diagonals = tensors.reshape(-1, 9)[:, ::4]
+    order = np.argsort(diagonals, axis=1, kind="stable")
+    moments, axes = np.take_along_axis(diagonals, order, axis=1), np.eye(3)[order].swapaxes(1, 2)
+    askew = tensors.reshape(-1, 9)[:, [1, 2, 5]].any(axis=1)
+    moments[askew], axes[askew] = np.linalg.eigh(tensors[askew])
+    return moments, axes
+
+
+def _fill_bodies(numbers: Numbers, bodies: list[Body]) -> None:
+    for field in ("mass", "linear_damping", "angular_damping", "drag"):
+        numbers.fill("body", getattr(BODY, field), [getattr(body, field) for body in bodies])
+    numbers.fill("body", BODY.free, [_freedom(body) for body in bodies])
+    numbers.fill("body", BODY.mobility, [body.locked_shifts for body in bodies])
+    mobility = numbers.tables["body"][BODY.mobility : BODY.mobility + 3]
+    mobility[:] = 1.0 - mobility
+    moments, axes = _principal(_inertia_tensors(bodies))
+    table, inverse = numbers.tables["body"], 1.0 / moments.T
+    table[BODY.inertia_mean], table[BODY.agility] = inverse[1], 1.0
+    table[BODY.slim_axis : BODY.slim_axis + 3] = axes[:, :, 0].T
+    table[BODY.wide_axis : BODY.wide_axis + 3] = axes[:, :, 2].T
+    table[BODY.slim_gain], table[BODY.wide_gain] = inverse[0] - inverse[1], inverse[2] - inverse[1]
+    table[BODY.radius] = np.sqrt(moments[:, 1] / table[BODY.mass])
+
+
+def _fill_links(numbers: Numbers, links: list[Link]) -> None:
+    def fill(field: str, otherwise: Any = None, *rate_rows: int) -> None:
+        values = list(map(attrgetter(field), links))
+        if otherwise is not None:
+            values = [otherwise if value is None else value for value in values]
+        numbers.fill("link", getattr(LINK, field), values, *rate_rows)
+
+    for field in (
+        "point_a", "point_b", "stiffness", "quadratic_stiffness", "cubic_stiffness", "preload",
+        "damping", "series_stiffness", "series_damping", "stop_stiffness", "stop_damping",
+        "enabled",
+    ):  # fmt: skip
+        fill(field)
+    for field in ("max_length", "break_force", "break_stretch"):
+        fill(field, _NEVER)
+    fill("min_length", -_NEVER)
+    fill("axis", ZERO)
+    fill("rest_length", 0.0, LINK.rest_rate)
+    rebound = [k.damping if k.rebound_damping is None else k.rebound_damping for k in links]
+    numbers.fill("link", LINK.rebound_damping, rebound)
+    numbers.fill("link", LINK.pull_only, [bool(k.pull_only) for k in links])
+    numbers.fill("link", LINK.twist, [bool(k.twist) for k in links])
+    numbers.fill("link", LINK.along_axis, [k.axis is not None and not k.twist for k in links])
+
+
+def _fill_loads(numbers: Numbers, loads: list[Load | Thrust]) -> None:
+    for row, field, otherwise in (
+        (LOAD.force, "force", ZERO),
+        (LOAD.torque, "torque", ZERO),
+        (LOAD.thrust, "size", 0.0),
+        (LOAD.direction, "direction", ZERO),
+    ):
+        numbers.fill("load", row, [getattr(load, field, otherwise) for load in loads])
+    numbers.fill("load", LOAD.body_axes, [bool(load.body_axes) for load in loads])
+
+
+def _curves(links: list[Link]) -> tuple[Array, Array, Array]:
+    """The segments of all drawn curves, after a flat one for links without, and each link's run."""
+    blocks = [np.zeros((tables.CURVE_ROWS, 1))]
+    first, stop = np.zeros(len(links), dtype=np.int64), np.ones(len(links), dtype=np.int64)
+    count = 1
+    for i, link in enumerate(links):
+        if link.curve is not None:
+            stretch, tension = link.curve.T
+            block = np.zeros((tables.CURVE_ROWS, len(stretch) - 1))
+            areas = 0.5 * (tension[1:] + tension[:-1]) * np.diff(stretch)
+            block[CURVE.stretch], block[CURVE.tension] = stretch[:-1], tension[:-1]
+            block[CURVE.slope] = np.diff(tension) / np.diff(stretch)
+            block[CURVE.energy] = np.cumsum(areas) - areas
+            blocks.append(block)
+            first[i], count = count, count + block.shape[1]
+            stop[i] = count
+    return np.concatenate(blocks, axis=1), first, stop
+
+
+def _has_extras(link: Link) -> bool:
+    terms = (
+        link.quadratic_stiffness,
+        link.cubic_stiffness,
+        link.preload,
+        link.enabled,
+        link.rebound_damping,
+    )
+    return terms != (0, 0, 0, 1, None) or isinstance(link.rest_length, Track)
+
+
+def _may_turn(island: Island) -> bool:
+    """By anything but a link."""
+    spins = (
+        b.angular_momentum or b.release_time is not None or any(b.angular_velocity)
+        for b in island.bodies
+    )
+    torques = (isinstance(load, Load) and load.torque != ZERO for load in island.loads)
+    return bool(island.joints or island.colliders) or any(torques) or any(spins)
+
+
+def _uses(layout: Layout, rows: Array) -> Uses:
+    links, (body, link) = layout.links, (layout.numbers.tables[name] for name in ("body", "link"))
+    arms = bool(link[LINK.point_a : LINK.axis].any())
+    return Uses(
+        turns=arms or bool(link[LINK.twist].any()) or any(map(_may_turn, layout.islands)),
+        arms=arms,
+        extras=any(map(_has_extras, links)),
+        axes=bool(link[LINK.along_axis].any()),
+        twists=bool(link[LINK.twist].any()),
+        cords=bool(link[LINK.pull_only].any()),
+        stops=bool((np.abs(link[[LINK.min_length, LINK.max_length]]) < _NEVER).any()),
+        curves=any(k.curve is not None for k in links),
+        memory=any(k.twist or k.series_stiffness != 0.0 for k in links),
+        breaking=bool((link[[LINK.break_force, LINK.break_stretch]] < _NEVER).any()),
+        resistance=any(b.drag or b.linear_damping or b.angular_damping for b in layout.bodies),
+        joints=bool(layout.joints),
+        locks=not body[BODY.mobility : BODY.mobility + 3].all(),
+        modes=bool(rows[ROW.role].any()),
+        lopsided=bool(body[[BODY.slim_gain, BODY.wide_gain]].any()),
+    )
+
+
+def pack(scene: Scene, tolerance: float, steps_per_second: float) -> tuple[Model, Layout]:
+    """The model, still without the entries that depend on the start pose."""
+    islands = split(scene)
+    bodies = [body for island in islands for body in island.bodies]
+    links = [link for island in islands for link in island.links]
+    loads = [load for island in islands for load in island.loads]
+    anchors = [anchor for island in islands for anchor in island.anchors]
+    body_island = _islands_of([len(island.bodies) for island in islands])
+    link_island = _islands_of([len(island.links) for island in islands])
+    load_island = _islands_of([len(island.loads) for island in islands])
+    node_island = np.append(body_island, _islands_of([len(island.anchors) for island in islands]))
+    nodes = [*bodies, *anchors]
+    node_of = {key: n for n, key in enumerate(zip(nodes, node_island.tolist(), strict=True))}
+    guided = [n for n, node in enumerate(nodes) if _is_guided(node)]
+    guided.sort(key=node_island.__getitem__)
+
+    numbers = Numbers(
+        body=(tables.BODY_ROWS, body_island),
+        link=(tables.LINK_ROWS, link_island),
+        joint=(tables.JOINT_ROWS, _islands_of([len(island.joints) for island in islands])),
+        load=(tables.LOAD_ROWS, load_island),
+        guide=(tables.GUIDE_ROWS, node_island[guided]),
+        island=(tables.ISLAND_ROWS, np.arange(len(islands))),
+    )
+    _fill_bodies(numbers, bodies)
+    unlinked = np.array([not (island.links or island.joints) for island in islands], dtype=bool)[
+        body_island
+    ]
+    gains = np.abs(numbers.tables["body"][[BODY.slim_gain, BODY.wide_gain]]).min(axis=0)
+    tumbling = unlinked & (gains > 1e-6 * numbers.tables["body"][BODY.inertia_mean])
+    numbers.tables["body"][BODY.turn_care] = np.where(tumbling, _TUMBLE_CARE, 1.0)
+    _fill_links(numbers, links)
+    _fill_loads(numbers, loads)
+    numbers.fill(
+        "guide",
+        GUIDE.position,
+        [nodes[n].position for n in guided],
+        GUIDE.velocity,
+        GUIDE.acceleration,
+    )
+    turns = [nodes[n].orientation for n in guided]
+    numbers.fill("guide", GUIDE.orientation, turns, GUIDE.orientation_rate, GUIDE.orientation_bend)
+    numbers.fill("guide", GUIDE.free, [_freedom(nodes[n]) for n in guided])
+    for field in ("gravity", "wind", "air_density", "attraction", "softening"):
+        numbers.fill("island", getattr(ISLAND, field), [getattr(scene, field)] * len(islands))
+
+    joints, rows, row_index, pair, width = pack_joints(islands, node_of, numbers)
+    ends = row_index[[ROW_INDEX.a, ROW_INDEX.b]]
+    numbers.tables["body"][BODY.jointed, ends[ends < len(bodies)]] = 1.0
+
+    layout = Layout(islands, bodies, links, joints, anchors, node_island, node_of, numbers, width)
+    uses, channel = _uses(layout, rows), numbers.channel_table()
+    bounds = np.zeros((tables.BOUNDS_ROWS, len(islands) + 1), dtype=np.int64)
+    for row, owners in (
+        (BOUNDS.body, body_island),
+        (BOUNDS.link, link_island),
+        (BOUNDS.load, load_island),
+        (BOUNDS.guide, node_island[guided]),
+        (BOUNDS.row, row_index[ROW_INDEX.island]),
+        (BOUNDS.pair, row_index[ROW_INDEX.island, pair[PAIR.entry] // width]),
+        (BOUNDS.channel, channel[CHANNEL.island]),
+    ):
+        bounds[row] = np.searchsorted(owners, np.arange(len(islands) + 1))
+
+    # In the state vector each island has its bodies, then the memory of its links.
+    per_body, per_link = tables.MOTION_ROWS, tables.MEMORY_ROWS * uses.memory
+    bounds[BOUNDS.state] = per_body * bounds[BOUNDS.body] + per_link * bounds[BOUNDS.link]
+    body_state = per_body * np.arange(len(bodies)) + per_link * bounds[BOUNDS.link, body_island]
+    memory = per_link * np.arange(len(links)) + per_body * bounds[BOUNDS.body, link_island + 1]
+
+    curve, curve_first, curve_stop = _curves(links)
+    placed = list(zip(links, link_island.tolist(), strict=True))
+    ends_a, ends_b = [node_of[k.a, g] for k, g in placed], [node_of[k.b, g] for k, g in placed]
+    attracting = next((g for g, island in enumerate(islands) if island.attracting), -1)
+    model = Model(
+        numbers=numbers.flat,
+        **numbers.tables,
+        body_index=_indices(body_island, body_state),
+        link_index=_indices(link_island, ends_a, ends_b, memory, curve_first, curve_stop),
+        load_body=_indices(
+            *(node_of[k.body, g] for k, g in zip(loads, load_island.tolist(), strict=True))
+        ),
+        guide_node=_indices(*guided),
+        state_island=_islands_of(np.diff(bounds[BOUNDS.state])).astype(np.int64),
+        bounds=bounds,
+        channel=channel,
+        piece=numbers.piece_table(),
+        curve=curve,
+        row=rows,
+        row_index=row_index,
+        pair=pair,
+        damper=np.zeros((tables.DAMPER_INDEX_ROWS, 0), dtype=np.int64),
+        attracting_island=attracting,
+        attracting_count=islands[attracting].attracting if attracting >= 0 else 0,
+        tolerance=tolerance,
+        steps_per_second=steps_per_second,
+        uses=uses,
+    )
+    return model, layout
+
+
+def _padded(columns: int) -> int:
+    """An odd number of cache lines, or a node's rows would crowd one another out of the cache."""
+    return columns if columns < 64 else 8 * (-(-columns // 8) | 1)
+
+
+def make_work(model: Model, layout: Layout) -> Work:
+    """Scratch space, with every node at its start pose."""
+    nodes, size = [*layout.bodies, *layout.anchors], len(model.state_island)
+    rows, width = model.row.shape[1], _padded(len(nodes))
+    work = Work(
+        node=np.zeros((tables.MOTION_ROWS, width)),
+        wrench=np.zeros((tables.WRENCH_ROWS, width)),
+        reading=np.zeros((tables.READING_ROWS, len(layout.links))),
+        trial=np.zeros((tables.TRIAL_ROWS, len(layout.islands))),
+        piece=np.zeros(model.channel.shape[1], dtype=np.int64),
+        vector=np.zeros(size),
+        stages=np.zeros((STAGE_ROWS, size)),
+        jacobian=np.zeros((tables.JACOBIAN_ROWS, 2 * rows)),
+        solve=np.zeros((tables.SOLVE_ROWS, rows)),
+        band=np.zeros((rows, layout.band_width)),
+        factor=np.zeros((rows, factor_width(layout.band_width))),
+        damper=np.zeros((tables.DAMPER_ROWS, 0)),
+        change=np.zeros((tables.WRENCH_ROWS, width)),
+        pool=np.zeros(0, dtype=np.int64),
+    )
+    for row, field in ((MOTION.position, "position"), (MOTION.orientation, "orientation")):
+        if values := [tuple(layout.numbers.at_start(v)) for v in map(attrgetter(field), nodes)]:
+            work.node[row : row + len(values[0]), : len(nodes)] = columns(values)
+    work.reading[READING.intact] = 1.0
+    return work

@@ -1,0 +1,395 @@
+"""The arrays that kernels work on: a model, a state, and scratch space.
+
+A table has one column per item and named rows, as in `model.link[LINK.stiffness, i]`. Items are
+sorted by island, so that any run of islands is a run of columns in every table. A node is
+anything that a link can hold: all bodies, then each island's own copies of its anchors.
+"""
+
+from itertools import accumulate
+from typing import NamedTuple, TypeVar
+
+from ..kernels.primitives import Array
+
+Rows = TypeVar("Rows", bound=tuple)
+
+
+def lay_out(heights: Rows) -> tuple[Rows, int]:
+    """Turn the height of each field into its first row, and count the rows."""
+    *firsts, count = accumulate(heights, initial=0)
+    return type(heights)(*firsts), count  # pyright: ignore[reportArgumentType]
+
+
+class _Motion(NamedTuple):
+    """A node's rows. A body's part of the state vector is the same, with momentum for spin."""
+
+    position: int = 3
+    orientation: int = 4
+    velocity: int = 3
+    spin: int = 3
+
+
+class _Body(NamedTuple):
+    mass: int = 1
+    inertia_mean: int = 1
+    slim_axis: int = 3
+    slim_gain: int = 1
+    wide_axis: int = 3
+    wide_gain: int = 1
+    radius: int = 1  # of gyration
+    turn_care: int = 1  # scales the tolerance on its orientation
+    start: int = 3
+    start_orientation: int = 4
+    free: int = 1  # 0 until released
+    linear_damping: int = 1
+    angular_damping: int = 1
+    drag: int = 1
+    jointed: int = 1
+    agility: int = 1  # below 1 while a fixed step braces it against turning
+    mobility: int = 3  # 0 along a world axis that is locked
+
+
+class _BodyIndex(NamedTuple):
+    island: int = 1
+    state: int = 1
+
+
+class _Link(NamedTuple):
+    point_a: int = 3
+    point_b: int = 3
+    axis: int = 3  # in the world; for a twist, in A's axes
+    along_axis: int = 1
+    twist: int = 1
+    untwisted: int = 4  # A's orientation in B's axes at the start
+    rest_length: int = 1
+    rest_rate: int = 1
+    stiffness: int = 1
+    quadratic_stiffness: int = 1
+    cubic_stiffness: int = 1
+    preload: int = 1
+    damping: int = 1
+    rebound_damping: int = 1
+    series_stiffness: int = 1
+    series_damping: int = 1
+    min_length: int = 1
+    max_length: int = 1
+    stop_stiffness: int = 1
+    stop_damping: int = 1
+    break_force: int = 1
+    break_stretch: int = 1
+    pull_only: int = 1
+    enabled: int = 1
+
+
+class _LinkIndex(NamedTuple):
+    island: int = 1
+    a: int = 1
+    b: int = 1
+    memory: int = 1  # where its creep and its whole-turn angle stand in the state vector
+    curve_first: int = 1
+    curve_stop: int = 1
+
+
+class _Load(NamedTuple):
+    force: int = 3
+    torque: int = 3
+    thrust: int = 1
+    direction: int = 3
+    body_axes: int = 1
+
+
+class _Row(NamedTuple):
+    """One condition of a joint."""
+
+    normal: int = 3  # in A's axes
+    arm_a: int = 3
+    arm_b: int = 3
+    placed: int = 1  # 1 for a point in a plane, 0 for a right angle
+    role: int = 1
+    facing: int = 3  # in A's axes: where B's arm points when it touches an angle's limit
+    behind: int = 1  # half of the angle that the limits forbid
+
+
+class _Joint(NamedTuple):
+    motor_speed: int = 1
+    motor_rate: int = 1
+    motor_force: int = 1
+
+
+class _RowIndex(NamedTuple):
+    island: int = 1
+    a: int = 1
+    b: int = 1
+    joint: int = 1
+
+
+class _Pair(NamedTuple):
+    """Two rows that share a body, and so an entry in the band of J·M⁻¹·Jᵀ."""
+
+    entry: int = 1
+    push: int = 1  # columns of `Work.jacobian`, which has one for each end of each row
+    give: int = 1
+
+
+class _Jacobian(NamedTuple):
+    linear: int = 3
+    angular: int = 3
+    linear_give: int = 3  # the same, times the inverse mass and inertia
+    angular_give: int = 3
+
+
+class _Solve(NamedTuple):
+    gap: int = 1
+    bias: int = 1
+    padding: int = 1  # added to the diagonal
+    unknown: int = 1
+    multiplier: int = 1
+    give: int = 1  # what the diagonal would be if bodies were round
+    mode: int = 1
+    impulse: int = 1
+    slack: int = 1  # a limit's clearance, or how far a motor lags
+    start_margin: int = 1
+    compliance: int = 1  # how far the row yields to a unit force; 0 for a joint
+
+
+class _DamperIndex(NamedTuple):
+    row: int = 1
+    link: int = 1
+
+
+class _Damper(NamedTuple):
+    """A link that the precise stepper takes implicitly. `damper_rows.py` has the equations."""
+
+    lag: int = 1
+    length: int = 1
+    rate: int = 1
+    measured: int = 1  # 1 if those two follow from the bodies and the expected surge instead
+    expected_surge: int = 1
+    bend: int = 1
+    surge: int = 1
+    start_length: int = 1
+    rates: int = 5  # at the stages of a step
+    surges: int = 5
+
+
+class _Guide(NamedTuple):
+    """The pose of a node that follows tracks."""
+
+    position: int = 3
+    orientation: int = 4
+    velocity: int = 3
+    orientation_rate: int = 4
+    acceleration: int = 3
+    orientation_bend: int = 4  # each derivative is seven rows below the one before
+    free: int = 1
+
+
+class _Island(NamedTuple):
+    gravity: int = 3
+    wind: int = 3
+    air_density: int = 1
+    attraction: int = 1
+    softening: int = 1
+    extent: int = 1  # the size of the coordinates, which sets the size of rounding errors
+
+
+class _Bounds(NamedTuple):
+    """Each island's first column in each table, and one more column to end the last island."""
+
+    body: int = 1
+    link: int = 1
+    load: int = 1
+    guide: int = 1
+    row: int = 1
+    pair: int = 1
+    damper: int = 1
+    channel: int = 1
+    state: int = 1
+
+
+class _Channel(NamedTuple):
+    """One component of a track, and the entries of `Model.numbers` that it drives."""
+
+    island: int = 1
+    slot: int = 1
+    rate_slot: int = 1
+    bend_slot: int = 1
+    first_piece: int = 1
+    stop_piece: int = 1
+
+
+class _Piece(NamedTuple):
+    start: int = 1
+    end: int = 1
+    per_second: int = 1
+    polynomial: int = 5
+
+
+class _Curve(NamedTuple):
+    stretch: int = 1
+    tension: int = 1
+    slope: int = 1
+    energy: int = 1
+
+
+class _Clock(NamedTuple):
+    """An island's progress. Its last step ran from `start` to `end`."""
+
+    start: int = 1
+    end: int = 1
+    next_step: int = 1
+    steps: int = 1  # fixed: taken so far; precise: taken beyond the steady allowance
+    travel: int = 1  # the largest so far, as is the speed
+    speed: int = 1
+    slope_known: int = 1
+    effort: int = 1  # like `steps`, against a smaller allowance
+    rate: int = 1  # fixed steps per second, or 0 on the precise stepper
+    damped: int = 1  # 1 once the precise stepper takes its quick dampers implicitly
+    origin: int = 1  # when the fixed steps began
+    gaping: int = 1  # for how long a joint has stood open
+    still: int = 1  # for how long its bodies have lain still
+    failure: int = 1
+
+
+class _Trial(NamedTuple):
+    """An island's step under trial."""
+
+    time: int = 1
+    step: int = 1
+    end: int = 1
+    negated_stop: int = 1  # negated so that `raise_at` finds the earliest
+    active: int = 1
+    accepted: int = 1
+    error: int = 1
+    gap: int = 1  # the widest in any joint
+    gaping: int = 1
+    overshoot: int = 1  # how many times too long the step is to end where a link breaks
+    travel: int = 1
+    speed: int = 1
+
+
+class _Reading(NamedTuple):
+    length: int = 1
+    stretch: int = 1
+    tension: int = 1
+    intact: int = 1
+    start_strain: int = 1
+    taken: int = 3  # 1 where a fixed step solves for its main law, its lower and its upper stop
+
+
+class _Wrench(NamedTuple):
+    force: int = 3
+    torque: int = 3
+
+
+MOTION, MOTION_ROWS = lay_out(_Motion())
+BODY, BODY_ROWS = lay_out(_Body())
+BODY_INDEX, BODY_INDEX_ROWS = lay_out(_BodyIndex())
+LINK, LINK_ROWS = lay_out(_Link())
+LINK_INDEX, LINK_INDEX_ROWS = lay_out(_LinkIndex())
+LOAD, LOAD_ROWS = lay_out(_Load())
+ROW, ROW_ROWS = lay_out(_Row())
+JOINT, JOINT_ROWS = lay_out(_Joint())
+ROW_INDEX, ROW_INDEX_ROWS = lay_out(_RowIndex())
+PAIR, PAIR_ROWS = lay_out(_Pair())
+JACOBIAN, JACOBIAN_ROWS = lay_out(_Jacobian())
+SOLVE, SOLVE_ROWS = lay_out(_Solve())
+DAMPER_INDEX, DAMPER_INDEX_ROWS = lay_out(_DamperIndex())
+DAMPER, DAMPER_ROWS = lay_out(_Damper())
+GUIDE, GUIDE_ROWS = lay_out(_Guide())
+ISLAND, ISLAND_ROWS = lay_out(_Island())
+BOUNDS, BOUNDS_ROWS = lay_out(_Bounds())
+CHANNEL, CHANNEL_ROWS = lay_out(_Channel())
+PIECE, PIECE_ROWS = lay_out(_Piece())
+CURVE, CURVE_ROWS = lay_out(_Curve())
+CLOCK, CLOCK_ROWS = lay_out(_Clock())
+TRIAL, TRIAL_ROWS = lay_out(_Trial())
+READING, READING_ROWS = lay_out(_Reading())
+WRENCH, WRENCH_ROWS = lay_out(_Wrench())
+
+LOCK, LIMIT, MOTOR = 0, 1, 2  # values of `ROW.role`
+CREEP, TURNS, MEMORY_ROWS = 0, 1, 2
+TOO_STIFF, DIVERGED, STRAINED, RESTLESS, TORN = range(1, 6)  # values of `CLOCK.failure`
+
+
+class Uses(NamedTuple):
+    """Which laws any item needs, so that kernels skip the rest."""
+
+    turns: bool  # if not, every body keeps its orientation, and its rows of spin stay zero
+    arms: bool
+    extras: bool  # any term beyond a constant rest length, k and c
+    axes: bool
+    twists: bool
+    cords: bool
+    stops: bool
+    curves: bool
+    memory: bool
+    breaking: bool
+    resistance: bool
+    lopsided: bool
+    joints: bool
+    modes: bool
+    locks: bool
+    implicit: bool = False
+    dampers: bool = False
+
+
+class Model(NamedTuple):
+    """What a scene packs into. Only entries that a channel drives ever change."""
+
+    numbers: Array  # the six float tables below are views of this
+    body: Array
+    link: Array
+    joint: Array
+    load: Array
+    guide: Array
+    island: Array
+    body_index: Array
+    link_index: Array
+    load_body: Array
+    guide_node: Array
+    state_island: Array
+    bounds: Array
+    channel: Array
+    piece: Array
+    curve: Array
+    row: Array
+    row_index: Array
+    pair: Array
+    damper: Array
+    attracting_island: int  # −1 if there is none; its first bodies are those that attract
+    attracting_count: int
+    tolerance: float
+    steps_per_second: float  # 0 unless the user chose fixed steps
+    uses: Uses
+
+
+class State(NamedTuple):
+    """Everything needed to resume a run."""
+
+    vector: Array  # at each island's `CLOCK.end`
+    slope: Array
+    dense: Array  # (5, size): the polynomial through the last step
+    clock: Array
+    broken_at: Array
+    row_mode: Array  # 0 when engaged; −1 or 1 at its least or greatest force
+    surge: Array  # (2, links): of each quick damper, at both ends of the last step
+    blame: Array  # each body's share in its island's last error
+
+
+class Work(NamedTuple):
+    """Scratch space. Only the nodes of fixed anchors carry over from call to call."""
+
+    node: Array  # it may have spare columns, as may `wrench` and `change`
+    wrench: Array
+    reading: Array
+    trial: Array
+    piece: Array  # per channel
+    vector: Array
+    stages: Array
+    jacobian: Array
+    solve: Array
+    band: Array  # (rows, width): entry [i, d] is that of the rows i and i − d
+    factor: Array
+    damper: Array
+    change: Array  # each node's acceleration, or its way back onto the joints
+    pool: Array  # empty, unless the attraction is shared among cores

@@ -1,0 +1,187 @@
+"""How quick the links are, and so which stepper and which rate an island needs."""
+
+import math
+
+import numpy as np
+
+from ..constraints.row_algebra import inertia_of
+from ..forces.links import measure, tangents
+from ..impulses.stiff_links import GENTLE, RESOLVED
+from ..kernels.primitives import Array
+from ..laws.rotation import spin_of
+from ..laws.vectors import TINY, add, cross, dot
+from ..model.packing import Layout
+from ..model.tables import BODY, BOUNDS, CHANNEL, LINK, LINK_INDEX, MOTION, READING, Model, Work
+
+BASE_RATE = 240.0
+_FINE_RATE, _FINE_BODIES = 1200.0, 20  # for a rig of up to this size that was too stiff
+_RATE_UNIT = 120.0  # so that the frames of most frame rates fall on steps
+FASTEST_RINGING = math.tau * 250  # rad/s: what is quicker may be smoothed
+_FASTEST_DECAY = 16_000.0  # 1/s
+_QUICK_DECAY = 8000.0  # 1/s: from here on implicit dampers are worth their cost
+_LAST_RESORT = 0.2  # of the fastest ringing and decay, for an island that would have to be stopped
+_LINK_PHASE, _CONTACT_PHASE = 0.3, 0.15  # rad in a step
+
+
+def _crowd(model: Model) -> Array:
+    ends = model.link_index[[LINK_INDEX.a, LINK_INDEX.b]]
+    return np.bincount(ends.ravel())[ends]
+
+
+def _is_tracked(model: Model, rows: list[int]) -> Array:
+    marks = np.zeros(len(model.numbers), dtype=bool)
+    marks[model.channel[CHANNEL.slot]] = True
+    return (
+        marks[model.body.size : model.body.size + model.link.size]
+        .reshape(model.link.shape)[rows]
+        .any(axis=0)
+    )
+
+
+def _greatest_gives(model: Model, layout: Layout) -> Array:
+    """How each end (2, links) yields to a unit tension, in the pose where it yields most."""
+    link, body, anchors = model.link, model.body, np.zeros(len(layout.anchors))
+    lightness = np.append(1.0 / body[BODY.mass], anchors)
+    turning = np.append(body[BODY.inertia_mean] + body[BODY.slim_gain], anchors)
+    ends = model.link_index[[LINK_INDEX.a, LINK_INDEX.b]]
+    arms = (link[LINK.point_a : LINK.axis] ** 2).reshape(2, 3, -1).sum(axis=1)
+    return np.where(link[LINK.twist] > 0, turning[ends], lightness[ends] + arms * turning[ends])
+
+
+def may_be_quick_dampers(model: Model, layout: Layout, smooths: bool) -> Array:
+    """For each link, whether the precise stepper would take it implicitly, were it too quick.
+
+    Its force must be smooth, and straight in its rate. A large rig is cheaper on fixed steps.
+    """
+    link, index = model.link, model.link_index
+    decay = link[LINK.damping] * _greatest_gives(model, layout).sum(axis=0)
+    chosen = (decay > _QUICK_DECAY / 4) | _is_tracked(model, [LINK.damping])
+    if smooths:
+        chosen &= np.diff(model.bounds[BOUNDS.body])[index[LINK_INDEX.island]] <= _FINE_BODIES
+    for i in np.flatnonzero(chosen).tolist():
+        k = layout.links[i]
+        is_even = k.rebound_damping is None or k.rebound_damping == k.damping
+        chosen[i] = is_even and k.series_stiffness == 0.0 and not (k.pull_only or k.twist)
+    return chosen
+
+
+def may_need_rows(model: Model, layout: Layout, step: float) -> tuple[Array, Array]:
+    """For each link, whether it could ever be too quick for a step; and whether too stiff."""
+    link, gives = model.link, _greatest_gives(model, layout)
+    crowded = (gives * _crowd(model)).sum(axis=0)
+    stops = (link[LINK.min_length] > -1e100) | (link[LINK.max_length] < 1e100)
+    springs = [LINK.stiffness, LINK.series_stiffness]
+    dampers = [LINK.damping, LINK.rebound_damping]
+    stiffness = link[springs].sum(axis=0) + stops * link[LINK.stop_stiffness]
+    damping = link[dampers].max(axis=0) + stops * link[LINK.stop_damping]
+    curved = [LINK.quadratic_stiffness, LINK.cubic_stiffness]
+    varies = link[curved].any(axis=0) | (model.link_index[LINK_INDEX.curve_first] > 0)
+    varies |= _is_tracked(
+        model,
+        [*springs, *dampers, *curved, LINK.series_damping, LINK.stop_stiffness, LINK.stop_damping],
+    )
+    stiff = varies | (step**2 * stiffness * crowded > RESOLVED)
+    quick = (step * damping * crowded > 1.0) | (step * damping * gives.sum(axis=0) > GENTLE)
+    quick |= 2 * step * link[LINK.series_stiffness] > RESOLVED * link[LINK.series_damping]
+    return (stiff | quick) & (crowded > 0), stiff
+
+
+def _gives(model: Model, work: Work, links: slice, now: Array, turning: Array) -> Array:
+    """How each end (2, links) yields to a unit tension, counting turns only where `turning`."""
+    line, bodies, found = measure(model, work.node, links, now), model.body.shape[1], []
+    for end, arm in ((LINK_INDEX.a, line.arm_a), (LINK_INDEX.b, line.arm_b)):
+        n = model.link_index[end, links]
+        b = np.where(n < bodies, n, 0)
+        lever, inertia = add(cross(arm, line.direction), line.gradient), inertia_of(model.body, b)
+        turn = tuple(work.node[MOTION.orientation : MOTION.velocity, n])
+        held = inertia.mean * dot(line.gradient, line.gradient)
+        angular = np.where(turning[b], dot(lever, spin_of(turn, lever, inertia)), held)
+        found.append(
+            (n < bodies)
+            * (dot(line.direction, line.direction) / model.body[BODY.mass, b] + angular)
+        )
+    return np.array(found)
+
+
+def has_quick_damper(model: Model, work: Work, g: int, among: Array) -> bool:
+    """Whether an island that was just observed has such a link, whose spring does not ring."""
+    links = slice(*model.bounds[BOUNDS.link, g : g + 2])
+    if not (among[links].any() and np.diff(model.bounds[BOUNDS.body, g : g + 2])):
+        return False
+    give = _gives(model, work, links, work.vector, model.body[BODY.jointed] == 0).sum(axis=0)
+    stiffness, damping = tangents(model, links, work.reading[READING.stretch, links], 0.0 * give)
+    is_quick = (damping * give > _QUICK_DECAY) & (stiffness < 0.5 * _QUICK_DECAY * damping)
+    return bool(is_quick[among[links]].any())
+
+
+def is_too_stiff(
+    model: Model, work: Work, g: int, among: Array = None, last_resort: bool = False
+) -> bool:
+    """Whether a link of an island that was just observed is beyond what is resolved."""
+    links = slice(*model.bounds[BOUNDS.link, g : g + 2])
+    if links.start == links.stop or not np.diff(model.bounds[BOUNDS.body, g : g + 2]):
+        return False
+    link, reading = model.link[:, links], work.reading[:, links]
+    # A joint may take away the very turn that makes a slim body look quick.
+    give = _gives(
+        model, work, links, work.vector, (model.body[BODY.jointed] == 0) | last_resort
+    ).sum(0)
+    stiffness, _ = tangents(model, links, reading[READING.stretch], 0.0 * give)
+    damping = np.maximum(link[LINK.damping], link[LINK.rebound_damping])
+    stiffness = stiffness + link[LINK.series_stiffness]
+    length = reading[READING.length]
+    stops = (link[LINK.min_length] > length - 0.01 * abs(length)) | (
+        link[LINK.max_length] < length + 0.01 * abs(length)
+    )
+    stiffness, damping = (
+        stiffness + stops * link[LINK.stop_stiffness],
+        damping + stops * link[LINK.stop_damping],
+    )
+    decay = np.maximum(
+        damping * give, link[LINK.series_stiffness] / (link[LINK.series_damping] + TINY)
+    )
+    quickness = np.maximum(
+        np.sqrt(np.maximum(stiffness, 0.0) * give) / FASTEST_RINGING, decay / _FASTEST_DECAY
+    )
+    acting = link[LINK.enabled] * reading[READING.intact] > 0
+    if among is not None:
+        acting &= among[links]
+    return bool((quickness[acting] > (_LAST_RESORT if last_resort else 1.0)).any())
+
+
+def _rate_for_links(model: Model, work: Work, g: int, now: Array) -> float:
+    links = slice(*model.bounds[BOUNDS.link, g : g + 2])
+    if links.start == links.stop:
+        return 0.0
+    link, gives = (
+        model.link[:, links],
+        _gives(model, work, links, now, model.body[BODY.jointed] == 0),
+    )
+    give, crowded = gives.sum(axis=0), (gives * _crowd(model)[:, links]).sum(axis=0)
+    stiffness, _ = tangents(model, links, work.reading[READING.stretch, links], 0.0 * give)
+    stops = (link[LINK.min_length] > -1e100) | (link[LINK.max_length] < 1e100)
+    stiffness = np.abs([stiffness + link[LINK.series_stiffness], stops * link[LINK.stop_stiffness]])
+    frequency = np.sqrt(stiffness * give)
+    rings = (frequency <= FASTEST_RINGING) & (
+        link[[LINK.damping, LINK.stop_damping]] * give < 2 * frequency
+    )
+    needed = np.maximum(frequency / _LINK_PHASE, 1.1 * np.sqrt(stiffness * crowded / RESOLVED))
+    return float(needed[rings].max(initial=0.0))
+
+
+def _rate_for_contacts(layout: Layout, g: int) -> float:
+    island = layout.islands[g]
+    masses = [body.mass for body in island.bodies if body.shape is not None]
+    stiffnesses = {owner.contact_stiffness for owner in island.colliders} - {None}
+    frequencies = [math.sqrt(2 * k / mass) for k in stiffnesses for mass in set(masses)]  # pyright: ignore
+    return max((f for f in frequencies if f <= FASTEST_RINGING), default=0.0) / _CONTACT_PHASE
+
+
+def fixed_rate(model: Model, layout: Layout, work: Work, g: int) -> float:
+    """Steps per second that resolve the ringing of an island that was just observed."""
+    needed = max(
+        BASE_RATE, _rate_for_links(model, work, g, work.vector), _rate_for_contacts(layout, g)
+    )
+    if not layout.islands[g].colliders:
+        needed = max(needed, _FINE_RATE * min(_FINE_BODIES / len(layout.islands[g].bodies), 1.0))
+    return _RATE_UNIT * math.ceil(needed / _RATE_UNIT)

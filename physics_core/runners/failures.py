@@ -1,0 +1,47 @@
+"""Why an island stopped, in words."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..model.packing import Layout
+from ..model.tables import BOUNDS, CLOCK, DIVERGED, RESTLESS, TOO_STIFF, TORN, Model, State
+from ..scene.description import Body, Item
+
+_CAUSES = {
+    TOO_STIFF: "its motion is too quick to follow. Lower the stiffness or damping of its links, "
+    "raise its mass, or ask for less accuracy",
+    DIVERGED: "its motion diverged. Look for a force that grows without limit or, with fixed "
+    "steps, raise the steps per second",
+    RESTLESS: "it has no pose of rest to settle in. Hold it with a spring to an anchor, or turn "
+    "settling off",
+    TORN: "its joints cannot all hold. Keep its anchors within the mechanism's reach or, with "
+    "fixed steps, raise the steps per second",
+}
+_LOCKED = ". Also check that no anchor drags a mechanism past its reach"
+_COLLISION = ". If attracting bodies have met, raise the softening"
+
+
+class Failure(NamedTuple):
+    """`culprit` could not be followed past `time`, which stops all of `bodies` there."""
+
+    culprit: Item
+    time: float
+    cause: str
+    bodies: list[Body]
+
+    def __str__(self) -> str:
+        return f"{self.culprit} stopped at t = {self.time:.6g} s: {self.cause}."
+
+
+def find_failures(model: Model, layout: Layout, state: State, before: float) -> list[Failure]:
+    failures = []
+    codes, times = state.clock[CLOCK.failure], state.clock[CLOCK.end]
+    for g in np.flatnonzero((codes > 0) & ((times < before) | (codes == RESTLESS))).tolist():
+        island = layout.islands[g]
+        blame = state.blame[slice(*model.bounds[BOUNDS.body, g : g + 2])]
+        culprit = island.bodies[int(blame.argmax())] if island.bodies else island.links[0]
+        cause = _CAUSES[int(codes[g])] + (_COLLISION if island.attracting else "")
+        cause += _LOCKED if island.joints and codes[g] == TOO_STIFF else ""
+        failures.append(Failure(culprit, float(times[g]), cause, island.bodies))
+    return failures

@@ -1,0 +1,1 @@
+"""Where a scene comes to rest."""

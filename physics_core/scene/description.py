@@ -1,0 +1,325 @@
+"""The things that a scene is made of. All units are SI, and quaternions are (w, x, y, z).
+
+Each is checked when it is made and again when it is simulated, so fields may be changed between
+runs. A field typed `Varying` takes a constant or a `Track`.
+"""
+
+import math
+import operator
+from dataclasses import KW_ONLY, dataclass
+from typing import Any
+
+from ..errors import SceneError
+from . import checks
+from .shapes import Shape, Solid
+from .track import Track, varying
+
+Varying = Any
+ZERO = (0.0, 0.0, 0.0)
+UNTURNED = (1.0, 0.0, 0.0, 0.0)
+
+
+_FIXED = {float, int, bool, str, tuple, type(None)}
+
+
+class Item:
+    __slots__ = ("__dict__", "__weakref__", "_checked")
+
+    def __post_init__(self) -> None:
+        self._checked: tuple | None = None
+        self._check_again()
+
+    def check(self) -> None:
+        raise NotImplementedError
+
+    def _check_again(self) -> None:
+        """Skips the work if every field is the same object as before, and cannot have changed."""
+        values = self.__dict__.values()
+        if self._checked is None or not all(map(operator.is_, values, self._checked)):
+            self.check()
+            is_fixed = all(type(v) in _FIXED or isinstance(v, Collider) for v in values)
+            self._checked = tuple(values) if is_fixed else None
+
+    def _vary(self, *fields: str, width: int = 1, least: float = -math.inf) -> None:
+        for field in fields:
+            value = getattr(self, field)
+            if not (
+                type(value) is float
+                and width == 1
+                and least <= value
+                and abs(value) < checks.LARGEST
+            ):
+                setattr(self, field, varying(str(self), field, value, width, least))
+
+    def _fix(self, check: Any, *fields: str, optional: bool = False) -> None:
+        for field in fields:
+            value = getattr(self, field)
+            if value is not None or not optional:
+                setattr(self, field, check(str(self), field, value))
+
+    def _expect(self, kind: Any, wanted: str, *fields: str) -> None:
+        for field in fields:
+            if not isinstance(getattr(self, field), kind):
+                checks.refuse(type(self).__name__, field, wanted, getattr(self, field))
+
+
+@dataclass(eq=False, kw_only=True)
+class Collider(Item):
+    """What a body or an anchor touches others with. It meets those that share one of its groups.
+
+    With a `contact_stiffness` K it is soft: it pushes with K × overlap, and has no friction.
+    """
+
+    shape: Any = None
+    friction: float = 0.5
+    restitution: float = 0.0
+    collision_groups: Any = (0,)
+    contact_stiffness: float | None = None
+
+    def _check_surface(self, kind: type, wanted: str) -> None:
+        name = str(self)
+        self.friction = checks.scalar(name, "friction", self.friction, 0.0)
+        self.restitution = checks.scalar(name, "restitution", self.restitution, 0.0)
+        if self.restitution > 1:
+            checks.refuse(name, "restitution", "from 0 to 1", self.restitution)
+        if self.shape is None:
+            return
+        if not isinstance(self.shape, kind):
+            checks.refuse(name, "shape", wanted, type(self.shape).__name__)
+        self.shape.check(name)
+        self._fix(checks.positive, "contact_stiffness", optional=True)
+        groups = self.collision_groups
+        if not isinstance(groups, tuple | list | set | range) or not all(
+            g in range(32) for g in groups
+        ):
+            checks.refuse(name, "collision_groups", "some whole numbers from 0 to 31", groups)
+
+
+def group_mask(collider: Collider) -> int:
+    return sum({1 << int(group) for group in collider.collision_groups})
+
+
+@dataclass(eq=False)
+class Anchor(Collider):
+    """A body that the simulation does not move."""
+
+    name: str = "anchor"
+    _: KW_ONLY
+    position: Varying = ZERO
+    orientation: Varying = UNTURNED
+
+    def __str__(self) -> str:
+        return f'Anchor "{self.name}"'
+
+    def check(self) -> None:
+        self._vary("position", width=3)
+        self._vary("orientation", width=4)
+        self._check_surface(Shape, "a shape, such as a Plane, a Box or a Mesh")
+
+
+WORLD = Anchor("world")
+
+
+@dataclass(eq=False)
+class Body(Collider):
+    """A rigid body. `position` is its centre of mass; `inertia` is about it, in its own axes.
+
+    Until `release_time` it stays on `position` and `orientation`, which may then be tracks. It
+    leaves them with their velocity plus its own. Its locks are along and about the world's axes.
+    """
+
+    name: str = "body"
+    _: KW_ONLY
+    mass: float = 1.0
+    inertia: Any = None
+    position: Varying = ZERO
+    orientation: Varying = UNTURNED
+    velocity: Any = ZERO
+    angular_velocity: Any = ZERO
+    angular_momentum: Any = None
+    linear_damping: Varying = 0.0
+    angular_damping: Varying = 0.0
+    drag: Varying = 0.0
+    attracts: bool = True
+    release_time: float | None = None
+    locked_shifts: Any = (False, False, False)
+    locked_turns: Any = (False, False, False)
+
+    def __str__(self) -> str:
+        return f'Body "{self.name}"'
+
+    def check(self) -> None:
+        self._fix(checks.positive, "mass")
+        self._check_surface(Solid, "a Sphere, Box, Capsule, Cylinder or Hull")
+        if self.inertia is not None:
+            self.inertia = checks.inertia(str(self), self.inertia)
+        self._vary("position", width=3)
+        self._vary("orientation", width=4)
+        self._fix(checks.components, "velocity", "angular_velocity")
+        self._fix(checks.switches, "locked_shifts", "locked_turns")
+        self._fix(checks.components, "angular_momentum", optional=True)
+        self._vary("linear_damping", "angular_damping", "drag", least=0.0)
+        if self.angular_momentum is not None and any(self.angular_velocity):
+            raise SceneError(f"{self}: give angular_velocity or angular_momentum, not both.")
+        if self.release_time is None:
+            for field in ("position", "orientation"):
+                if isinstance(getattr(self, field), Track):
+                    raise SceneError(f"{self}: {field} can be a track only with a release_time.")
+        elif self.release_time != math.inf:
+            self.release_time = checks.scalar(str(self), "release_time", self.release_time, 0.0)
+
+
+@dataclass(eq=False)
+class Link(Item):
+    """A spring, a damper or any mix of them between two bodies or anchors.
+
+    With `twist`, it acts on B's turn about `axis`, which is fixed in A: lengths are then angles
+    in radians that count whole turns, and tensions are torques.
+    """
+
+    a: Body | Anchor
+    b: Body | Anchor
+    _: KW_ONLY
+    name: str = ""
+    point_a: Any = ZERO
+    point_b: Any = ZERO
+    axis: Any = None
+    twist: bool = False
+    rest_length: Varying = None
+    stiffness: Varying = 0.0
+    quadratic_stiffness: Varying = 0.0
+    cubic_stiffness: Varying = 0.0
+    curve: Any = None
+    preload: Varying = 0.0
+    damping: Varying = 0.0
+    rebound_damping: Varying = None
+    series_stiffness: Varying = 0.0
+    series_damping: Varying = 0.0
+    pull_only: bool = False
+    min_length: Varying = None
+    max_length: Varying = None
+    stop_stiffness: Varying = 1e4
+    stop_damping: Varying = 0.0
+    break_force: Varying = None
+    break_stretch: Varying = None
+    enabled: Varying = 1.0
+    collide: bool = True
+
+    def __str__(self) -> str:
+        return (
+            f'Link "{self.name}"' if self.name else f'Link from "{self.a.name}" to "{self.b.name}"'
+        )
+
+    def check(self) -> None:
+        self._expect(Body | Anchor, "a Body or an Anchor", "a", "b")
+        if self.a is self.b:
+            raise SceneError(f"{self}: a and b are the same. Give it two different ends.")
+        self._fix(checks.components, "point_a", "point_b")
+        self._fix(checks.unit, "axis", optional=not self.twist)
+        self._check_spring()
+        self._vary("damping", "series_stiffness", "series_damping", "enabled", least=0.0)
+        self._vary("stop_stiffness", "stop_damping", least=0.0)
+        shortest = 0.0 if self.axis is None else -math.inf
+        for field, least in (
+            ("rest_length", shortest),
+            ("min_length", shortest),
+            ("max_length", shortest),
+            ("rebound_damping", 0.0),
+            ("break_force", 1 / checks.LARGEST),
+            ("break_stretch", 1 / checks.LARGEST),
+        ):
+            if getattr(self, field) is not None:
+                self._vary(field, least=least)
+        if self.series_stiffness != 0.0 and self.series_damping == 0.0:
+            checks.refuse(str(self), "series_damping", "above zero beside series_stiffness", 0.0)
+        least, greatest = self.min_length, self.max_length
+        if isinstance(least, float) and isinstance(greatest, float) and least > greatest:
+            checks.refuse(str(self), "min_length", f"at most max_length ({greatest:g})", least)
+
+    def _check_spring(self) -> None:
+        terms = ("stiffness", "quadratic_stiffness", "cubic_stiffness")
+        self._vary(*terms, "preload")
+        # One term may soften another, as in Duffing's spring. Alone, a negative one only runs away.
+        values = [getattr(self, term) for term in terms]
+        if self.curve is None and not any(
+            (value.values.min() if isinstance(value, Track) else value) > 0 for value in values
+        ):
+            self._vary(*terms, least=0.0)
+        if self.curve is not None:
+            wanted = "two or more (stretch, tension) points"
+            self.curve = checks.array(str(self), "curve", self.curve, wanted)
+            if self.curve.shape[1:] != (2,) or len(self.curve) < 2:
+                checks.refuse(str(self), "curve", wanted, self.curve.tolist())
+            checks.rising(str(self), "the curve's stretches", self.curve[:, 0])
+
+
+@dataclass(eq=False)
+class Load(Item):
+    """A force at a body's centre of mass and a torque, in world axes or, if asked, the body's."""
+
+    body: Body
+    _: KW_ONLY
+    force: Varying = ZERO
+    torque: Varying = ZERO
+    body_axes: bool = False
+
+    def __str__(self) -> str:
+        return f'Load on "{self.body.name}"'
+
+    def check(self) -> None:
+        self._expect(Body, "a Body", "body")
+        self._vary("force", "torque", width=3)
+
+
+@dataclass(eq=False, kw_only=True)
+class Steering(Item):
+    """Sums the soft contacts that a body would feel if all radii were `sensing` times as large.
+
+    If that force is over `threshold` newtons, the thrust points `turn` radians counter-clockwise
+    from it, about `axis`. Otherwise the thrust keeps its heading.
+    """
+
+    sensing: float = 2.0
+    turn: float = math.pi / 2
+    threshold: float = 0.01
+    axis: Any = (0.0, 0.0, 1.0)
+
+    def __str__(self) -> str:
+        return "Steering"
+
+    def check(self) -> None:
+        for field, least in (("sensing", 1.0), ("turn", -math.inf), ("threshold", 0.0)):
+            setattr(self, field, checks.scalar(str(self), field, getattr(self, field), least))
+        self._fix(checks.unit, "axis")
+
+
+@dataclass(eq=False)
+class Thrust(Item):
+    """A force of `size` newtons along `direction`, which may have any length.
+
+    With `steering`, `direction` is only the heading at the start, in world axes.
+    """
+
+    body: Body
+    _: KW_ONLY
+    size: Varying = 1.0
+    direction: Varying = (1.0, 0.0, 0.0)
+    body_axes: bool = False
+    steering: Steering | None = None
+
+    def __str__(self) -> str:
+        return f'Thrust on "{self.body.name}"'
+
+    def check(self) -> None:
+        self._expect(Body, "a Body", "body")
+        self._vary("size")
+        self._vary("direction", width=3)
+        if not isinstance(self.direction, Track):
+            checks.unit(str(self), "direction", self.direction)
+        if self.steering is not None:
+            self._expect(Steering, "a Steering", "steering")
+            self.steering.check()
+            if self.body_axes or isinstance(self.direction, Track):
+                raise SceneError(f"{self}: steering needs a constant direction in world axes.")
+            if not hasattr(self.body.shape, "radius") or self.body.contact_stiffness is None:
+                raise SceneError(f"{self}: steering needs a round shape with a contact_stiffness.")

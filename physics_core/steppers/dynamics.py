@@ -1,0 +1,169 @@
+"""The equations of motion: from a state vector to its rate of change."""
+
+from ..constraints.joint_forces import close_gaps, hold_accelerations, hold_velocities
+from ..constraints.joint_modes import switch_modes, was_jolted
+from ..constraints.row_algebra import inertia_of
+from ..forces.attraction import attract_all
+from ..forces.links import pull_links, snap_links
+from ..kernels.primitives import (
+    Array,
+    add_at,
+    each,
+    kernel,
+    number,
+    quaternion,
+    quaternion_at,
+    vector,
+    vector_at,
+)
+from ..laws import forces, rotation
+from ..laws.vectors import (
+    add,
+    choose,
+    choose_turn,
+    masked,
+    normalise,
+    put_quaternion,
+    put_quaternion_at,
+    put_vector,
+    put_vector_at,
+    rotate,
+    scale,
+)
+from ..model.inputs import play_channels
+from ..model.tables import (
+    BODY,
+    BODY_INDEX,
+    BOUNDS,
+    GUIDE,
+    ISLAND,
+    LOAD,
+    MOTION,
+    WRENCH,
+    Model,
+    State,
+    Work,
+)
+
+_MOST_IMPACTS = 20
+
+
+@kernel
+def place_nodes(model: Model, work: Work, first: int, stop: int, now: Array) -> None:
+    """Put bodies where the state has them, then guided nodes where their tracks have them."""
+    node, guide, bounds = work.node, model.guide, model.bounds
+    for b in each(bounds[BOUNDS.body, first], bounds[BOUNDS.body, stop]):
+        at = model.body_index[BODY_INDEX.state, b]
+        put_vector(node, MOTION.position, b, vector_at(now, at + MOTION.position))
+        put_vector(node, MOTION.velocity, b, vector_at(now, at + MOTION.velocity))
+        put_vector(work.wrench, WRENCH.force, b, (0.0, 0.0, 0.0))
+        if not model.uses.turns:
+            continue
+        orientation = normalise(quaternion_at(now, at + MOTION.orientation))
+        momentum = vector_at(now, at + MOTION.spin)
+        if model.uses.lopsided:
+            spin = rotation.spin_of(orientation, momentum, inertia_of(model.body, b))
+        else:
+            spin = scale(momentum, number(model.body, BODY.inertia_mean, b))
+        put_quaternion(node, MOTION.orientation, b, orientation)
+        put_vector(node, MOTION.spin, b, spin)
+        put_vector(work.wrench, WRENCH.torque, b, (0.0, 0.0, 0.0))
+
+    for g in each(bounds[BOUNDS.guide, first], bounds[BOUNDS.guide, stop]):
+        n, free = model.guide_node[g], number(guide, GUIDE.free, g) > 0.0
+        turn = quaternion(guide, GUIDE.orientation, g)
+        spin = rotation.spin_from_rate(turn, quaternion(guide, GUIDE.orientation_rate, g))
+        turn = choose_turn(free, quaternion(node, MOTION.orientation, n), normalise(turn))
+        put_quaternion(node, MOTION.orientation, n, turn)
+        for row, held in (
+            (MOTION.position, vector(guide, GUIDE.position, g)),
+            (MOTION.velocity, vector(guide, GUIDE.velocity, g)),
+            (MOTION.spin, spin),
+        ):
+            put_vector(node, row, n, choose(free, vector(node, row, n), held))
+
+
+@kernel
+def _apply_loads(model: Model, work: Work, first: int, stop: int) -> None:
+    load = model.load
+    for i in each(model.bounds[BOUNDS.load, first], model.bounds[BOUNDS.load, stop]):
+        b = model.load_body[i]
+        push = forces.thrust(number(load, LOAD.thrust, i), vector(load, LOAD.direction, i))
+        force, torque = add(vector(load, LOAD.force, i), push), vector(load, LOAD.torque, i)
+        turns, turn = (
+            number(load, LOAD.body_axes, i) > 0.0,
+            quaternion(work.node, MOTION.orientation, b),
+        )
+        add_at(work.wrench, WRENCH.force, b, choose(turns, rotate(turn, force), force))
+        add_at(work.wrench, WRENCH.torque, b, choose(turns, rotate(turn, torque), torque))
+
+
+@kernel
+def _accelerate(model: Model, work: Work, first: int, stop: int, now: Array, slope: Array) -> None:
+    """Newton's and Euler's laws: dv/dt = F/m + g, and dL/dt = τ."""
+    body, world = model.body, model.island
+    for b in each(model.bounds[BOUNDS.body, first], model.bounds[BOUNDS.body, stop]):
+        at, g = model.body_index[BODY_INDEX.state, b], model.body_index[BODY_INDEX.island, b]
+        mass, free = number(body, BODY.mass, b), number(body, BODY.free, b)
+        velocity = vector(work.node, MOTION.velocity, b)
+        force = vector(work.wrench, WRENCH.force, b)
+        if model.uses.resistance:
+            air = number(world, ISLAND.air_density, g) * number(body, BODY.drag, b)
+            linear = number(body, BODY.linear_damping, b)
+            force = add(force, forces.drag(velocity, vector(world, ISLAND.wind, g), air))
+            force = add(force, forces.damping(scale(velocity, mass), linear))
+        acceleration = add(scale(force, 1.0 / mass), vector(world, ISLAND.gravity, g))
+        if model.uses.locks:
+            acceleration = masked(acceleration, vector(body, BODY.mobility, b))
+        put_vector_at(slope, at + MOTION.position, scale(velocity, free))
+        put_vector_at(slope, at + MOTION.velocity, scale(acceleration, free))
+        if not model.uses.turns:
+            continue
+        torque, spin = vector(work.wrench, WRENCH.torque, b), vector(work.node, MOTION.spin, b)
+        if model.uses.resistance:
+            turn = quaternion(work.node, MOTION.orientation, b)
+            momentum = rotation.momentum_of(turn, spin, inertia_of(body, b))
+            torque = add(torque, forces.damping(momentum, number(body, BODY.angular_damping, b)))
+        turning = rotation.orientation_rate(
+            quaternion_at(now, at + MOTION.orientation), scale(spin, free)
+        )
+        put_quaternion_at(slope, at + MOTION.orientation, turning)
+        put_vector_at(slope, at + MOTION.spin, scale(torque, free))
+
+
+@kernel
+def apply_forces(model: Model, work: Work, first: int, stop: int, now: Array, slope: Array) -> None:
+    """Fill `slope` as if there were no joints, for nodes that have been placed."""
+    pull_links(model, work, first, stop, now, slope)
+    _apply_loads(model, work, first, stop)
+    if first <= model.attracting_island < stop:
+        attract_all(model, work)
+    _accelerate(model, work, first, stop, now, slope)
+
+
+@kernel
+def evaluate(model: Model, work: Work, first: int, stop: int, now: Array, slope: Array) -> None:
+    """Fill `slope` with the rate of change of `now` for a run of islands, at `TRIAL.time`."""
+    play_channels(model, work, first, stop)
+    place_nodes(model, work, first, stop, now)
+    if model.uses.joints:
+        hold_velocities(model, work, first, stop)
+    apply_forces(model, work, first, stop, now, slope)
+    if model.uses.joints or model.uses.dampers:
+        hold_accelerations(model, work, first, stop, now, slope)
+
+
+@kernel
+def find_slope(model: Model, state: State, work: Work, first: int, stop: int) -> None:
+    """Evaluate the state itself, closing its joints and breaking each link that is at its limit."""
+    changed, tries = True, 0
+    while changed:
+        evaluate(model, work, first, stop, state.vector, state.slope)
+        tries += 1
+        changed = model.uses.modes and switch_modes(model, state, work, first, stop, tries == 1)
+        if model.uses.joints and not changed:
+            changed = close_gaps(model, state, work, first, stop, tries)
+            if model.uses.modes and tries < _MOST_IMPACTS:
+                changed = changed or was_jolted(model, work, first, stop)
+        if model.uses.breaking and not changed:
+            changed = snap_links(model, state, work, first, stop)

@@ -1,0 +1,1 @@
+"""Steps of one length, with contacts and joints as impulses."""

@@ -1,0 +1,296 @@
+"""The parts of a fixed step that move bodies: between the state vector and the solver's speeds."""
+
+from ...constraints.row_algebra import inertia_of
+from ...impulses.rows import keep_rows
+from ...impulses.stiff_links import keep_links
+from ...impulses.warm_start import remember
+from ...kernels.primitives import (
+    Array,
+    any_of,
+    each,
+    kernel,
+    number,
+    quaternion,
+    quaternion_at,
+    raise_at,
+    span,
+    vector,
+    vector_at,
+    where,
+)
+from ...laws.rotation import coast, momentum_of, spin_between, spin_of
+from ...laws.vectors import (
+    add,
+    choose,
+    choose_turn,
+    dot,
+    larger,
+    magnitude,
+    multiply,
+    norm,
+    normalise,
+    put_quaternion,
+    put_quaternion_at,
+    put_vector,
+    put_vector_at,
+    scale,
+    smaller,
+    subtract,
+    turn_by,
+)
+from ...model.contact_tables import Shapes
+from ...model.impulse_tables import BEFORE, FREE, NOW, SHIFT, Held, Items, Pace, Rigs
+from ...model.tables import (
+    BODY,
+    BODY_INDEX,
+    BOUNDS,
+    CLOCK,
+    CREEP,
+    DIVERGED,
+    GUIDE,
+    ISLAND,
+    LINK,
+    LINK_INDEX,
+    LOAD,
+    MOTION,
+    READING,
+    TORN,
+    TRIAL,
+    TURNS,
+    Model,
+    State,
+    Work,
+)
+from ..progress import FARTHEST
+
+_STILL = 1e-3  # of the speed that gravity gives in one step
+_STILL_SECONDS = 0.25
+_TEAR, _TEAR_SECONDS = 0.01, 0.05  # a joint is torn when this share of a body wide for so long
+_FOR_EVER = 1e30
+
+
+@kernel
+def look_ahead(model: Model, rigs: Rigs, first: int, stop: int) -> None:
+    """Keep the guides' poses, which have just been read for the end of the step."""
+    for g in each(model.bounds[BOUNDS.guide, first], model.bounds[BOUNDS.guide, stop]):
+        n, turn = model.guide_node[g], normalise(quaternion(model.guide, GUIDE.orientation, g))
+        put_vector(rigs.next_node, MOTION.position, n, vector(model.guide, GUIDE.position, g))
+        put_quaternion(rigs.next_node, MOTION.orientation, n, turn)
+
+
+@kernel
+def start_speeds(
+    model: Model, work: Work, rigs: Rigs, items: Items, first: int, stop: int, step: float
+) -> None:
+    """A guided node gets the speeds that take it to its next pose, whatever corners lie between."""
+    bounds, speeds, node = model.bounds, items.speeds, work.node
+    before, motion = speeds[BEFORE], node[MOTION.velocity :]
+    for k in span(0, 6):
+        for b in span(bounds[BOUNDS.body, first], bounds[BOUNDS.body, stop]):
+            before[k, b], speeds[SHIFT, k, b] = motion[k, b], 0.0
+    for g in each(bounds[BOUNDS.guide, first], bounds[BOUNDS.guide, stop]):
+        n, free = model.guide_node[g], number(model.guide, GUIDE.free, g) > 0.0
+        way = subtract(vector(rigs.next_node, MOTION.position, n), vector(node, MOTION.position, n))
+        turn = quaternion(rigs.next_node, MOTION.orientation, n)
+        spin = spin_between(quaternion(node, MOTION.orientation, n), turn, step)
+        for row, chord in ((0, scale(way, 1.0 / step)), (3, spin)):
+            chord = choose(free, vector(before, row, n), chord)
+            for kind in (BEFORE, FREE, NOW):
+                put_vector(speeds[kind], row, n, chord)
+
+
+@kernel
+def free_speeds(model: Model, work: Work, speeds: Array, first: int, stop: int) -> None:
+    """What the forces alone would give, as `Work.vector` has it."""
+    for b in each(model.bounds[BOUNDS.body, first], model.bounds[BOUNDS.body, stop]):
+        at, free = model.body_index[BODY_INDEX.state, b], number(model.body, BODY.free, b) > 0.0
+        momentum = vector_at(work.vector, at + MOTION.spin)
+        if model.uses.lopsided:
+            spin = spin_of(
+                quaternion(work.node, MOTION.orientation, b), momentum, inertia_of(model.body, b)
+            )
+        else:
+            spin = scale(momentum, number(model.body, BODY.inertia_mean, b))
+        put_vector(
+            speeds,
+            0,
+            b,
+            choose(free, vector_at(work.vector, at + MOTION.velocity), vector(speeds, 0, b)),
+        )
+        spin = scale(spin, number(model.body, BODY.agility, b))
+        put_vector(speeds, 3, b, choose(free, spin, vector(speeds, 3, b)))
+
+
+@kernel
+def drift(
+    model: Model,
+    state: State,
+    work: Work,
+    items: Items,
+    first: int,
+    stop: int,
+    solved: bool,
+    step: float,
+) -> None:
+    """Complete `Work.vector` with the new poses."""
+    after, trial, now, shift = work.vector, work.trial, items.speeds[NOW], items.speeds[SHIFT]
+    for b in each(model.bounds[BOUNDS.body, first], model.bounds[BOUNDS.body, stop]):
+        at, free = model.body_index[BODY_INDEX.state, b], number(model.body, BODY.free, b)
+        position = vector_at(state.vector, at + MOTION.position)
+        turn, inertia = (
+            quaternion_at(state.vector, at + MOTION.orientation),
+            inertia_of(model.body, b),
+        )
+        velocity, momentum = (
+            vector_at(after, at + MOTION.velocity),
+            vector_at(after, at + MOTION.spin),
+        )
+        if solved:
+            velocity = choose(free > 0.0, vector(now, 0, b), velocity)
+            if model.uses.lopsided:
+                momentum = choose(
+                    free > 0.0, momentum_of(turn, vector(now, 3, b), inertia), momentum
+                )
+            else:
+                momentum = choose(
+                    free > 0.0, scale(vector(now, 3, b), 1.0 / inertia.mean), momentum
+                )
+            put_vector_at(after, at + MOTION.velocity, velocity)
+            put_vector_at(after, at + MOTION.spin, momentum)
+            position = add(position, vector(shift, 0, b))
+            if any_of(norm(vector(shift, 3, b)) > 0.0):
+                turn = multiply(turn_by(vector(shift, 3, b)), turn)
+        position = add(position, scale(velocity, step * free))
+        spins = any_of(dot(momentum, momentum) != 0.0)
+        if spins and model.uses.lopsided:
+            turn = coast(turn, momentum, inertia, step * free)
+        elif spins:
+            turn = multiply(turn_by(scale(momentum, step * free * inertia.mean)), turn)
+        put_vector_at(after, at + MOTION.position, position)
+        put_quaternion_at(after, at + MOTION.orientation, normalise(turn))
+        state.blame[b] = lost = where(norm(position) + magnitude(turn) < FARTHEST, 0.0, 1.0)
+        raise_at(trial, TRIAL.error, model.body_index[BODY_INDEX.island, b], lost)
+
+
+@kernel
+def place_next(model: Model, work: Work, rigs: Rigs, first: int, stop: int) -> None:
+    node = rigs.next_node
+    for b in each(model.bounds[BOUNDS.body, first], model.bounds[BOUNDS.body, stop]):
+        at, free = model.body_index[BODY_INDEX.state, b], number(model.body, BODY.free, b) > 0.0
+        position, turn = (
+            vector_at(work.vector, at),
+            quaternion_at(work.vector, at + MOTION.orientation),
+        )
+        put_vector(
+            node, MOTION.position, b, choose(free, position, vector(node, MOTION.position, b))
+        )
+        put_quaternion(
+            node,
+            MOTION.orientation,
+            b,
+            choose_turn(free, turn, quaternion(node, MOTION.orientation, b)),
+        )
+
+
+@kernel
+def finish(model: Model, state: State, work: Work, first: int, stop: int, step: float) -> bool:
+    """Add the links' memory to `Work.vector`. False if an island has had to be stopped."""
+    after, trial, bounds = work.vector, work.trial, model.bounds
+    if model.uses.memory:
+        for i in each(model.bounds[BOUNDS.link, first], model.bounds[BOUNDS.link, stop]):
+            at, slope = model.link_index[LINK_INDEX.memory, i], work.stages[0]
+            angle = number(work.reading, READING.length, i) * number(model.link, LINK.twist, i)
+            after[at + CREEP] = state.vector[at + CREEP] + step * slope[at + CREEP]
+            after[at + TURNS] = angle + step * slope[at + TURNS]
+    stopped = False
+    for g in each(first, stop):
+        # A blow may open a joint for a moment. Only an anchor that moves can keep it open.
+        dragged = bounds[BOUNDS.guide, :-1][g] < bounds[BOUNDS.guide, 1:][g]
+        gaping = dragged & (number(trial, TRIAL.gap, g) > _TEAR)
+        trial[TRIAL.gaping, g] = lasted = where(
+            gaping, number(state.clock, CLOCK.gaping, g) + step, 0.0
+        )
+        torn = where(lasted > _TEAR_SECONDS, TORN, 0)
+        state.clock[CLOCK.failure, g] = failure = where(
+            number(trial, TRIAL.error, g) > 0.0, DIVERGED, torn
+        )
+        stopped = stopped or any_of(failure > 0)
+    return not stopped
+
+
+@kernel
+def _is_still(model: Model, work: Work, items: Items, g: int, step: float) -> bool:
+    least = _STILL * step * norm(vector(model.island, ISLAND.gravity, g))
+    now, shift = items.speeds[NOW], items.speeds[SHIFT]
+    for b in each(model.bounds[BOUNDS.body, g], model.bounds[BOUNDS.body, g + 1]):
+        speed = norm(vector(now, 0, b)) + norm(vector(now, 3, b)) * number(
+            model.body, BODY.radius, b
+        )
+        if any_of(speed + norm(vector(shift, 0, b)) / step >= least):
+            return False
+    return True
+
+
+@kernel
+def _doze(
+    model: Model, state: State, work: Work, rigs: Rigs, items: Items, g: int, step: float
+) -> None:
+    """Bodies that lie still with no animated input will do so for ever, in one last step."""
+    bounds, clock = model.bounds, state.clock
+    if bounds[BOUNDS.channel, g] < bounds[BOUNDS.channel, g + 1]:
+        return
+    clock[CLOCK.still, g] = (
+        clock[CLOCK.still, g] + step if _is_still(model, work, items, g, step) else 0.0
+    )
+    if clock[CLOCK.still, g] > _STILL_SECONDS:
+        clock[CLOCK.end, g] = _FOR_EVER
+        for k in span(bounds[BOUNDS.state, g], bounds[BOUNDS.state, g + 1]):
+            state.dense[0, k] *= 1.0 - rigs.is_rate[k]
+            state.dense[1, k] = 0.0
+
+
+@kernel
+def commit(
+    model: Model,
+    state: State,
+    work: Work,
+    rigs: Rigs,
+    items: Items,
+    shapes: Shapes,
+    held: Held,
+    islands: tuple[int, int],
+    contacts: int,
+    pace: Pace,
+) -> None:
+    """Take the step, and keep a straight line through it."""
+    (first, stop), clock, dense = islands, state.clock, state.dense
+    whole = pace.step / pace.kick
+    for k in span(model.bounds[BOUNDS.state, first], model.bounds[BOUNDS.state, stop]):
+        change = work.vector[k] - state.vector[k]
+        start = state.vector[k]
+        if pace.leaps:
+            # The new velocity is that of mid-step. Its slope is the lesser of this step's and the
+            # last one's, which is right for smooth motion and does not overshoot at an impact.
+            last = state.slope[k] if whole == 1.0 else pace.step * work.stages[0, k]
+            state.slope[k] = gain = whole * change
+            gain = smaller(larger(gain, smaller(last, 0.0)), larger(last, 0.0))
+            start = where(rigs.is_rate[k] > 0.0, work.vector[k] - 0.5 * gain, start)
+            change = where(rigs.is_rate[k] > 0.0, gain, change)
+        dense[0, k], dense[1, k] = start, change
+        dense[2, k] = dense[3, k] = dense[4, k] = 0.0
+        state.vector[k] = work.vector[k]
+    keep_rows(model, work, held, first, stop, pace.kick)
+    keep_links(work, rigs, held, first, stop)
+    if first <= shapes.island < stop:
+        remember(items, contacts, held, whole)
+        for k in each(0, shapes.steered.shape[1]):
+            put_vector(held.heading, 0, k, vector(model.load, LOAD.direction, shapes.steered[0, k]))
+    if pace.frozen:
+        return
+    for g in each(first, stop):
+        clock[CLOCK.steps, g] += 1.0
+        clock[CLOCK.gaping, g] = work.trial[TRIAL.gaping, g]
+        clock[CLOCK.start, g] = clock[CLOCK.end, g]
+        clock[CLOCK.end, g] = clock[CLOCK.origin, g] + clock[CLOCK.steps, g] / clock[CLOCK.rate, g]
+    if contacts > 0 and pace.leaps and stop - first == 1:
+        _doze(model, state, work, rigs, items, first, pace.step)

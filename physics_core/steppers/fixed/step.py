@@ -1,0 +1,152 @@
+"""Semi-implicit Euler at a fixed rate: velocity first, then position with the new velocity.
+
+Unless the user chose the rate, the first kick lasts half a step. That makes it the leapfrog method,
+which is of second order. A step changes the state only once nothing can make it start over.
+"""
+
+import numpy as np
+
+from ...contact.motion import place_shapes, widen_margins
+from ...contact.soft import press_balls, steer
+from ...forces.links import snap_links
+from ...impulses.collide import collide
+from ...impulses.geometric_stiffness import (
+    brace_bodies,
+    brace_links,
+    expect_loads,
+    find_loads,
+    keep_loads,
+)
+from ...impulses.items import copy_speeds
+from ...impulses.rows import aim_again, factorise_rigs, joint_terms, meet_targets
+from ...impulses.solve import solve_items
+from ...impulses.stiff_links import link_terms, read_links
+from ...kernels.primitives import each, kernel, span, vector
+from ...laws.vectors import norm
+from ...model.contact_tables import Shapes
+from ...model.impulse_tables import BEFORE, FREE, NOW, RIG_BOUNDS, Held, Items, Pace, Rigs
+from ...model.inputs import open_interval, play_channels
+from ...model.tables import BOUNDS, CLOCK, ISLAND, TRIAL, Model, State, Work
+from ..dynamics import apply_forces, place_nodes
+from .motion import commit, drift, finish, free_speeds, look_ahead, place_next, start_speeds
+
+DONE, PAUSED, STOPPED, NEEDS_PAIRS, NEEDS_ROOM = range(5)
+_MOST_THROWS = 3
+_MOST_AIMS = 4
+
+
+@kernel
+def _read_inputs(
+    model: Model, state: State, work: Work, first: int, stop: int, time: float
+) -> None:
+    for g in each(first, stop):
+        work.trial[TRIAL.time, g] = time
+        work.trial[TRIAL.gap, g] = work.trial[TRIAL.error, g] = 0.0
+    open_interval(model, state, work, first, stop)
+    play_channels(model, work, first, stop)
+
+
+def advance(
+    model: Model,
+    state: State,
+    work: Work,
+    rigs: Rigs,
+    items: Items,
+    shapes: Shapes,
+    held: Held,
+    islands: tuple[int, int],
+    until: float,
+    most_steps: int,
+    frozen: bool,
+) -> tuple[int, int]:
+    """Step a run of islands that share one clock. Returns why it ended, and the steps left.
+
+    The step is no function of its own, as each level of calls compiles all below it once more.
+    """
+    (first, stop), bounds, speeds, clock = islands, model.bounds, items.speeds, state.clock
+    step, leaps = 1.0 / float(clock[CLOCK.rate, first]), model.steps_per_second == 0.0
+    now, slope, throws = state.vector, work.stages[0], 0
+    collides, bounded = first <= shapes.island < stop, rigs.bounds[RIG_BOUNDS.bounded]
+    has_rows = bounds[BOUNDS.row, first] < bounds[BOUNDS.row, stop]
+    while clock[CLOCK.end, first] <= until:
+        if most_steps == 0:
+            return PAUSED, 0
+        starts = leaps and clock[CLOCK.steps, first] == 0.0 and not frozen
+        time, kick = clock[CLOCK.end, first], 0.5 * step if starts else step
+        pace = Pace(step, kick, leaps, frozen)
+        if (collides or has_rows) and bounds[BOUNDS.guide, first] < bounds[BOUNDS.guide, stop]:
+            _read_inputs(model, state, work, first, stop, time if frozen else time + step)
+            look_ahead(model, rigs, first, stop)
+        _read_inputs(model, state, work, first, stop, time)
+        place_nodes(model, work, first, stop, now)
+        if collides or has_rows:
+            start_speeds(model, work, rigs, items, first, stop, step)
+
+        contacts = 0
+        if collides:
+            sag = step**2 * norm(vector(model.island, ISLAND.gravity, shapes.island))
+            if not place_shapes(shapes, work.node, speeds[BEFORE], step, sag, throws == 0):
+                return NEEDS_PAIRS, most_steps
+            press_balls(shapes, work)
+            contacts = collide(shapes, work, items, pace, len(items.item) - len(rigs.bounded))
+            if contacts < 0:
+                return NEEDS_ROOM, most_steps
+            steer(shapes, model.load, held.heading)
+        if has_rows:
+            if throws == 0:
+                expect_loads(model, rigs, held, first, stop)
+            brace_bodies(model, rigs, first, stop, step)
+            if rigs.has_joints:
+                joint_terms(model, work, rigs, first, stop, pace)
+            link_terms(model, work, rigs, first, stop, now, pace)
+            brace_links(model, work, rigs, first, stop, now, pace)
+        apply_forces(model, work, first, stop, now, slope)
+        for k in span(bounds[BOUNDS.state, first], bounds[BOUNDS.state, stop]):
+            work.vector[k] = now[k] + slope[k] * (
+                kick if kick == step else step - kick * rigs.is_rate[k]
+            )
+
+        solves = has_rows or contacts > 0
+        if solves or collides:
+            free_speeds(model, work, speeds[FREE], first, stop)
+            rigged = has_rows and factorise_rigs(model, work, rigs, first, stop)
+            if rigged:
+                meet_targets(model, work, rigs, first, stop, speeds[FREE])
+            copy_speeds(
+                speeds[FREE], speeds[NOW], bounds[BOUNDS.body, first], bounds[BOUNDS.body, stop]
+            )
+            for g in range(first, stop):
+                own = contacts if g == shapes.island else 0
+                if own or bounded[g] < bounded[g + 1]:
+                    solve_items(model, work, rigs, items, held, g, own, rigged, pace)
+            if (
+                collides
+                and throws < _MOST_THROWS
+                and widen_margins(shapes, speeds[BEFORE], speeds[NOW], step)
+            ):
+                throws += 1
+                continue
+        widest = np.inf
+        for tries in range(_MOST_AIMS, -1, -1):
+            drift(model, state, work, items, first, stop, solves, step)
+            if not (has_rows and rigs.has_joints):
+                break
+            place_next(model, work, rigs, first, stop)
+            before, widest = widest, aim_again(model, work, rigs, first, stop, pace)
+            if not 0.0 < widest < 0.5 * before or tries == 0:
+                break
+            meet_targets(model, work, rigs, first, stop, speeds[NOW])
+        read_links(model, work, rigs, first, stop, now, speeds[NOW], pace)
+        if has_rows and find_loads(model, work, rigs, first, stop, pace) and throws < _MOST_THROWS:
+            throws += 1
+            continue
+        if model.uses.breaking and not frozen and snap_links(model, state, work, first, stop):
+            throws = 0
+            continue
+        if not finish(model, state, work, first, stop, step):
+            return STOPPED, most_steps
+        if has_rows:
+            keep_loads(model, rigs, held, first, stop)
+        commit(model, state, work, rigs, items, shapes, held, islands, contacts, pace)
+        throws, most_steps = 0, most_steps - 1
+    return DONE, most_steps

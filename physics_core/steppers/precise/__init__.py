@@ -1,0 +1,1 @@
+"""Steps whose length follows a tolerance."""

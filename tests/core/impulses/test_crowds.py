@@ -1,0 +1,76 @@
+"""So many contacts that the compiled backend sweeps them in batches."""
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+from theory import G
+
+import physics_core as pc
+from physics_core.runners.simulation import Simulation, copy_state
+
+pytestmark = pytest.mark.parametrize("each_backend", ["numba"], indirect=True)
+PLACES = [(3.0 * x, 3.0 * y) for x, y in np.ndindex(15, 15)]
+
+
+def floor(slope=0.0, **surface):
+    scene = pc.Scene((G * np.sin(slope), 0, -G * np.cos(slope)))
+    scene.add(pc.Anchor(shape=pc.Plane(), **surface))
+    return scene
+
+
+def box(scene, position, size=(1, 1, 1), **body):
+    return scene.add(pc.Body(position=position, shape=pc.Box(size), **body))
+
+
+@pytest.mark.parametrize("tied", [False, True])
+def test_loaded_sledges_slide_each_by_its_own_friction(tied):
+    scene, frictions = floor(0.5, friction=1), np.linspace(0.1, 0.4, len(PLACES))
+    sledges = [
+        box(scene, (*place, 0.2), (2, 1, 0.4), mass=2, friction=friction**2)
+        for place, friction in zip(PLACES, frictions, strict=True)
+    ]
+    loads = [
+        box(scene, (*place, 0.5), (0.7, 0.5, 0.2), orientation=(1, 0, 0, 0.1), friction=100)
+        for place in PLACES
+    ]
+    if tied:
+        scene.add(pc.Joint("fixed", sledges[0], loads[0]))
+    motion = pc.simulate(scene, [1])
+    expected = np.outer(G * (np.sin(0.5) - frictions * np.cos(0.5)) / 2, (1, 0, 0))
+    for bodies in (sledges, loads):
+        moved = [motion.position(body)[0] - body.position for body in bodies]
+        assert_allclose(moved, expected, atol=1e-3)
+
+
+def test_boxes_that_land_together_rebound_by_their_restitution():
+    scene = floor()
+    boxes = [box(scene, (*place, 1.5), restitution=0.8 * (k % 2)) for k, place in enumerate(PLACES)]
+    motion = pc.simulate(scene, [np.sqrt(2 / G) * 1.8])
+    heights = [motion.position(body)[0, 2] - 0.5 for body in boxes]
+    assert_allclose(heights, 0.64 * (np.arange(len(boxes)) % 2), atol=1e-3)
+
+
+def test_a_tray_that_touches_every_box_carries_them_all():
+    scene = floor(friction=0)
+    box(scene, (21, 21, 0.5), (50, 50, 1), mass=1000, velocity=(1, 0, 0))
+    boxes = [box(scene, (*place, 1.5), velocity=(1, 0, 0)) for place in PLACES]
+    motion = pc.simulate(scene, [0.25])
+    moved = [motion.position(body)[0] - body.position for body in boxes]
+    assert_allclose(moved, [(0.25, 0, 0)] * len(boxes), atol=1e-3)
+
+
+def test_a_falling_pile_gains_no_energy_and_resumes_exactly():
+    random, scene = np.random.default_rng(0), floor()
+    for place in np.ndindex(9, 9, 5):
+        box(scene, 1.8 * np.add(place, 0.5), orientation=random.normal(size=4))
+    simulation, energies, kept = Simulation(scene), [], []
+    progress = simulation.first_state()
+    for time in np.arange(11) / 4:
+        kept.append(copy_state(progress))
+        simulation.advance(progress, time, 1000)
+        last = simulation.observe(progress, time)
+        energies.append(sum(simulation.energy()))
+    assert np.diff(energies).max() < 1e-4 * energies[0] and last.position[:-2, 2].min() > 0.495
+    for again, state in ((simulation, kept[-3]), (Simulation(scene), kept[-2])):
+        again.advance(state, 2.5, 1000)
+        assert (again.observe(state, 2.5).position == last.position).all()
