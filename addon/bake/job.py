@@ -56,7 +56,7 @@ class Bake:
         frames = np.minimum(first + step * np.arange(count), last) * remapping(scene)
         self._frames = frames.astype(np.float32).astype(np.float64)
         self._keys: list[tuple[Any, Any, Any]] = []
-        self._session.doubt()
+        self._session.mark_for_check()
         self._session.refresh(scene)
         self._check(self._session)
         if not self.objects or self._session.plan is None:

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from . import stages
+from . import evaluation
 from .animation import animated_paths, has_plain_keys
 from .dependencies import Node, Part, is_rigid_body, node_drivers, upstream
 from .fitting import Array, fit_frame, fit_whole_frames, weights
@@ -75,22 +75,22 @@ class _Series:
 def _reader(scene: Any, route: Route, roots: list[Node], keep_edits: bool) -> Iterator[Callable]:
     """Gives a function from a frame to each root's numbers."""
     if route is Route.KEYS:
-        readers = [stages.key_reader(root) for root in roots]
+        readers = [evaluation.key_reader(root) for root in roots]
         yield lambda frame: [reader(frame) for reader in readers]
         return
     with open_stage(scene, roots, route, keep_edits) as go:
 
         def read_all(frame: float) -> list[list[float]]:
             graph = go(frame)
-            return [stages.read(root, graph) for root in roots]
+            return [evaluation.read(root, graph) for root in roots]
 
         yield read_all
 
 
 def open_stage(scene: Any, roots: list[Node], route: Route, keep_edits: bool = True) -> Any:
-    if route is Route.HELPER and stages.on_main_thread():
-        return stages.helper_stage(scene, roots, upstream(roots))
-    return stages.scene_stage(scene, upstream(roots), keep_edits)
+    if route is Route.HELPER and evaluation.on_main_thread():
+        return evaluation.helper_stage(scene, roots, upstream(roots))
+    return evaluation.scene_stage(scene, upstream(roots), keep_edits)
 
 
 class Samples:

@@ -7,8 +7,8 @@ import bpy
 from .body import BodySettings
 from .fields import group, hidden
 from .joint import JointSettings
-from .kept import BakeRecord, Displacement
 from .link import LinkSettings
+from .originals import BakeRecord, Displacement
 from .scene import SceneSettings
 from .view import ViewSettings
 

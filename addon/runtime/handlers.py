@@ -12,7 +12,7 @@ import bpy
 
 from ..bridge import displacement
 from ..bridge.dependencies import mark_as_moving
-from ..bridge.stages import is_stepping, on_main_thread
+from ..bridge.evaluation import is_stepping, on_main_thread
 from ..bridge.timeline import origin_of, remapping
 from ..problems import Problem, log
 from ..properties.access import has_settings, is_editable, role_of
@@ -117,7 +117,7 @@ def _take_hints(session: Session, scene: Any, graph: Any, all_meshes: bool = Fal
     except ReferenceError:
         changed = True
     if changed:
-        session.doubt()
+        session.mark_for_check()
     return bool(changed)
 
 
@@ -140,7 +140,7 @@ def _depsgraph_update_post(scene: Any, graph: Any) -> None:
     by_hand = _is_by_hand()
     with _guarded(scene) as session:
         if graph.id_type_updated("NODETREE") and session.shapes.forget_evaluated():
-            session.doubt()
+            session.mark_for_check()
         if graph.id_type_updated("MESH"):
             for mesh in [u.id.original for u in graph.updates if isinstance(u.id, bpy.types.Mesh)]:
                 lines.mend_points(mesh)

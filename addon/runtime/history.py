@@ -44,7 +44,7 @@ def plan_ahead(session: Session, scene: Any, frame: float, deadline: float = mat
     before = session.plan
     session.frame(scene, frame, deadline=-math.inf)
     if session.plan is not before:  # later inputs may refuse a part of what is shown
-        session.doubt()
+        session.mark_for_check()
         session.show(scene, max(deadline - time.monotonic(), 0.0))
         session.frame(scene, frame, deadline=-math.inf)
     return True

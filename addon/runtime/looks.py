@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 from mathutils import Vector
 
+from ..bridge.evaluation import on_main_thread
 from ..bridge.plan import Plan, SolidOf
-from ..bridge.stages import on_main_thread
 from ..bridge.survey import End, Survey
 from ..properties.access import is_baked, is_editable, is_link
 from ..visuals import lines

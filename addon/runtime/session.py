@@ -12,11 +12,11 @@ import numpy as np
 from ..bridge import displacement
 from ..bridge.dependencies import Node, upstream
 from ..bridge.digests import world_digest
+from ..bridge.evaluation import on_main_thread
 from ..bridge.plan import Plan
 from ..bridge.posing import Poser
 from ..bridge.sampling import Route, Samples, follows_rigid_bodies, key_of, route_of
 from ..bridge.shapes import Shapes
-from ..bridge.stages import on_main_thread
 from ..bridge.survey import Survey, survey
 from ..bridge.timeline import origin_of, timeline_of
 from ..bridge.values import Values
@@ -82,14 +82,14 @@ class Session:
         self._unmended: list[Problem] = []
         self._planned_until = -math.inf
         self.shown_at: float | None = None
-        self._doubted = False
+        self._may_be_stale = False
 
-    def doubt(self) -> None:
+    def mark_for_check(self) -> None:
         """Read the scene again at the next refresh."""
-        self._doubted = True
+        self._may_be_stale = True
 
     def refresh(self, scene: Any) -> None:
-        if self._doubted or self.watch is None or self.watch.has_changed(scene):
+        if self._may_be_stale or self.watch is None or self.watch.has_changed(scene):
             self._read(scene)
 
     @_uncollected()
@@ -269,7 +269,7 @@ class Session:
     def connect_gauges(self, scene: Any) -> None:
         """Find the drivers that read readouts. It looks through the whole file."""
         if gauges.connect(scene.objects):
-            self.doubt()
+            self.mark_for_check()
 
     def _find_gauges(self) -> None:
         links = self._links.values()

@@ -5,7 +5,7 @@ from typing import Any
 import bpy
 import numpy as np
 
-from . import exporting, outlook, panels, points
+from . import exporting, lookahead, panels, points
 from .rig import session_to_draw
 
 _register, _unregister = bpy.utils.register_classes_factory(
@@ -27,7 +27,7 @@ def _draw() -> None:
     plots = view.show_graphs and bool(view.graphs)
     arrows = view.show_overlay and (view.show_velocities or view.show_net_forces)
     path = view.show_overlay and view.show_path
-    outlook.outlook_of(session).drop(path=not path, history=not (plots or arrows))
+    lookahead.lookahead_of(session).drop(path=not path, history=not (plots or arrows))
     try:
         with np.errstate(all="ignore"):
             if view.show_overlay and context.space_data.overlay.show_overlays:
@@ -51,5 +51,5 @@ def register() -> None:
 def unregister() -> None:
     bpy.types.SpaceView3D.draw_handler_remove(_handles.pop(), "WINDOW")
     bpy.types.TOPBAR_MT_file_export.remove(_export_menu_entry)
-    outlook.stop()
+    lookahead.stop()
     _unregister()

@@ -10,7 +10,7 @@ from ..properties.view import GRAPHS
 from ..runtime.session import Session
 from .canvas import BACKDROP, Box, Canvas
 from .chart import draw_chart, draw_note
-from .outlook import outlook_of
+from .lookahead import lookahead_of
 from .plots import Named, plot_of
 from .rig import rig_of
 from .subjects import subject_of
@@ -79,7 +79,7 @@ def subjects_of(session: Session, active: Any) -> dict[str, Named | None]:
 
 def draw(canvas: Canvas, context: Any, session: Session) -> None:
     assert session.plan is not None
-    scene, timeline, outlook = context.scene, session.plan.timeline, outlook_of(session)
+    scene, timeline, lookahead = context.scene, session.plan.timeline, lookahead_of(session)
     view = scene.springworks.view
     kinds = [(kind, label) for kind, label, *_ in GRAPHS if kind in view.graphs]
     places = boxes(canvas.free, len(kinds), view.graph_size)
@@ -92,14 +92,14 @@ def draw(canvas: Canvas, context: Any, session: Session) -> None:
     last = max(last, first + 1)
     subjects = subjects_of(session, context.object)
     uids = [subject.uid for subject in subjects.values() if subject]
-    history = outlook.ask_for_history(session, horizon(scene, timeline.origin), uids)
+    history = lookahead.ask_for_history(session, horizon(scene, timeline.origin), uids)
     seconds = timeline.seconds(first), timeline.seconds(last)
     now = timeline.seconds(max(scene.frame_current_final, timeline.origin))
     for (kind, label), box in zip(kinds, places, strict=True):
-        subject, note = subjects.get(kind), outlook.note
+        subject, note = subjects.get(kind), lookahead.note
         plot, ghost = (
             one and plot_of(kind, one, (first, last), subject)
-            for one in (history, outlook.ghost_history)
+            for one in (history, lookahead.ghost_history)
         )
         if plot or ghost:
             draw_chart(canvas, box, (plot, ghost), seconds, now)

@@ -15,7 +15,7 @@ from .canvas import CROWD, INK, Canvas, faded, segments_of
 from .graphs import horizon, played_frames
 from .joint_marks import frames_of, marks_of
 from .legend import ARROW_LENGTH, Legend, tension_colours
-from .outlook import last_cached, outlook_of
+from .lookahead import last_cached, lookahead_of
 from .rig import among, carried, rig_of
 from .scales import round_up
 from .subjects import traced_bodies
@@ -144,12 +144,12 @@ class Overlay:
         last = min(first + self._view.path_frames, math.floor(end))
         if not rows or last <= max(first, self._timeline.origin):
             return
-        outlook, frames = outlook_of(session), range(first, last + 1)
-        outlook.ask_for_path(session, last)
+        lookahead, frames = lookahead_of(session), range(first, last + 1)
+        lookahead.ask_for_path(session, last)
         points = np.zeros((len(rows), 0, 3))
         if session.cache is not None:
             points = path_points(session.cache, self._timeline, frames, rows)
-        ghost = outlook.ghost_trace
+        ghost = lookahead.ghost_trace
         if points.shape[1] < len(frames) and ghost and ghost.cache is not session.cache:
             uids = self._rig.place_uids[rows].tolist()
             known = [ghost.bodies[uid] for uid in uids if uid in ghost.bodies]
@@ -176,8 +176,8 @@ class Overlay:
         speed = force = 0.0
         if (view.show_velocities or view.show_net_forces) and self._scene.springworks.enabled:
             until = horizon(self._scene, self._timeline.origin)
-            outlook = outlook_of(self._session)
-            history = outlook.ask_for_history(self._session, until, self._rig.bodies)
+            lookahead = lookahead_of(self._session)
+            history = lookahead.ask_for_history(self._session, until, self._rig.bodies)
             if history is not None and history.reaches(frame) and not self._session.is_stale:
                 sample = history.at(frame)
                 peaks = np.array(history.peaks[:: history.count // 2000 + 1])

@@ -47,7 +47,7 @@ class Export:
 
     def __init__(self, scene: Any, path: Path, step: float, selected: bool) -> None:
         self._scene, self._session, self._path = scene, session_of(scene), path
-        self._session.doubt()
+        self._session.mark_for_check()
         self._session.refresh(scene)
         self._session.refusal = None
         for problem in self._session.problems(until=-math.inf):

@@ -26,7 +26,7 @@ def test_reading_again_in_mid_run_keeps_the_motion_of_turned_bodies(scene, baked
     cache = session().cache
     if baked:
         bpy.ops.springworks.bake(frame_end=10)
-    session().doubt()
+    session().mark_for_check()
     scene.frame_set(9)
     assert session().cache is cache
 

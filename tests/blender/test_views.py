@@ -13,12 +13,12 @@ OMEGA = np.sqrt(20)
 
 def history(scene, until, *objects):
     scene.frame_set(scene.frame_current)
-    outlook = inside("views.outlook").outlook_of(session())
+    lookahead = inside("views.lookahead").lookahead_of(session())
     uids = [obj.session_uid for obj in objects]
-    outlook.ask_for_history(session(), until, uids)
-    while outlook.is_busy():
-        outlook.work(session(), scene, deadline=0)
-    return outlook.ask_for_history(session(), until, uids)
+    lookahead.ask_for_history(session(), until, uids)
+    while lookahead.is_busy():
+        lookahead.work(session(), scene, deadline=0)
+    return lookahead.ask_for_history(session(), until, uids)
 
 
 def plot(scene, kind, active):
@@ -66,7 +66,7 @@ def test_a_record_grows_with_its_inputs_and_only_an_edit_of_the_motion_ends_it(s
             setattr(scene.springworks.view, field.identifier, value)
     assert inside("properties.hooks").hooks.edits == edits
     weight.name = "Renamed"
-    session().doubt()
+    session().mark_for_check()
     assert history(scene, 45, weight) is record and session().cache is cache
     scene.frame_set(45)
     assert_allclose(record.at(45).position[0], weight.matrix_world.translation, atol=1e-6)
@@ -88,10 +88,10 @@ def test_the_path_is_where_the_centre_of_mass_will_be(scene):
     scene.unit_settings.scale_length = 0.5
     assign(cube("Ball", role="DYNAMIC", velocity=(2, 0, 0)).springworks.body, mass=3)
     scene.frame_set(1)
-    outlook = inside("views.outlook").outlook_of(session())
-    outlook.ask_for_path(session(), 25)
-    while outlook.is_busy():
-        outlook.work(session(), scene)
+    lookahead = inside("views.lookahead").lookahead_of(session())
+    lookahead.ask_for_path(session(), 25)
+    while lookahead.is_busy():
+        lookahead.work(session(), scene)
     timeline, t = session().plan.timeline, np.arange(25) / 24
     points = inside("views.overlay").path_points(session().cache, timeline, range(1, 26), [0])
     assert_allclose(points[0].T, [2 * t, 0 * t, -G * t**2 / 2], atol=1e-5)
@@ -184,11 +184,11 @@ def test_a_fault_that_is_found_by_looking_ahead_is_shown_at_once(scene):
 
 def test_shortening_the_range_ends_the_work_on_the_longer_one(scene):
     record = history(scene, 5, hang()[1])
-    outlook = inside("views.outlook").outlook_of(session())
-    outlook.ask_for_history(session(), 90_000, [])
-    outlook.work(session(), scene, deadline=0)
-    assert outlook.is_busy()
-    assert outlook.ask_for_history(session(), 5, []) is record and not outlook.is_busy()
+    lookahead = inside("views.lookahead").lookahead_of(session())
+    lookahead.ask_for_history(session(), 90_000, [])
+    lookahead.work(session(), scene, deadline=0)
+    assert lookahead.is_busy()
+    assert lookahead.ask_for_history(session(), 5, []) is record and not lookahead.is_busy()
 
 
 def test_the_outline_of_a_box_is_on_its_corners_unless_it_is_hidden(scene):

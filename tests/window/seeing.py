@@ -44,8 +44,8 @@ def start_over():
 
 def caught_up():
     yield from pause(2)
-    outlook = stage.inside("views.outlook").outlook_of(stage.session())
-    yield from until(lambda: not outlook.is_busy() and not stage.session().is_stale, 30)
+    lookahead = stage.inside("views.lookahead").lookahead_of(stage.session())
+    yield from until(lambda: not lookahead.is_busy() and not stage.session().is_stale, 30)
 
 
 def links_are_coloured_by_their_tension():

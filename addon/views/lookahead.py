@@ -36,7 +36,7 @@ def last_cached(cache: FrameCache, timeline: Timeline) -> int:
     return timeline.origin + len(cache) - 1
 
 
-class Outlook:
+class Lookahead:
     """What was worked out for a session. After an edit, the last whole results stay as ghosts."""
 
     def __init__(self) -> None:
@@ -153,13 +153,13 @@ class Outlook:
             self.ghost_history = self._history_until = None
 
 
-_outlooks: WeakKeyDictionary[Session, Outlook] = WeakKeyDictionary()
+_lookaheads: WeakKeyDictionary[Session, Lookahead] = WeakKeyDictionary()
 
 
-def outlook_of(session: Session) -> Outlook:
-    if session not in _outlooks:
-        _outlooks[session] = Outlook()
-    return _outlooks[session]
+def lookahead_of(session: Session) -> Lookahead:
+    if session not in _lookaheads:
+        _lookaheads[session] = Lookahead()
+    return _lookaheads[session]
 
 
 def _must_wait(session: Session) -> bool:
@@ -180,21 +180,21 @@ def _tick() -> float | None:
     windows: Any = manager.windows if manager else ()
     for scene in {window.scene for window in windows}:
         session = sessions.get(scene.session_uid)
-        if session is None or not (outlook := outlook_of(session)).is_busy():
+        if session is None or not (lookahead := lookahead_of(session)).is_busy():
             continue
         if _must_wait(session):
             return 0.25
         try:
             with exclusively():
-                outlook.work(session, scene, time.monotonic() + _SLICE)
+                lookahead.work(session, scene, time.monotonic() + _SLICE)
         except Refusal as refusal:
-            outlook.give_up(str(refusal))
+            lookahead.give_up(str(refusal))
         except Exception as error:  # asking again at each redraw would flood the log
             log.exception("Springworks: could not look ahead")
-            outlook.give_up(f"Could not look ahead: {error!r}. Undo the last change.")
-        outlook.slices += 1
-        again = 0.001 if outlook.is_busy() else again
-        if not outlook.is_busy() or outlook.slices % _SLICES_PER_REDRAW == 0:
+            lookahead.give_up(f"Could not look ahead: {error!r}. Undo the last change.")
+        lookahead.slices += 1
+        again = 0.001 if lookahead.is_busy() else again
+        if not lookahead.is_busy() or lookahead.slices % _SLICES_PER_REDRAW == 0:
             redraw_viewports(None, bpy.context)
     return again
 
@@ -202,4 +202,4 @@ def _tick() -> float | None:
 def stop() -> None:
     if bpy.app.timers.is_registered(_tick):
         bpy.app.timers.unregister(_tick)
-    _outlooks.clear()
+    _lookaheads.clear()
