@@ -23,10 +23,9 @@ from ..model.impulse_tables import (
     Rigs,
 )
 from ..model.joint_packing import joint_rows, mechanisms, with_rows
-from ..model.packing import Layout
+from ..model.packing import Layout, body_entries
 from ..model.tables import BODY, BOUNDS, LINK_INDEX, LOCK, MOTION, ROW, ROW_INDEX, Model, Work
 from ..runners.choice import may_need_rows
-from ..runners.start import body_entries
 from ..scene.description import ZERO, Link
 
 _MOST_COUPLED = 400  # bodies in a rig: the response to each of them holds a block for all

@@ -12,13 +12,13 @@ from ..scene.joints import Joint
 from ..scene.scene import Scene
 from ..scene.shapes import inertia_of_solid
 from ..scene.track import Track
-from ..steppers.precise.runge_kutta import STAGE_ROWS
 from . import tables
 from .channels import Numbers, columns
 from .islands import Island, split
 from .joint_packing import pack_joints
 from .tables import (
     BODY,
+    BODY_INDEX,
     BOUNDS,
     CHANNEL,
     CURVE,
@@ -27,10 +27,12 @@ from .tables import (
     LINK,
     LOAD,
     MOTION,
+    MOTION_ROWS,
     PAIR,
     READING,
     ROW,
     ROW_INDEX,
+    STAGE_ROWS,
     Model,
     Uses,
     Work,
@@ -321,6 +323,11 @@ def pack(scene: Scene, tolerance: float, steps_per_second: float) -> tuple[Model
 def _padded(columns: int) -> int:
     """An odd number of cache lines, or a node's rows would crowd one another out of the cache."""
     return columns if columns < 64 else 8 * (-(-columns // 8) | 1)
+
+
+def body_entries(model: Model) -> Array:
+    """Indices (13, bodies) into a state vector."""
+    return model.body_index[BODY_INDEX.state] + np.arange(MOTION_ROWS)[:, None]
 
 
 def make_work(model: Model, layout: Layout) -> Work:

@@ -376,6 +376,9 @@ class State(NamedTuple):
     blame: Array  # each body's share in its island's last error
 
 
+STAGE_ROWS = 8  # slopes that a precise step keeps
+
+
 class Work(NamedTuple):
     """Scratch space. Only the nodes of fixed anchors carry over from call to call."""
 

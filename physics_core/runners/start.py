@@ -8,10 +8,9 @@ from ..kernels.primitives import Array
 from ..laws.rotation import momentum_of, spin_from_rate
 from ..laws.vectors import conjugate, multiply, normalise, rotate
 from ..model.channels import Numbers, columns
-from ..model.packing import Layout
+from ..model.packing import Layout, body_entries
 from ..model.tables import (
     BODY,
-    BODY_INDEX,
     CLOCK,
     CLOCK_ROWS,
     ISLAND,
@@ -29,11 +28,6 @@ from ..model.tables import (
 from ..scene.description import Body
 from ..scene.track import Track
 from ..steppers.precise.runge_kutta import FIRST_STEP
-
-
-def body_entries(model: Model) -> Array:
-    """Indices (13, bodies) into a state vector."""
-    return model.body_index[BODY_INDEX.state] + np.arange(MOTION_ROWS)[:, None]
 
 
 def _on_release(body: Body, numbers: Numbers) -> tuple[float, ...]:

@@ -5,12 +5,12 @@ import numpy as np
 from ...backends import PLAIN
 from ...errors import SceneError
 from ...kernels.primitives import Array
-from ...model.packing import make_work, pack
+from ...model.packing import body_entries, make_work, pack
 from ...model.tables import BODY, LINK, LINK_INDEX, MOTION, READING
 from ...scene.description import Link
 from ...scene.scene import Scene
 from ...steppers.precise.runge_kutta import DEFAULT_TOLERANCE
-from ..start import body_entries, start
+from ..start import start
 from .settle import without_dampers
 
 _MOST_LINKS = 500

@@ -6,10 +6,10 @@ Whenever its kinetic energy has passed a peak, all velocities are cleared. That 
 import numpy as np
 
 from ...model.impulse_tables import Held
+from ...model.packing import body_entries
 from ...model.tables import BODY, BOUNDS, CLOCK, CREEP, LINK_INDEX, MOTION, READING, RESTLESS, State
 from ...steppers.fixed.step import STOPPED
 from ..fixed_runner import FixedRunner
-from ..start import body_entries
 from .settle import without_dampers
 
 _MOST_SECONDS = 30.0

@@ -12,6 +12,7 @@ import numpy as np
 from ...backends import Backend
 from ...kernels.primitives import Array
 from ...laws.vectors import multiply, normalise, turn_by
+from ...model.packing import body_entries
 from ...model.tables import (
     BODY,
     BOUNDS,
@@ -28,7 +29,6 @@ from ...model.tables import (
     State,
     Work,
 )
-from ..start import body_entries
 
 _DAMPERS = [LINK.series_stiffness, LINK.damping, LINK.rebound_damping, LINK.stop_damping]
 _MOST_EVALUATIONS = 6000

@@ -101,7 +101,6 @@ _WEIGHTS = np.array(
     ]
 )
 _LAST, _ERROR, _BULGE = 6, 7, 8  # rows of the weights; the first two are also of `Work.stages`
-STAGE_ROWS = 8
 
 _ROUNDING = 1e-15
 _SMALLEST_MOTION = 1e-6  # m, and m/s
