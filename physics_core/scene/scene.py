@@ -1,6 +1,7 @@
 """The world and what is in it."""
 
 from dataclasses import KW_ONLY, dataclass, field
+from itertools import chain
 from typing import TypeVar
 
 from ..errors import SceneError
@@ -27,6 +28,9 @@ class Scene(Item):
     wind: Varying = ZERO
     settle: bool = False
     _items: dict[Item, None] = field(default_factory=dict, init=False, repr=False)
+    excluded: list[tuple[Body | Anchor, Body | Anchor]] = field(
+        default_factory=list, init=False, repr=False
+    )
 
     def __str__(self) -> str:
         return "Scene"
@@ -40,6 +44,15 @@ class Scene(Item):
         self._items[item] = None
         return item
 
+    def exclude_collision(self, a: Body | Anchor, b: Body | Anchor) -> None:
+        """Let two bodies or anchors pass through each other."""
+        for part in (a, b):
+            if not isinstance(part, Body | Anchor):
+                checks.refuse(
+                    "Scene", "what is excluded from collision", "a Body or an Anchor", part
+                )
+        self.excluded.append((a, b))
+
     def check(self) -> None:
         self._vary("gravity", "wind", width=3)
         self._vary("attraction")
@@ -52,6 +65,11 @@ class Scene(Item):
                 part = next(part for part in parts_of(item) if part not in known)
                 name = next(name for name, value in vars(item).items() if value is part)
                 raise SceneError(f"{item}: {name} is {part}, which was not added to the scene.")
+        for part in chain.from_iterable(self.excluded):
+            if part not in known:
+                raise SceneError(
+                    f"{part} is excluded from a collision, but was not added to the scene."
+                )
 
 
 def parts_of(item: Item) -> tuple[Body | Anchor, ...]:
