@@ -68,6 +68,8 @@ class Collider(Item):
     """What a body or an anchor touches others with. It meets those that share one of its groups.
 
     With a `contact_stiffness` K it is soft: it pushes with K × overlap, and has no friction.
+    `static_friction` holds while it sticks, and is `friction` if None. `rolling_friction` is a
+    length: times the normal force, it is the torque against rolling.
     """
 
     shape: Any = None
@@ -75,10 +77,15 @@ class Collider(Item):
     restitution: float = 0.0
     collision_groups: Any = (0,)
     contact_stiffness: float | None = None
+    static_friction: float | None = None
+    rolling_friction: float = 0.0
 
     def _check_surface(self, kind: type, wanted: str) -> None:
         name = str(self)
         self.friction = checks.scalar(name, "friction", self.friction, 0.0)
+        if self.static_friction is not None:
+            self.static_friction = checks.scalar(name, "static_friction", self.static_friction, 0.0)
+        self.rolling_friction = checks.scalar(name, "rolling_friction", self.rolling_friction, 0.0)
         self.restitution = checks.scalar(name, "restitution", self.restitution, 0.0)
         if self.restitution > 1:
             checks.refuse(name, "restitution", "from 0 to 1", self.restitution)
