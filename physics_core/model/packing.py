@@ -190,7 +190,7 @@ def _has_extras(link: Link) -> bool:
 def _may_turn(island: Island) -> bool:
     """By anything but a link."""
     spins = (
-        b.angular_momentum or b.release_time is not None or any(b.angular_velocity)
+        b.shape or b.angular_momentum or b.release_time is not None or any(b.angular_velocity)
         for b in island.bodies
     )
     torques = (isinstance(load, Load) and load.torque != ZERO for load in island.loads)
@@ -219,9 +219,11 @@ def _uses(layout: Layout, rows: Array) -> Uses:
     )
 
 
-def pack(scene: Scene, tolerance: float, steps_per_second: float) -> tuple[Model, Layout]:
-    """The model, still without the entries that depend on the start pose."""
-    islands = split(scene)
+def pack(
+    scene: Scene, tolerance: float, steps_per_second: float, islands: list[Island] | None = None
+) -> tuple[Model, Layout]:
+    """The model of some islands, or of all, without the entries that depend on the start pose."""
+    islands = split(scene) if islands is None else islands
     bodies = [body for island in islands for body in island.bodies]
     links = [link for island in islands for link in island.links]
     loads = [load for island in islands for load in island.loads]

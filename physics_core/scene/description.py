@@ -133,6 +133,7 @@ class Body(Collider):
 
     Until `release_time` it stays on `position` and `orientation`, which may then be tracks. It
     leaves them with their velocity plus its own. Its locks are along and about the world's axes.
+    Unless it `settles`, its whole rig starts as it is described, also in a scene that settles.
     """
 
     name: str = "body"
@@ -151,6 +152,7 @@ class Body(Collider):
     release_time: float | None = None
     locked_shifts: Any = (False, False, False)
     locked_turns: Any = (False, False, False)
+    settles: bool = True
 
     def __str__(self) -> str:
         return f'Body "{self.name}"'
