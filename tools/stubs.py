@@ -1,0 +1,53 @@
+"""Writes `typings/bpy`: fake-bpy-module's stubs, with what is true while Springworks runs.
+
+Those stubs cannot know the properties that an extension registers, and allow None for members
+that are always there when Blender calls a panel or an operator. Pyright prefers `typings/`.
+Run this with the Python that has fake-bpy-module.
+"""
+
+import re
+import shutil
+import sysconfig
+from pathlib import Path
+
+TYPINGS = Path(__file__).resolve().parents[1] / "typings"
+REGISTERED = {
+    "Object": "properties.ObjectSettings",
+    "Scene": "properties.SceneSettings",
+    "PoseBone": "typing.Any",
+}
+NEVER_NONE = {
+    "Context": "area collection preferences region scene view_layer window_manager workspace",
+    "ID": "original",
+    "Menu": "layout",
+    "Operator": "layout",
+    "Panel": "layout",
+}
+
+
+def _amended(definition: str) -> str:
+    header, _, body = definition.partition("\n")
+    name = header.removeprefix("class ").partition("(")[0]
+    for member in NEVER_NONE.get(name, "").split():
+        body = re.sub(rf"(def {member}\(self\) ->) (?:None \| )*([\w.]+).*:", r"\1 \2:", body)
+    if name == "Context":  # this member hides the decorator, which leaves the others untyped
+        body = re.sub(r"\n    property: .*", "", body)
+    if name == "PropertyGroup":  # an object or a scene, depending on the group
+        body = f"    id_data: typing.Any\n{body}"
+    if name in REGISTERED:
+        body = f"    springworks: {REGISTERED[name]}\n{body}"
+    return f"{header}\n{body}"
+
+
+def main() -> None:
+    shutil.copytree(
+        Path(sysconfig.get_path("purelib"), "bpy-stubs"), TYPINGS / "bpy", dirs_exist_ok=True
+    )
+    (TYPINGS / ".gitignore").write_text("*\n")
+    types = TYPINGS / "bpy" / "types" / "__init__.pyi"
+    parts = re.split(r"^(?=class )", types.read_text("utf-8"), flags=re.MULTILINE)
+    types.write_text("".join(map(_amended, parts)) + "from ....addon import properties\n", "utf-8")
+
+
+if __name__ == "__main__":
+    main()
