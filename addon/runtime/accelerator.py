@@ -1,17 +1,12 @@
 """Chooses the backend. In a window, NumPy serves while another process compiles the kernels."""
 
-import os
-import platform
 import subprocess
-import sys
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
 
 import bpy
 
@@ -19,6 +14,7 @@ from ..engine import embedding, pc
 from ..problems import log
 
 _NAMES = {"numba": "Numba", "numpy": "NumPy"}
+_REINSTALL = "Install the accelerated zip for this Blender and system, and restart."
 
 
 @dataclass
@@ -33,45 +29,22 @@ _status = _Status()
 
 
 @cache
-def _folder() -> Path | None:
-    package: Any = (__package__ or "").rsplit(".", 2)[0]
+def _choose_folder() -> None:
+    package = (__package__ or "").rsplit(".", 2)[0]
     try:
-        folder = Path(bpy.utils.extension_path_user(package, create=True))
+        embedding.keep_kernels_in(Path(bpy.utils.extension_path_user(package, create=True)))
     except (ValueError, OSError) as error:
         log.info("Springworks keeps compiled code in the user's cache folder: %s", error)
-        return None
-    embedding.keep_kernels_in(folder)
-    return folder
 
 
-def _circumstances() -> str:
-    """What Numba checks before it trusts its cache. If any changed, loading would compile."""
-    specs = filter(None, map(find_spec, ("numba", "llvmlite", "numpy")))
-    files = [spec.origin for spec in specs if spec.origin]
-    files += sorted(map(str, Path(pc.__file__).parent.rglob("*.py")))
-    return repr((sys.version, platform.node(), [(f, os.path.getmtime(f)) for f in files]))
-
-
-def _receipt() -> Path | None:
-    return folder / "compiled-for.txt" if (folder := _folder()) else None
-
-
-def _was_compiled() -> bool:
-    with suppress(OSError, ValueError):
-        if (receipt := _receipt()) and embedding.kernels_are_cached():
-            return receipt.read_text("utf-8") == _circumstances()
-    return False
-
-
-def _give_up(cause: str) -> None:
+def _give_up(cause: str, fix: str = _REINSTALL) -> None:
     _status.trouble = (
-        f"Numba does not work here, so the slower NumPy is used: {cause.rstrip('.')}. Install the "
-        "accelerated zip for this Blender and system, and restart."
+        f"Numba does not work here, so the slower NumPy is used: {cause.rstrip('.')}. {fix}"
     )
     log.warning("Springworks: %s", _status.trouble)
 
 
-def _try(work: Callable[..., Any], *arguments: Any) -> None:
+def _try(work: Callable[..., object], *arguments: object) -> None:
     try:
         work(*arguments)
     except Exception as error:  # a broken install can raise anything
@@ -89,21 +62,19 @@ def is_compiling() -> bool:
         _try(import_module, "numba")
     if code and not _status.trouble:
         _give_up(f"compiling ended with code {code}, and the system console has the reason")
-    if not code and (receipt := _receipt()):
-        with suppress(OSError):
-            receipt.write_text(_circumstances(), "utf-8")
     return False
 
 
 def _is_quick_to_load() -> bool:
     """If it is not, see to it that it will be."""
     if not (is_compiling() or _status.is_compiled or _status.trouble):
-        _status.is_compiled = _was_compiled()
+        _status.is_compiled = embedding.kernels_are_cached()
         if not _status.is_compiled:
             try:
-                _status.compiler = embedding.compile_in_background()
+                _status.compiler = embedding.compile_in_background(bpy.app.python_args)
             except OSError as error:
-                _give_up(f"the compiler did not start ({error})")
+                fix = "Use a Blender from blender.org, which has its own Python."
+                _give_up(f"the compiler did not start ({error})", fix)
     return _status.is_compiled
 
 
@@ -118,7 +89,7 @@ def _load() -> None:
 
 def backend(can_wait: bool | None = None) -> str:
     """Only a Blender with no window can wait for the compiler, unless the caller says otherwise."""
-    _folder()
+    _choose_folder()
     if forced := embedding.forced_backend():
         return forced
     can_wait = bpy.app.background if can_wait is None else can_wait

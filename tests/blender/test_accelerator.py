@@ -1,8 +1,10 @@
 """A window never waits for the compiler, and a Numba that does not work is named in the panel."""
 
+import platform
 import sys
 import time
 
+import bpy
 import pytest
 from numpy.testing import assert_allclose
 from stage import cube, inside, path_of, session
@@ -15,10 +17,9 @@ def accelerator(monkeypatch, tmp_path):
     module.backend()
     monkeypatch.delenv("SPRINGWORKS_BACKEND")
     monkeypatch.setattr(module, "_status", module._Status())
-    monkeypatch.setattr(module, "_folder", lambda: tmp_path)
     kernel_cache = sys.modules[module.embedding.keep_kernels_in.__module__]
     monkeypatch.setattr(kernel_cache, "_chosen", [tmp_path])
-    module.kernels = kernel_cache.folder()
+    module.kernels = kernel_cache
     yield module
     module.stop()
     del module.kernels
@@ -32,6 +33,12 @@ def install_numba(monkeypatch, tmp_path):
         monkeypatch.delitem(sys.modules, "numba", raising=False)
 
     return install
+
+
+def fill(kernels):
+    kernels.folder().mkdir()
+    kernels.mark_filled()
+    assert kernels.is_filled()
 
 
 def wait_for(accelerator):
@@ -63,14 +70,44 @@ def test_a_window_survives_a_failed_compiler(accelerator, install_numba, code, c
 
 
 def test_kernels_of_another_numba_are_compiled_again_elsewhere(accelerator, install_numba):
-    accelerator.kernels.mkdir()
-    (accelerator.kernels / "ready").touch()
-    accelerator._receipt().write_text(accelerator._circumstances())
-    assert accelerator._was_compiled()
+    fill(accelerator.kernels)
     install_numba("import time; time.sleep(30)")
     assert accelerator.backend(can_wait=False) == "numpy"
     assert accelerator.summary("numpy") == ("Runs on NumPy, compiling Numba", "")
     assert "numba" not in sys.modules
     compiler = accelerator._status.compiler
+    assert compiler.args[1 : 1 + len(bpy.app.python_args)] == list(bpy.app.python_args)
     accelerator.stop()
     assert compiler.poll() is not None
+
+
+def test_a_farm_compiles_once_for_each_kind_of_processor(accelerator, monkeypatch):
+    kernels = accelerator.kernels
+    fill(kernels)
+    monkeypatch.setattr(platform, "node", lambda: "another host")
+    assert kernels.is_filled()
+    with monkeypatch.context() as elsewhere:
+        elsewhere.setattr(kernels, "_processor", lambda: "another processor")
+        assert not kernels.is_filled()
+        kernels.mark_filled()
+    assert kernels.is_filled()
+
+
+@pytest.mark.parametrize("unknown", [None, ""])
+def test_python_is_found_where_blender_does_not_name_it(
+    accelerator, install_numba, monkeypatch, unknown
+):
+    install_numba("import os; os._exit(77)")
+    monkeypatch.setattr(sys, "executable", unknown)
+    assert accelerator.backend(can_wait=False) == "numpy"
+    wait_for(accelerator)
+    assert "code 77" in accelerator.summary("numpy")[1]
+
+
+def test_with_no_python_at_all_numpy_serves_and_the_panel_says_why(
+    accelerator, monkeypatch, tmp_path
+):
+    monkeypatch.setattr(sys, "executable", None)
+    monkeypatch.setattr(sys, "prefix", str(tmp_path))
+    assert accelerator.backend(can_wait=False) == "numpy"
+    assert "no Python program" in accelerator.summary("numpy")[1]
