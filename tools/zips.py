@@ -1,6 +1,7 @@
 """Builds the extension's zips with Blender's own packer, and checks them with its validator."""
 
 import json
+import re
 import shutil
 import tempfile
 import tomllib
@@ -16,6 +17,9 @@ PLATFORMS = {
 }
 # Wheels for another Python stop an add-on from enabling, so each zip names the Blenders it fits.
 PYTHONS = {"3.11": ("4.2.0", "5.1.0"), "3.13": ("5.1.0", None)}
+# Whose work the wheels are, and under which licences, as their own metadata say.
+_WHEEL_COPYRIGHTS = ["2012 Anaconda, Inc. (Numba)", "2014 Anaconda, Inc. (llvmlite)"]
+_WHEEL_LICENCES = ["SPDX:BSD-2-Clause", "SPDX:Apache-2.0 WITH LLVM-exception"]
 _MANIFEST = ROOT / "blender_manifest.toml"
 
 
@@ -46,6 +50,17 @@ def _wheels(platform: str, python: str) -> Path:
     return folder
 
 
+def _with_credits(manifest: str) -> str:
+    own = tomllib.loads(manifest)
+    credited = {
+        "copyright": own["copyright"] + _WHEEL_COPYRIGHTS,
+        "license": own["license"] + _WHEEL_LICENCES,
+    }
+    for field, values in credited.items():
+        manifest = re.sub(rf"(?m)^{field} = .*", f"{field} = {json.dumps(values)}", manifest)
+    return manifest
+
+
 def accelerated(folder: Path, platform: str, python: str) -> Path:
     """The zip that bundles Numba for one platform and Python."""
     with tempfile.TemporaryDirectory() as temporary:
@@ -61,7 +76,7 @@ def accelerated(folder: Path, platform: str, python: str) -> Path:
         lines += [f"wheels = {json.dumps(wheels)}"]
         lines += [f'blender_version_max = "{limit}"'] if limit else []
         manifest = _MANIFEST.read_text().replace('blender_version_min = "4.2.0"', "\n".join(lines))
-        (stage / _MANIFEST.name).write_text(manifest)
+        (stage / _MANIFEST.name).write_text(_with_credits(manifest))
         return _pack(stage, folder / f"{_name()}-accelerated-{platform}-py{python}.zip")
 
 
