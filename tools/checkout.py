@@ -4,6 +4,7 @@ import os
 import shutil
 import sys
 import tempfile
+from importlib import import_module
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -32,8 +33,25 @@ def _check_enabled() -> None:
         raise RuntimeError("Blender did not enable Springworks")
 
 
-def enable_checkout() -> None:
-    link_checkout(clean_profile())
+def _share_kernels(profile: Path) -> None:
+    """Let the add-on load the kernels that the core's tests compiled, and not compile its own.
+
+    Kernels hold the name of their package, so the extension is given `physics_core` itself.
+    """
+    for name in ("physics_core", "physics_core.embedding"):
+        sys.modules[f"{MODULE}.{name}"] = import_module(name)
+    kernels = import_module("physics_core.backends.kernel_cache").folder().parent
+    kernels.mkdir(parents=True, exist_ok=True)
+    own = profile / "extensions" / ".user" / "user_default" / "springworks"
+    own.parent.mkdir(parents=True)
+    own.symlink_to(kernels, target_is_directory=True)
+
+
+def enable_checkout(shares_kernels: bool = False) -> None:
+    profile = clean_profile()
+    link_checkout(profile)
+    if shares_kernels:
+        _share_kernels(profile)
     import bpy
 
     bpy.ops.preferences.addon_enable(module=MODULE)

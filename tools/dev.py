@@ -4,18 +4,16 @@ import argparse
 import os
 import subprocess
 import sys
-import time
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 if sys.version_info < (3, 11):  # noqa: UP036
     sys.exit("Run this with Python 3.11 or later.")
 
+import suites
 import zips
-from environments import BLENDERS, ROOT, blender, environment, program, run
+from environments import BLENDERS, ROOT, USUAL, blender, environment, program, run
 
 DIST = ROOT / "dist"
-_USUAL = "4.5"
 
 
 def build(arguments: argparse.Namespace) -> None:
@@ -46,30 +44,9 @@ def demo(arguments: argparse.Namespace) -> None:
     )
 
 
-def _run_suite(title: str, python: Path, options: list[str]) -> int:
-    began = time.monotonic()
-    command = [python, "-m", "pytest", "-q", "-p", "no:cacheprovider", *options]
-    result = subprocess.run(
-        command, cwd=ROOT, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, check=False
-    )
-    verdict = f"exit {result.returncode}, {time.monotonic() - began:.0f} s"
-    print(f"\n== {title}: {verdict}\n{result.stdout.decode(errors='replace')}", flush=True)
-    return result.returncode
-
-
 def test(arguments: argparse.Namespace) -> None:
-    core = environment("core", "numba", "test")
-    suites = [("core", core, "tests/core")]
-    longest_first = sorted(BLENDERS, key=lambda version: version != _USUAL)
-    for version in longest_first if arguments.all else [arguments.blender]:
-        suites.append((f"Blender {version}", blender(version, "numba", "test"), "tests/blender"))
-    if arguments.all:
-        blender("4.2")  # both suites pack zips with it, and must not race to install it
-        suites += [("packaging", core, "tests/packaging"), ("window", core, "tests/window")]
-    with ThreadPoolExecutor(min(os.cpu_count() or 1, 4)) as pool:
-        runs = [pool.submit(_run_suite, title, python, [tests]) for title, python, tests in suites]
-    failed = [title for (title, *_), done in zip(suites, runs, strict=True) if done.result() != 0]
-    if failed:
+    planned = suites.every_suite() if arguments.all else suites.usual_suites(arguments.blender)
+    if failed := suites.run_all(planned):
         sys.exit(f"Failed: {', '.join(failed)}")
 
 
@@ -78,6 +55,7 @@ def lint(_: argparse.Namespace) -> None:
     ruff, pyright = (program(python.parent.parent, name) for name in ("ruff", "pyright"))
     run(ruff, "check", ".")
     run(ruff, "format", "--check", ".")
+    run(python, "tools/stubs.py")
     run(pyright, "--pythonpath", python)
 
 
@@ -107,7 +85,7 @@ def main() -> None:
     for function in (build, demo):
         made[function].add_argument("--accelerated", action="store_true", help="bundle Numba")
     for function in (demo, test, bench):
-        made[function].add_argument("--blender", choices=BLENDERS, default=_USUAL)
+        made[function].add_argument("--blender", choices=BLENDERS, default=USUAL)
     for function in (samples, bench):
         made[function].add_argument("names", nargs="*", help="only these")
     made[demo].add_argument("--output", type=Path, default=DIST / "demo", help="a folder")

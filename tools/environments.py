@@ -10,7 +10,8 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 HOME = ROOT / ".dev"
-BLENDERS = {"4.2": "3.11", "4.5": "3.11", "5.2": "3.13"}  # and the Python of each
+BLENDERS = {"4.2": "3.11", "4.5": "3.11", "5.2": "3.13", "5.3": "3.13"}  # and the Python of each
+USUAL = "4.5"  # its tests run on Numba, and include those marked `once`
 _UV = "uv==0.13.15"
 # What the bpy wheel loads from the system, by its name on Debian and Ubuntu.
 _LIBRARIES = {
