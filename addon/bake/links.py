@@ -11,7 +11,7 @@ from ..properties.versions import is_newer
 from ..runtime import gauges, recordings
 from ..runtime.cache import Frame
 from ..runtime.session import Session
-from ..visuals.fitting import fit
+from ..visuals.sizing import fit
 from ..visuals.states import COLUMNS, Fitted, States, mounts_of
 from ..visuals.styles import model_of
 

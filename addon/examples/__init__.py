@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import bpy
 
-from . import flights, landings, machines, springs
+from . import contacts, free_bodies, machines, springs
 from .kit import now, ops
 
 
@@ -23,17 +23,17 @@ EXAMPLES = {
         Example("Cubic Spring", 2, springs.cubic_spring),
         Example("Damper", 3, springs.damper),
         Example("Kelvin–Voigt", 4, springs.kelvin_voigt),
-        Example("Projectile", 5, flights.projectile),
+        Example("Projectile", 5, free_bodies.projectile),
         Example("Bungee", 6, springs.bungee),
-        Example("Orbits", 7, flights.orbits),
-        Example("Tumbling Brick", 8, flights.tumbling_brick),
-        Example("Puck Swarm", 9, landings.puck_swarm),
+        Example("Orbits", 7, free_bodies.orbits),
+        Example("Tumbling Brick", 8, free_bodies.tumbling_brick),
+        Example("Puck Swarm", 9, contacts.puck_swarm),
         Example("Car Suspension", 10, machines.car_suspension),
         Example("Flyball Governor", 11, machines.flyball_governor),
-        Example("Trampoline", 12, landings.trampoline),
-        Example("3D Spring on a Floor", 13, landings.spring_3d_floor),
-        Example("Damper on a Floor", 14, landings.damper_floor),
-        Example("Kelvin–Voigt on a Floor", 15, landings.kelvin_voigt_floor),
+        Example("Trampoline", 12, contacts.trampoline),
+        Example("3D Spring on a Floor", 13, contacts.spring_3d_floor),
+        Example("Damper on a Floor", 14, contacts.damper_floor),
+        Example("Kelvin–Voigt on a Floor", 15, contacts.kelvin_voigt_floor),
     )
 }
 

@@ -112,7 +112,7 @@ def ground() -> Any:
     return obj
 
 
-def fix(whole: Any, *parts: Any) -> None:
+def parent_to(whole: Any, *parts: Any) -> None:
     """Make them its children, where they stand."""
     for part in parts:
         part.parent, part.matrix_parent_inverse = whole, whole.matrix_basis.inverted()
@@ -122,13 +122,13 @@ def hook(at: Point) -> Any:
     return box("Hook", at, (0.7, 0.7, 0.15), GREY)
 
 
-def gallows(height: float = 3.5) -> Any:
+def hook_on_stand(height: float = 3.5) -> Any:
     """A hook on a stand, over a floor."""
     floor()
     held, x = hook((0, 0, height)), -2.2
     arm = box("Arm", (x / 2 - 0.1, 0, height + 0.15), (0.2 - x + 0.2, 0.2, 0.16), GREY)
     post = box("Post", (x, 0, height / 2 + 0.05), (0.2, 0.19, height + 0.1), GREY)
-    fix(post, arm, box("Foot", (x + 0.2, 0, 0.04), (1.2, 0.9, 0.08), GREY))
+    parent_to(post, arm, box("Foot", (x + 0.2, 0, 0.04), (1.2, 0.9, 0.08), GREY))
     return held
 
 

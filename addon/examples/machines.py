@@ -12,11 +12,11 @@ from .kit import (
     ball,
     box,
     film,
-    fix,
     floor,
     ground,
     join,
     joint,
+    parent_to,
     rod,
     step_at,
 )
@@ -31,7 +31,7 @@ def flyball_governor(scene: Any) -> None:
     turning = {"role": "DYNAMIC", "angular_velocity": (0, 0, spin)}
     shaft = rod("Shaft", (0, 0, 0.12), (0, 0, 2), 0.035, (0.5, 0.5, 0.5), mass=5, **turning)
     collar = rod("Collar", (0, 0, 0.64), (0, 0, 0.76), 0.13, YELLOW, mass=1, **turning)
-    fix(shaft, ball("Head", (0, 0, 2), 0.11, YELLOW))
+    parent_to(shaft, ball("Head", (0, 0, 2), 0.11, YELLOW))
     base.springworks.body.role = "ANCHOR"
     joint(shaft, collar, "SLIDER", (0, 0, 0.7))
     for side, name in ((-1, "Left"), (1, "Right")):
@@ -39,7 +39,7 @@ def flyball_governor(scene: Any) -> None:
         weight = ball(
             f"{name} Ball", end, 0.17, ORANGE, mass=5, velocity=(0, spin * end[0], 0), **turning
         )
-        fix(weight, rod(f"{name} Arm", pivot, end, 0.02))
+        parent_to(weight, rod(f"{name} Arm", pivot, end, 0.02))
         joint(shaft, weight, "HINGE", pivot, (0, 1, 0))
         points = {"point_a": (0.13 * side, 0, 0), "point_b": (-0.24 * side, 0, 0.44)}
         join(collar, weight, "KELVIN_VOIGT", stiffness=100, damping=6, **points)
@@ -52,7 +52,7 @@ def _wheel(car: Any, name: str, x: float, y: float, speed: float) -> None:
     rolling = {"velocity": (speed, 0, 0), "angular_velocity": (0, speed / radius, 0)}
     tyre = {"role": "DYNAMIC", "mass": 40, "collision_shape": "SPHERE", "friction": 1.0}
     wheel = rod(name, (x, y - 0.1, radius), (x, y + 0.1, radius), radius, **tyre, **rolling)
-    fix(wheel, box("Spoke", (x, y, radius), (0.5, 0.22, 0.1), PALE))
+    parent_to(wheel, box("Spoke", (x, y, radius), (0.5, 0.22, 0.1), PALE))
     joint(car, wheel, "GENERIC", wheel.location, shift_z="FREE", turn_y="FREE")
     top, hub = (x, y + 0.2 * inward, 0.1), (0, 0, 0.2 * inward * wheel.matrix_basis[1][2])
     strut = {"stiffness": 30_000, "damping": 3_000, "radius": 0.08, "wire": 0.024, "turns": 7}
@@ -69,7 +69,7 @@ def car_suspension(scene: Any) -> None:
         rod("Bump", (x, near, -0.18), (x, far, -0.18), 0.3, YELLOW, **solid)
     start = {"role": "DYNAMIC", "mass": 1200, "velocity": (speed, 0, 0)}
     car = box("Car", (0, 0, 1.2), (3.9, 1.7, 0.4), ORANGE, **start)
-    fix(car, box("Cabin", (-0.35, 0, 1.63), (1.9, 1.5, 0.5), BLUE))
+    parent_to(car, box("Cabin", (-0.35, 0, 1.63), (1.9, 1.5, 0.5), BLUE))
     for end, x in (("Front", 1.3), ("Rear", -1.3)):
         for side, y in (("Left", 0.95), ("Right", -0.95)):
             _wheel(car, f"{end} {side} Wheel", x, y, speed)

@@ -10,7 +10,7 @@ from ..bridge.animation import animated_paths
 from ..bridge.dependencies import is_plain, place_node, upstream
 from ..bridge.timeline import metres_per_unit
 from ..properties.access import role_of, tie_of
-from ..visuals import lines
+from ..visuals import modifiers
 from .linking import fit_lengths, start_matrix, start_point
 
 _PLAIN_JOINTS = {"FIXED": "FIXED", "POINT": "BALL", "HINGE": "HINGE", "SLIDER": "SLIDER"}
@@ -101,7 +101,7 @@ def _is_still(obj: Any) -> bool:
 def _spring(source: _Constraint, field: str, index: int, unit: float) -> Any:
     """A link along or about one axis. It holds the pivot, or the centre of an end that is still."""
     old, twists, axis = source.old, field.startswith("ang"), source.axis(index)
-    obj = lines.new_link_object(f"{source.holder.name} {'Turn ' * twists}{'XYZ'[index]}")
+    obj = modifiers.new_link_object(f"{source.holder.name} {'Turn ' * twists}{'XYZ'[index]}")
     link, pivot = obj.springworks.link, source.frame.translation
     source.attach(link, "TORSION" if twists else "LINEAR")
     link.enabled, link.axis, link.custom_axis = old.enabled, "CUSTOM", axis
@@ -119,7 +119,7 @@ def _spring(source: _Constraint, field: str, index: int, unit: float) -> Any:
     damping = getattr(old, f"spring_damping_{field}") * scale * (old.spring_type == "SPRING2")
     link.damping = link.compression_damping = link.rebound_damping = damping
     link.use_two_way_damping = bool(damping) and not twists  # a Linear link's only damper
-    lines.dress(obj, points)
+    modifiers.apply_start_look(obj, points)
     return obj
 
 
@@ -132,7 +132,7 @@ def _springs(source: _Constraint, unit: float) -> list[Any]:
     made = [_spring(source, *one, unit) for one in fields if getattr(old, f"use_spring_{one[0]}")]
     for obj in made[1:]:
         obj.springworks.link.display = "NONE"
-        lines.dress(obj, None)
+        modifiers.apply_start_look(obj, None)
     if made and old.spring_type != "SPRING2":
         source.note("is a Blender 2.7 spring, whose damping has no unit. Type a damping.")
     links = [obj.springworks.link for obj in made if obj.springworks.link.kind == "LINEAR"]

@@ -24,9 +24,9 @@ from ..problems import Refusal
 from ..properties.access import is_editable, role_of, tie_of
 from ..properties.link import KINDS
 from ..properties.scene import select_only
-from ..visuals import lines
+from ..visuals import modifiers
 from .base import FORGOTTEN, Command, check_versions
-from .tuning import suit_numbers
+from .tuning import set_default_coefficients
 
 ROLE_CHOICES = (
     ("AUTO", "Automatic", "Keep its role; without one, an animated object becomes an anchor", 0),
@@ -153,9 +153,9 @@ def fit_lengths(obj: Any, start_a: Any, start_b: Any) -> float:
 
 
 def add_link(context: Any, a: Any, b: Any, kind: str, roles: tuple[str, str]) -> None:
-    obj = lines.new_link_object(label_of(kind))
+    obj = modifiers.new_link_object(label_of(kind))
     bones = join(context, obj, "link", kind, (a, b), roles)
     (centre_a, start_a), (centre_b, start_b) = map(start_point, (a, b), bones)
     size = fit_lengths(obj, start_a, start_b)
-    suit_numbers(obj, context.scene, size * metres_per_unit(context.scene))
-    lines.dress(obj, [centre_a, centre_b])
+    set_default_coefficients(obj, context.scene, size * metres_per_unit(context.scene))
+    modifiers.apply_start_look(obj, [centre_a, centre_b])

@@ -11,8 +11,8 @@ from ..bridge.digests import bulk
 from ..bridge.timeline import origin_of
 from ..problems import Refusal
 from ..properties.access import is_editable, role_of, tie_of
+from .bulk_links import End, Style, check_count, link_pairs, new_collection
 from .linking import follows_something, home_collection, start_matrix
-from .nets import End, Style, check_count, link_pairs, new_collection
 from .patterns import Pairs
 from .skin import follow_bodies
 

@@ -7,10 +7,10 @@ from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty
 from ..properties.access import tie_of
 from ..properties.link import KINDS
 from .base import FORGOTTEN, Command
+from .bulk_links import MOST_MODELS, Style, link_selection
 from .copying import copy_settings
 from .linking import ROLE_CHOICES
 from .mesh_rig import PINS, rig_mesh
-from .nets import MOST_MODELS, Style, link_selection
 
 PATTERNS = (
     ("CHAIN", "Link as Chain", "Link the selection in a row, from the active object", "LINKED", 0),

@@ -25,7 +25,7 @@ def _rounded(value: float) -> float:
     return float(f"{value:.2g}")
 
 
-def suit_numbers(obj: Any, scene: Any, length: float, weights: float = 1.0) -> None:
+def set_default_coefficients(obj: Any, scene: Any, length: float, weights: float = 1.0) -> None:
     """Make every term bounce visibly under its load, so that a change of kind works too.
 
     The load is `weights` times the heavier end.

@@ -9,7 +9,7 @@ from ..bridge.evaluation import on_main_thread
 from ..bridge.plan import Plan, SolidOf
 from ..bridge.survey import End, Survey
 from ..properties.access import is_baked, is_editable, is_link
-from ..visuals import lines
+from ..visuals import modifiers
 from ..visuals.states import Fitted, States, mounts_of
 from ..visuals.styles import style_of
 from . import recordings
@@ -20,10 +20,10 @@ def has_live_end(ends: tuple[End, End]) -> bool:
     return any(end.carrier is not None and not is_baked(end.carrier) for end in ends)
 
 
-def _feed(obj: Any, state: Any) -> None:
-    if look := lines.look_of(obj):
+def _set_state(obj: Any, state: Any) -> None:
+    if look := modifiers.look_of(obj):
         *heading, measure, broken = state.tolist()
-        lines.feed(look, Heading=tuple(heading), Measure=measure, Broken=broken)
+        modifiers.set_inputs(look, Heading=tuple(heading), Measure=measure, Broken=broken)
 
 
 class Looks:
@@ -37,7 +37,7 @@ class Looks:
             link, ends, mounts = obj.springworks.link, found.links.get(obj), None
             if ends and obj in plan.links and style_of(link):
                 mounts = mounts_of(plan, solid_of, obj, ends)
-            fit = (lines.wear if self.is_dressed else lines.worn)(obj, mounts)
+            fit = (modifiers.fit_look if self.is_dressed else modifiers.measure_look)(obj, mounts)
             if fit and ends:
                 is_idle = obj not in recorded and not any(end.carrier for end in ends)
                 group = live if is_idle or has_live_end(ends) else baked
@@ -46,7 +46,7 @@ class Looks:
         self._written: Any = None
         self._aim_ropes(scene, plan, [link.obj for link in live + baked if link.style == "Cord"])
         for link, start in zip(baked, States(plan, baked).at(None, None, 0.0), strict=True):
-            _feed(link.obj, start)
+            _set_state(link.obj, start)
         for obj in filter(is_editable, recorded if self.is_dressed else ()):
             recordings.key_look(obj)
 
@@ -54,8 +54,8 @@ class Looks:
     def _aim_ropes(scene: Any, plan: Plan, ropes: list[Any]) -> None:
         pull: Any = Vector(plan.values.constant(scene, "gravity") if ropes else (0, 0, 0))
         for obj in ropes:
-            lines.feed(
-                lines.look_of(obj), Down=pull.normalized()[:] if pull.length else (0, 0, -1.0)
+            modifiers.set_inputs(
+                modifiers.look_of(obj), Down=pull.normalized()[:] if pull.length else (0, 0, -1.0)
             )
 
     def show(self, cache: FrameCache | None, found: Frame | None, frame: float) -> None:
@@ -66,7 +66,7 @@ class Looks:
         self._written = state
         changed = range(len(state)) if before is None else np.flatnonzero((state != before).any(1))
         for i in changed:
-            _feed(self._objects[i], state[i])
+            _set_state(self._objects[i], state[i])
 
     def forget_shown(self) -> None:
         self._written = None

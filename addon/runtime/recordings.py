@@ -14,7 +14,7 @@ import numpy as np
 from ..compat import node_input, node_input_path
 from ..properties.access import has_settings, is_editable
 from ..properties.link import GAUGES
-from ..visuals import lines
+from ..visuals import modifiers
 from ..visuals.states import COLUMNS
 from ..visuals.styles import SOCKETS
 
@@ -97,9 +97,9 @@ def stop(obj: Any, *prefixes: str) -> None:
 
 def key_look(obj: Any) -> None:
     """Have the nodes play those numbers that leave the state of the start, which they hold now."""
-    look = lines.look_of(obj)
+    look = modifiers.look_of(obj)
     if not (look and look.show_viewport and (found := recording_of(obj))):
-        return stop(obj, lines.LOOK_PATH)
+        return stop(obj, modifiers.LOOK_PATH)
     for (name, index), values in zip(COLUMNS, found.states, strict=True):
         path, start = node_input_path(look, SOCKETS[name]), node_input(look, SOCKETS[name])
         if name != "Broken" and found.kind != obj.springworks.link.kind:
@@ -115,5 +115,5 @@ def key_gauge(obj: Any, name: str) -> None:
 
 def free(links: list[Any]) -> None:
     for obj in filter(is_editable, links):
-        stop(obj, lines.LOOK_PATH, *(f'["{key}"]' for key in GAUGES.values()))
+        stop(obj, modifiers.LOOK_PATH, *(f'["{key}"]' for key in GAUGES.values()))
         obj.springworks.link.property_unset("recording")

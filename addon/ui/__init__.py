@@ -4,7 +4,7 @@ from typing import Any
 
 import bpy
 
-from . import body, joint, link, main, scene, stale_mark
+from . import body, joint, link, main, scene, stale_notice
 
 CLASSES = (*main.CLASSES, *link.CLASSES, *joint.CLASSES, *body.CLASSES, *scene.CLASSES)
 _register, _unregister = bpy.utils.register_classes_factory(CLASSES)
@@ -17,10 +17,10 @@ def _add_menu_entry(menu: Any, _context: Any = None) -> None:
 def register() -> None:
     _register()
     bpy.types.VIEW3D_MT_add.append(_add_menu_entry)
-    stale_mark.register()
+    stale_notice.register()
 
 
 def unregister() -> None:
-    stale_mark.unregister()
+    stale_notice.unregister()
     bpy.types.VIEW3D_MT_add.remove(_add_menu_entry)
     _unregister()

@@ -6,7 +6,7 @@ from ..properties.access import baked_objects
 from ..runtime import accelerator
 from ..runtime.session import sessions
 from .base import FOLDED, Panel, is_usable, numbers, optional, paragraph
-from .stale_mark import STALE
+from .stale_notice import STALE
 
 
 class _ScenePanel(Panel):

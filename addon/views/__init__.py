@@ -5,11 +5,11 @@ from typing import Any
 import bpy
 import numpy as np
 
-from . import exporting, lookahead, panels, points
+from . import end_handles, exporting, lookahead, panels
 from .rig import session_to_draw
 
 _register, _unregister = bpy.utils.register_classes_factory(
-    (exporting.SPRINGWORKS_OT_export_csv, *points.CLASSES, *panels.CLASSES)
+    (exporting.SPRINGWORKS_OT_export_csv, *end_handles.CLASSES, *panels.CLASSES)
 )
 _handles: list[Any] = []
 

@@ -16,7 +16,7 @@ Colour = Any  # (r, g, b, a), or one such row for each thing drawn
 TEXT = (0.9, 0.9, 0.9, 1.0)
 FAINT_TEXT = (0.66, 0.66, 0.66, 1.0)
 BACKDROP = (0.09, 0.09, 0.1, 0.97)
-CROWD = 200  # more things than this are drawn smaller and plainer
+MANY = 200  # more things than this are drawn smaller and plainer
 INK = (0.05, 0.05, 0.05, 0.9)
 
 
@@ -138,22 +138,22 @@ class Canvas:
 
     def dots(self, centres: Array, radius: float, *colours: Colour, rim: bool = True) -> None:
         """Discs on the screen, whose quarters take the colours in turn."""
-        crowded = len(centres) > CROWD
-        sides, radius = (4, radius * 0.4) if crowded else (16, radius)
+        are_many = len(centres) > MANY
+        sides, radius = (4, radius * 0.4) if are_many else (16, radius)
         angles = np.linspace(0, 2 * np.pi, sides + 1)
         edges = segments_of(radius * np.column_stack([np.cos(angles), np.sin(angles)]))
         wedges = np.concatenate([edges, np.zeros((sides, 1, 2))], axis=1)
         tints = np.array([colours[4 * side // sides % len(colours)] for side in range(sides)])
         centres = centres[:, None, None]
         self.triangles((centres + wedges).reshape(-1, 3, 2), np.tile(tints, (len(centres), 1)))
-        if rim and not crowded:
+        if rim and not are_many:
             self.lines((centres + edges).reshape(-1, 2, 2), INK)
 
     def arrows(self, segments: Array, colour: Colour) -> None:
         """From tail to tip, on the screen."""
         tails, tips = segments[:, 0], segments[:, 1]
         lengths = np.linalg.norm(tips - tails, axis=1, keepdims=True)
-        width, size = (1.0, 5) if len(segments) > CROWD else (2.5, 11)
+        width, size = (1.0, 5) if len(segments) > MANY else (2.5, 11)
         head = (tips - tails) / np.where(lengths > 1, lengths, np.nan) * np.minimum(lengths, size)
         necks, across = tips - head, head[:, ::-1] * (0.42, -0.42)
         self.lines(np.stack([tails, necks], axis=1), colour, width)

@@ -7,7 +7,7 @@ import numpy as np
 from ..bridge.values import Array
 from .canvas import BACKDROP, FAINT_TEXT, TEXT, Box, Canvas, faded, segments_of
 from .plots import TIME, Plot, thinned
-from .scales import NOISE, extent, figure, ticks
+from .ticks import NOISE, extent, format_number, ticks
 
 _GRID, _AXIS = (1.0, 1.0, 1.0, 0.05), (1.0, 1.0, 1.0, 0.25)
 _PLAYHEAD = (0.33, 0.55, 0.9, 1.0)
@@ -61,12 +61,12 @@ def _draw_readings(canvas: Canvas, axes: _Axes, box: Box, plot: Plot, now: float
     x_label, left = plot.x_label, box.left + 10
     if len(plot.times) and plot.times[0] - 1e-9 <= now <= plot.times[-1] + 1e-9:
         x = float(np.interp(now, plot.times, plot.x))
-        x_label += f"  {figure(x)}"
+        x_label += f"  {format_number(x)}"
         for curve in plot.curves:
             y = float(np.interp(now, plot.times, curve.y))
             canvas.dots(axes.place(np.array([[x, y]])), 4, curve.colour)
             noise = abs(y) < max(1e-7 * np.abs(np.nan_to_num(curve.y)).max(), NOISE)
-            reading = f"{curve.label} {figure(0.0 if noise else y)}".strip()
+            reading = f"{curve.label} {format_number(0.0 if noise else y)}".strip()
             room = canvas.width_of(f"{curve.label} −0.000")
             reading = canvas.shortened(reading, box.right - left - 4)
             left += max(canvas.text(reading, (left, box.top - 33), curve.colour), room) + 10

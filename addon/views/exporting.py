@@ -38,7 +38,7 @@ class SPRINGWORKS_OT_export_csv(LongCommand, ExportHelper):  # pyright: ignore[r
     )
 
     def begin(self, context: Any) -> Any:
-        from .table import Export  # not needed for enabling, which must be quick
+        from .csv_file import Export  # not needed for enabling, which must be quick
 
         path = Path(bpy.path.abspath(self.filepath))
         if not path.name or path.is_dir():

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..bridge.values import Array
 from .canvas import BACKDROP, FAINT_TEXT, Box, Canvas, faded, segments_of
-from .scales import figure
+from .ticks import format_number
 
 ARROW_LENGTH = 48  # points
 _PUSH, _SLACK, _PULL = (0.15, 0.5, 1.0, 1.0), (0.85, 0.85, 0.85, 1.0), (1.0, 0.2, 0.12, 1.0)
@@ -28,7 +28,7 @@ class Legend:
         self._ramps.append((label, peak))
 
     def add_arrow(self, label: str, worth: float, unit: str, colour: Any) -> None:
-        self._arrows.append((label, f"{figure(worth)} {unit}", colour))
+        self._arrows.append((label, f"{format_number(worth)} {unit}", colour))
 
     def draw(self, canvas: Canvas) -> None:
         height = _RAMP_HEIGHT * len(self._ramps) + _ARROW_HEIGHT * len(self._arrows)
@@ -40,9 +40,9 @@ class Legend:
         for label, peak in self._ramps:
             bar = np.column_stack([left + (shares + 1) * _WIDTH / 2, np.full(len(shares), y + 4)])
             canvas.lines(segments_of(bar), tension_colours((shares[1:] + shares[:-1]) / 2), 5)
-            canvas.text(figure(-peak), (left, y + 14), FAINT_TEXT, 0.0, 10)
+            canvas.text(format_number(-peak), (left, y + 14), FAINT_TEXT, 0.0, 10)
             canvas.text(label, (left + _WIDTH / 2, y + 14), align=0.5)
-            canvas.text(figure(peak), (right, y + 14), FAINT_TEXT, 1.0, 10)
+            canvas.text(format_number(peak), (right, y + 14), FAINT_TEXT, 1.0, 10)
             y += _RAMP_HEIGHT
         for label, worth, colour in self._arrows:
             canvas.text(label, (left, y + 2))

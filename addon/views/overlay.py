@@ -11,14 +11,14 @@ from ..bridge.timeline import Timeline
 from ..bridge.values import Array
 from ..runtime.cache import FrameCache
 from ..runtime.session import Session
-from .canvas import CROWD, INK, Canvas, faded, segments_of
+from .canvas import INK, MANY, Canvas, faded, segments_of
 from .graphs import horizon, played_frames
 from .joint_marks import frames_of, marks_of
 from .legend import ARROW_LENGTH, Legend, tension_colours
 from .lookahead import last_cached, lookahead_of
 from .rig import among, carried, rig_of
-from .scales import round_up
 from .subjects import traced_bodies
+from .ticks import round_up
 
 _WHITE, _YELLOW = (1.0, 1.0, 1.0, 1.0), (1.0, 0.85, 0.2, 1.0)
 _JOINT, _LIMIT = (0.3, 0.9, 0.9, 1.0), (1.0, 0.6, 0.2, 1.0)
@@ -48,12 +48,12 @@ def path_points(cache: FrameCache, timeline: Timeline, frames: range, rows: list
 
 
 def shown_outlines(plan: Plan, visible: set[int]) -> list[Array]:
-    """The segments of each collision shape in the world. Of a crowd, only selected bodies count."""
+    """The segments of each collision shape in the world. Of many, only selected bodies count."""
     shapes = {obj: lines for obj, lines in plan.outlines().items() if obj.session_uid in visible}
     objects = list(shapes)
-    if len(objects) > CROWD:
+    if len(objects) > MANY:
         objects = [obj for obj in objects if obj not in plan.figures or obj.select_get()]
-        objects = sorted(objects, key=lambda obj: obj in plan.figures)[:CROWD]
+        objects = sorted(objects, key=lambda obj: obj in plan.figures)[:MANY]
     worlds = np.array([obj.matrix_world for obj in objects])
     return [shapes[obj] @ w[:3, :3].T + w[:3, 3] for obj, w in zip(objects, worlds, strict=True)]
 
@@ -111,13 +111,13 @@ class Overlay:
         if shown is not None:
             drawn = drawn & ~shown.broken
         colours = tension_colours((self._tensions / scales)[drawn])
-        self._canvas.lines(self._ends[drawn], colours, 2.5 if drawn.sum() <= CROWD else 1.5)
+        self._canvas.lines(self._ends[drawn], colours, 2.5 if drawn.sum() <= MANY else 1.5)
 
     def _draw_shapes(self) -> None:
         assert self._session.plan is not None
         outlines = shown_outlines(self._session.plan, self._visible)
         for dense, colour, width in ((False, _SHAPE, 1.2), (True, faded(_SHAPE, 0.15), 1.0)):
-            if chosen := [lines for lines in outlines if (len(lines) > CROWD) == dense]:
+            if chosen := [lines for lines in outlines if (len(lines) > MANY) == dense]:
                 self._canvas.lines(np.concatenate(chosen), colour, width)
 
     def _draw_joints(self) -> None:

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..bridge.values import Array
 from ..runtime.history import History, Sample
-from .scales import figure
+from .ticks import format_number
 
 _RED, _GREEN, _BLUE = (1.0, 0.42, 0.42, 1.0), (0.55, 0.86, 0.3, 1.0), (0.36, 0.66, 1.0, 1.0)
 _AMBER, _WHITE = (1.0, 0.72, 0.25, 1.0), (0.92, 0.92, 0.92, 1.0)
@@ -75,7 +75,7 @@ def _of_energy(times: Array, rows: Sample, has_gravity: bool) -> Plot:
     kinetic, potential = rows.energy.T
     name, known = "", potential[np.isfinite(potential)]
     if has_gravity and len(known):
-        name, potential = f"Potential from {figure(known.min())} J", potential - known.min()
+        name, potential = f"Potential from {format_number(known.min())} J", potential - known.min()
     energies = (kinetic, potential, kinetic + potential)
     curves = map(Curve, ("Kinetic", "Potential", "Total"), (_RED, _BLUE, _WHITE), energies)
     return Plot(name, TIME, "Energy (J)", times, times, list(curves))

@@ -6,9 +6,9 @@ from typing import Any
 import bpy
 
 from ..compat import node_input_path, set_node_inputs
-from .materials import finish
-from .nodes import Tree
-from .shared import shared
+from .datablocks import shared
+from .materials import shared_material
+from .node_builder import Tree
 from .styles import new_group
 
 _INPUTS = (
@@ -48,7 +48,9 @@ def new_label(link: Any, readout: str, metres_per_unit: float) -> Any:
     nodes = obj.modifiers.new("Readout", "NODES")
     nodes.node_group = group = shared(bpy.data.node_groups, "Readout", _label_nodes)
     socket = {item.name: item.identifier for item in group.interface.items_tree}
-    set_node_inputs(nodes, {socket["After"]: unit, socket["Material"]: finish("Lettering")})
+    set_node_inputs(
+        nodes, {socket["After"]: unit, socket["Material"]: shared_material("Lettering")}
+    )
     driver = obj.driver_add(node_input_path(nodes, socket["Value"])).driver
     variable = driver.variables.new()
     variable.name, driver.expression = name, name if factor == 1 else f"{name} * {factor:.8g}"

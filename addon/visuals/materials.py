@@ -5,9 +5,9 @@ from typing import Any
 import bpy
 
 from ..compat import shader_nodes
-from .shared import shared
+from .datablocks import shared
 
-_FINISHES = {  # colour, metallic, roughness
+_MATERIALS = {  # colour, metallic, roughness
     "Steel": ((0.62, 0.64, 0.67), 0.85, 0.32),
     "Blued Steel": ((0.1, 0.125, 0.18), 0.7, 0.3),
     "Red": ((0.62, 0.03, 0.02), 0.0, 0.3),
@@ -17,10 +17,10 @@ _FINISHES = {  # colour, metallic, roughness
 }
 
 
-def finish(name: str) -> Any:
+def shared_material(name: str) -> Any:
     def make(label: str) -> Any:
         material: Any = bpy.data.materials.new(label)
-        colour, material.metallic, material.roughness = _FINISHES[name]
+        colour, material.metallic, material.roughness = _MATERIALS[name]
         material.diffuse_color = (*colour, 1.0)
         shader = next(n for n in shader_nodes(material) if n.type == "BSDF_PRINCIPLED")
         shader.inputs["Base Color"].default_value = material.diffuse_color

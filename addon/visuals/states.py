@@ -18,7 +18,7 @@ from ..bridge.rotations import carry, to_eulers, to_matrices
 from ..bridge.solids import SHAPELESS
 from ..bridge.survey import End
 from ..bridge.values import Array, split_sample
-from .fitting import Fit, Mount
+from .sizing import Fit, Mount
 
 COLUMNS = (("Heading", 0), ("Heading", 1), ("Heading", 2), ("Measure", 0), ("Broken", 0))
 """The input of the nodes, and the index in it, of each number of a link's state."""

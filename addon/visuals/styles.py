@@ -11,11 +11,11 @@ from typing import Any
 
 import bpy
 
-from . import parts
-from .materials import finish
-from .nodes import Socket, Tree
-from .parts import Piece, on_a, on_b
-from .shared import shared
+from . import geometry
+from .datablocks import shared
+from .geometry import Piece, on_a, on_b
+from .materials import shared_material
+from .node_builder import Socket, Tree
 
 INPUTS = {
     "Radius": "Float",
@@ -81,8 +81,8 @@ class _Link:
         return self.t.node("FunctionNodeRotateVector", vector, back)
 
     def wound(self, path: Socket, thinner: float = 1.0) -> Piece:
-        profile = parts.circle(self.t, self.wire * thinner, 8)
-        return parts.strand(self.t, path, profile, self.material)
+        profile = geometry.circle(self.t, self.wire * thinner, 8)
+        return geometry.strand(self.t, path, profile, self.material)
 
     def snapped(self, piece: Piece) -> Socket:
         """The piece or, once broken, its halves bent aside at their ends."""
@@ -94,7 +94,7 @@ class _Link:
         ]
         return t.switch("GEOMETRY", self.broken, t.join(piece.whole), t.join(halves))
 
-    def finish(self, geometry: Socket) -> None:
+    def finish(self, mesh: Socket) -> None:
         t = self.t
         placed = t.node("FunctionNodeCombineTransform", self.a, self.frame)
         own = t.node(
@@ -102,7 +102,7 @@ class _Link:
             t.node("FunctionNodeInvertMatrix", self.own_matrix),
             placed,
         )
-        geometry = t.named("Transform", {0: geometry, "Transform": own}, mode="MATRIX")
+        mesh = t.named("Transform", {0: mesh, "Transform": own}, mode="MATRIX")
         t.outputs("NodeGroupOutput", {0: geometry})
 
 
@@ -114,12 +114,12 @@ def _line(group: Any) -> None:
     stubs = [t.named("TrimCurve", {0: edge, 2: a, 3: b}) for a, b in ((0.0, 0.2), (0.8, 1.0))]
     path = t.switch("GEOMETRY", broken, edge, t.join(stubs))
     t.outputs(
-        "NodeGroupOutput", {0: parts.sweep(t, path, parts.circle(t, wire * 0.5, 8), material)}
+        "NodeGroupOutput", {0: geometry.sweep(t, path, geometry.circle(t, wire * 0.5, 8), material)}
     )
 
 
 def _coil(s: _Link, bulge: float = 0.0) -> Socket:
-    path = parts.helix(s.t, s.low, s.high, s.radius, s.turns, (0.0, s.length), bulge)
+    path = geometry.helix(s.t, s.low, s.high, s.radius, s.turns, (0.0, s.length), bulge)
     return s.snapped(s.wound(path))
 
 
@@ -127,7 +127,7 @@ def _slide(s: _Link) -> Socket:
     """A coil along the axis, and a bar across to an end B that is off it."""
     t = s.t
     back = t.point(t.math("LESS_THAN", s.reach, 0.0) * math.pi)
-    across = parts.bar(t, t.point(z=s.reach), t.point(s.x, s.y, s.reach), s.wire, s.material)
+    across = geometry.bar(t, t.point(z=s.reach), t.point(s.x, s.y, s.reach), s.wire, s.material)
     return t.join([t.moved(_coil(s), rotation=back), across])
 
 
@@ -136,27 +136,29 @@ def _barrel(s: _Link, share: float = 0.55) -> Socket:
 
 
 def _damper(s: _Link) -> Socket:
-    radii, materials = (s.radius, s.wire), (s.material, finish("Steel"))
+    radii, materials = (s.radius, s.wire), (s.material, shared_material("Steel"))
     return s.snapped(
-        parts.damper(s.t, (0.0, s.length), (s.low, s.high), _barrel(s), radii, materials)
+        geometry.damper(s.t, (0.0, s.length), (s.low, s.high), _barrel(s), radii, materials)
     )
 
 
 def _inner_damper(s: _Link, stems: tuple, span: tuple, barrel: Socket, size: float) -> Piece:
     radii = (s.radius * size, s.radius * (0.38 * size))
-    return parts.damper(s.t, stems, span, barrel, radii, (finish("Graphite"), finish("Steel")))
+    return geometry.damper(
+        s.t, stems, span, barrel, radii, (shared_material("Graphite"), shared_material("Steel"))
+    )
 
 
 def _coil_over(s: _Link) -> Socket:
-    t, dark = s.t, finish("Graphite")
+    t, dark = s.t, shared_material("Graphite")
     seat, wide = t.least(s.wire * 2, (s.high - s.low) * 0.1), s.radius + s.wire * 1.5
     low, high = s.low + seat, s.high - seat
-    coil = s.wound(parts.helix(t, low + s.wire * 0.5, high - s.wire * 0.5, s.radius, s.turns))
+    coil = s.wound(geometry.helix(t, low + s.wire * 0.5, high - s.wire * 0.5, s.radius, s.turns))
     return s.snapped(
         coil.beside(
             _inner_damper(s, (0.0, s.length), (low, high), _barrel(s), 0.55),
-            on_a(parts.rod(t, s.low, low, wide, dark)),
-            on_b(parts.rod(t, high, s.high, wide, dark)),
+            on_a(geometry.rod(t, s.low, low, wide, dark)),
+            on_b(geometry.rod(t, high, s.high, wide, dark)),
         )
     )
 
@@ -166,7 +168,7 @@ def _in_series(s: _Link, stems: tuple, span: tuple, size: float) -> Piece:
     t, (low, high) = s.t, span
     coil = (s.start - s.stems) * _COIL_SHARE + s.measure
     joint = low + t.clamp(coil, (high - low) * 0.1, (high - low) * 0.9)
-    path = parts.helix(t, low, joint, s.radius * size, s.turns * 0.5, (stems[0], joint + s.wire))
+    path = geometry.helix(t, low, joint, s.radius * size, s.turns * 0.5, (stems[0], joint + s.wire))
     barrel = _barrel(s, 0.55 * (1 - _COIL_SHARE))
     damper = _inner_damper(s, (joint, stems[1]), (joint, high), barrel, 0.6 * size)
     return on_a(*s.wound(path, size).whole).beside(damper._replace(at_a=[], at_b=damper.whole))
@@ -178,11 +180,11 @@ def _maxwell(s: _Link) -> Socket:
 
 def _standard_solid(s: _Link) -> Socket:
     """A coil and a Maxwell link between two yokes."""
-    t, steel, size = s.t, finish("Steel"), 0.6
+    t, steel, size = s.t, shared_material("Steel"), 0.6
     margin, side = t.least(s.radius * 0.3, (s.high - s.low) * 0.1), s.radius * 0.8
     yokes = (s.low + margin, s.high - margin)
     span = (yokes[0] + margin, yokes[1] - margin)
-    coil = s.wound(parts.helix(t, *span, s.radius * size, s.turns, yokes), size)
+    coil = s.wound(geometry.helix(t, *span, s.radius * size, s.turns, yokes), size)
     arms = [
         Piece(*([t.moved(t.join(some), translation=t.point(x))] for some in piece))
         for piece, x in ((coil, side * -1), (_in_series(s, yokes, span, size), side))
@@ -190,8 +192,8 @@ def _standard_solid(s: _Link) -> Socket:
     out = side + s.wire * 2
     ends = [
         held(
-            parts.rod(t, z, tip, s.wire, steel, 12),
-            parts.bar(t, t.point(out * -1, z=z), t.point(out, z=z), s.wire * 1.2, steel),
+            geometry.rod(t, z, tip, s.wire, steel, 12),
+            geometry.bar(t, t.point(out * -1, z=z), t.point(out, z=z), s.wire * 1.2, steel),
         )
         for held, z, tip in zip((on_a, on_b), yokes, (0.0, s.length), strict=True)
     ]
@@ -203,17 +205,17 @@ def _rope(s: _Link) -> Socket:
     upright = t.math("POWER", t.math("ABSOLUTE", t.components(down)[2]), 100.0)  # half at 7°
     down = t.vector_math("NORMALIZE", down + t.vector_math("MULTIPLY", _BOW, upright))
     length = t.switch("FLOAT", s.broken, s.measure, s.length * 1.02)
-    return s.snapped(parts.rope(t, s.length, length, down, s.wire, s.turns, s.material))
+    return s.snapped(geometry.rope(t, s.length, length, down, s.wire, s.turns, s.material))
 
 
 def _spiral(s: _Link) -> Socket:
     """A post on A holds the outer end, and a shaft from B the inner end."""
-    t, steel = s.t, finish("Steel")
+    t, steel = s.t, shared_material("Steel")
     side = 1 - t.math("LESS_THAN", s.reach, s.radius * -0.1) * 2
     height = (s.stem_a + t.most((s.distance - s.stems) * 0.5, s.wire * 4)) * side
     hub, beyond = s.radius * 0.12, height + s.wire * side * 3
     twist = t.switch("FLOAT", s.broken, s.measure, 0.0)
-    path = parts.spiral(t, height, s.radius, hub, s.turns, twist)
+    path = geometry.spiral(t, height, s.radius, hub, s.turns, twist)
     spring = s.wound(path)
     outer = t.named("TrimCurve", {0: path, 2: 0.0, 3: 0.45})
     inner = t.moved(t.named("TrimCurve", {0: path, 2: 0.9, 3: 1.0}), rotation=t.point(z=s.measure))
@@ -223,10 +225,10 @@ def _spiral(s: _Link) -> Socket:
     return t.join(
         [
             t.switch("GEOMETRY", s.broken, spring.whole[0], stubs),
-            parts.bar(t, (0, 0, 0), foot, s.wire * 1.5, steel),
-            parts.bar(t, foot, t.point(s.radius, z=beyond), s.wire * 1.5, steel),
-            parts.bar(t, t.point(z=tip), level, hub, steel),
-            parts.bar(t, level, t.point(s.x, s.y, s.reach), s.wire * 1.5, steel),
+            geometry.bar(t, (0, 0, 0), foot, s.wire * 1.5, steel),
+            geometry.bar(t, foot, t.point(s.radius, z=beyond), s.wire * 1.5, steel),
+            geometry.bar(t, t.point(z=tip), level, hub, steel),
+            geometry.bar(t, level, t.point(s.x, s.y, s.reach), s.wire * 1.5, steel),
         ]
     )
 
@@ -266,7 +268,7 @@ def style_of(link: Any) -> str | None:
 
 
 def material_of(style: str) -> Any:
-    return finish(_STYLES["Coil" if style == "Line" else style][1])
+    return shared_material(_STYLES["Coil" if style == "Line" else style][1])
 
 
 def new_group(name: str) -> Any:

@@ -108,7 +108,7 @@ def test_a_refused_or_stopped_export_leaves_the_old_file(scene, tmp_path):
     refused("could not be written", tmp_path / "missing" / "data.csv")
     refused("not the name of a file", tmp_path)
     scene.frame_end = 50_000
-    work = inside("views.table").Export(scene, path, 1.0, False).work()
+    work = inside("views.csv_file").Export(scene, path, 1.0, False).work()
     next(work)
     work.close()
     link.springworks.link.object_a = None

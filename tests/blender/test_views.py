@@ -156,7 +156,7 @@ def test_snapping_takes_the_point_of_the_body_that_is_at_the_cursor(scene):
     "values", [[0, 0], [3, 3], [-1e-7, 2e-7], [1e9, 1e9 + 5], [np.nan], [0, 7]]
 )
 def test_axis_labels_are_distinct_and_true(values):
-    scales = inside("views.scales")
+    scales = inside("views.ticks")
     low, high = scales.extent([np.array(values, dtype=float)])
     ticks = scales.ticks(low, high, 6)
     assert 2 <= len(ticks) <= 7

@@ -6,7 +6,7 @@ No count of points depends on the pose, so that motion blur can follow them.
 import math
 from typing import Any, NamedTuple
 
-from .nodes import Socket, Tree
+from .node_builder import Socket, Tree
 
 _PER_TURN = 20
 _PER_LAY = 8  # points in each turn of a rope's strands

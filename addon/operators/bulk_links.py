@@ -12,7 +12,7 @@ from ..bridge.solids import measure
 from ..bridge.timeline import metres_per_unit
 from ..problems import Refusal
 from ..properties.access import is_link, role_of, tie_of
-from ..visuals import lines
+from ..visuals import modifiers
 from . import patterns
 from .base import check_versions
 from .linking import (
@@ -26,7 +26,7 @@ from .linking import (
     start_point,
 )
 from .patterns import Pairs
-from .tuning import suit_numbers
+from .tuning import set_default_coefficients
 
 MOST_LINKS = 20_000  # in one go, so that a slip does not keep Blender busy for minutes
 MOST_MODELS = 50  # more coils than this cannot be drawn 24 times a second
@@ -84,7 +84,7 @@ def link_pairs(context: Any, ends: list[End], pairs: Pairs, style: Style, collec
     kind, display = style
     if display == "AUTO":
         display = "MODEL" if len(pairs) <= MOST_MODELS else "LINE"
-    model = lines.new_link_object(label_of(kind))
+    model = modifiers.new_link_object(label_of(kind))
     model.springworks.link.kind, model.springworks.link.display = kind, display
 
     def attach(obj: Any, a: End, b: End) -> float:
@@ -97,12 +97,12 @@ def link_pairs(context: Any, ends: list[End], pairs: Pairs, style: Style, collec
     a, b = (ends[i] for i in max(pairs, key=lambda pair: max(masses[i] for i in pair)))
     size = attach(model, a, b)
     size = float(np.median([math.dist(ends[i].start, ends[j].start) for i, j in pairs])) or size
-    suit_numbers(model, scene, size * metres_per_unit(scene), _weights(masses, pairs))
-    lines.dress(model, [a.centre, b.centre])
+    set_default_coefficients(model, scene, size * metres_per_unit(scene), _weights(masses, pairs))
+    modifiers.apply_start_look(model, [a.centre, b.centre])
     made = [model, *(model.copy() for _ in pairs[1:])]
     for obj, (i, j) in zip(made, pairs, strict=True):
         attach(obj, ends[i], ends[j])
-        lines.dress(obj, [ends[i].centre, ends[j].centre])
+        modifiers.apply_start_look(obj, [ends[i].centre, ends[j].centre])
         collection.objects.link(obj)
     select_all(context.view_layer, made)
 

@@ -13,13 +13,13 @@ from .kit import (
     ball,
     box,
     film,
-    fix,
     floor,
     ground,
     join,
     now,
     ops,
     paint,
+    parent_to,
     rod,
     select,
     sheet,
@@ -63,7 +63,7 @@ def _frame(half: float, height: float) -> Any:
     for here, there in zip(corners, corners[1:] + corners[:1], strict=True):
         rail = rod("Rail", (*here, height), (*there, height), 0.05)
         leg = rod("Leg", (*here, 0), (*here, height), 0.05)
-        fix(frame, rail, leg, ball("Corner", (*here, height), 0.07, GREY))
+        parent_to(frame, rail, leg, ball("Corner", (*here, height), 0.07, GREY))
     return frame
 
 
@@ -112,7 +112,7 @@ def puck_swarm(scene: Any) -> None:
         height = 0.16 + 0.001 * length  # overlapping tops must not be level
         wall = box("Wall", middle, (length + 0.08, 0.1, height), GREY)
         wall.rotation_euler.z = turn
-        fix(arena, wall)
+        parent_to(arena, wall)
     select(arena)
     ops.springworks.add_swarm(count=20, seed=1)
     paint(next(obj for obj in scene.objects if obj.name.startswith("Puck")), ORANGE)

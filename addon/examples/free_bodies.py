@@ -3,7 +3,20 @@
 import math
 from typing import Any
 
-from .kit import BLUE, GREY, NIGHT, ORANGE, YELLOW, ball, box, film, fix, floor, ground, select
+from .kit import (
+    BLUE,
+    GREY,
+    NIGHT,
+    ORANGE,
+    YELLOW,
+    ball,
+    box,
+    film,
+    floor,
+    ground,
+    parent_to,
+    select,
+)
 
 
 def projectile(scene: Any) -> None:
@@ -40,6 +53,6 @@ def tumbling_brick(scene: Any) -> None:
     floor()
     spin = {"role": "DYNAMIC", "angular_velocity": (0.01, 6, 0.01)}
     brick = box("Brick", (0, 0, 1.8), (2.4, 1.4, 0.4), **spin)
-    fix(brick, box("Mark", (0, -0.7, 1.8), (0.5, 0.2, 0.3), BLUE))
+    parent_to(brick, box("Mark", (0, -0.7, 1.8), (0.5, 0.2, 0.3), BLUE))
     select(brick)
     film((0, 0, 1.5), 10)

@@ -38,7 +38,7 @@ def ticks(low: float, high: float, most: float) -> list[tuple[float, str]]:
     return [(n * step, format(n * step, form).replace("-", "−") if n else "0") for n in numbers]
 
 
-def figure(value: float) -> str:
+def format_number(value: float) -> str:
     """Four digits, as a reading."""
     if not math.isfinite(value):
         return "–"
