@@ -1,13 +1,16 @@
 """Fills a model's float tables, and turns each track into channels that drive their entries."""
 
 from collections.abc import Sequence
-from itertools import chain
+from itertools import chain, repeat
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
 
 from ..kernels.primitives import Array
+from ..scene.settings import settings_of
 from ..scene.track import Pieces, Track, pieces_of
+from .item_tables import NamedRows
 from .tables import CHANNEL, CHANNEL_ROWS, PIECE, PIECE_ROWS
 
 
@@ -37,6 +40,7 @@ class Numbers:
         self._channels: list[tuple[int, ...]] = []
         self._blocks: list[Array] = [np.zeros((PIECE_ROWS, 0))]
         self._piece_count = 0
+        self.used: set[str] = set()  # the flags of `Uses` that declared settings have turned on
         self._known: dict[Track, tuple[Pieces, int]] = {}
 
     def pieces(self, track: Track) -> Pieces:
@@ -62,6 +66,23 @@ class Numbers:
                     self._drive(name, (row, *rate_rows), column, value)
         block = columns(values)
         table[row : row + len(block)] = block
+
+    def fill_settings(self, name: str, rows: NamedRows, kind: type, items: Sequence[Any]) -> None:
+        """Write all that `kind` declares, with a column for each item."""
+        for field, setting in settings_of(kind).items():
+            if not setting.packed:
+                continue
+            values, unset = list(map(attrgetter(field), items)), setting.unset
+            if setting.rate:  # such a setting costs nothing extra until it changes
+                is_used, rates = Track in set(map(type, values)), [getattr(rows, setting.rate)]
+            else:
+                is_used, rates = values.count(setting.default) < len(values), []
+            if is_used:
+                self.used.update(setting.uses)
+            if setting.default is None:
+                others = map(attrgetter(unset), items) if isinstance(unset, str) else repeat(unset)
+                values = [o if v is None else v for v, o in zip(values, others, strict=False)]
+            self.fill(name, getattr(rows, field), values, *rates)
 
     def _drive(self, name: str, rows: tuple[int, ...], column: int, track: Track) -> None:
         pieces, first = self._known[track]

@@ -7,9 +7,12 @@ from typing import Any
 import numpy as np
 
 from ..kernels.primitives import Array, factor_width
+from ..scene.body_settings import BodySettings
 from ..scene.description import ZERO, Anchor, Body, Link, Load, Thrust
 from ..scene.joints import Joint
+from ..scene.link_settings import LinkSettings
 from ..scene.scene import Scene
+from ..scene.settings import settings_of
 from ..scene.shapes import inertia_of_solid
 from ..scene.track import Track
 from . import tables
@@ -19,12 +22,14 @@ from .joint_packing import pack_joints
 from .tables import (
     BODY,
     BODY_INDEX,
+    BODY_ROWS,
     BOUNDS,
     CHANNEL,
     CURVE,
     GUIDE,
     ISLAND,
     LINK,
+    LINK_ROWS,
     LOAD,
     MOTION,
     MOTION_ROWS,
@@ -38,7 +43,7 @@ from .tables import (
     Work,
 )
 
-_NEVER = 1e200  # a limit that is not set
+_DECLARED = (BodySettings, LinkSettings)
 # When a free body with three unequal moments flips hangs on the sixth digit of its energy.
 _TUMBLE_CARE = 1e-3
 
@@ -106,8 +111,7 @@ def _principal(tensors: Array) -> tuple[Array, Array]:
 
 
 def _fill_bodies(numbers: Numbers, bodies: list[Body]) -> None:
-    for field in ("mass", "linear_damping", "angular_damping", "drag"):
-        numbers.fill("body", getattr(BODY, field), [getattr(body, field) for body in bodies])
+    numbers.fill_settings("body", BODY, BodySettings, bodies)
     numbers.fill("body", BODY.free, [_freedom(body) for body in bodies])
     numbers.fill("body", BODY.mobility, [body.locked_shifts for body in bodies])
     mobility = numbers.tables["body"][BODY.mobility : BODY.mobility + 3]
@@ -122,27 +126,7 @@ def _fill_bodies(numbers: Numbers, bodies: list[Body]) -> None:
 
 
 def _fill_links(numbers: Numbers, links: list[Link]) -> None:
-    def fill(field: str, otherwise: Any = None, *rate_rows: int) -> None:
-        values = list(map(attrgetter(field), links))
-        if otherwise is not None:
-            values = [otherwise if value is None else value for value in values]
-        numbers.fill("link", getattr(LINK, field), values, *rate_rows)
-
-    for field in (
-        "point_a", "point_b", "stiffness", "quadratic_stiffness", "cubic_stiffness", "preload",
-        "damping", "series_stiffness", "series_damping", "stop_stiffness", "stop_damping",
-        "enabled",
-    ):  # fmt: skip
-        fill(field)
-    for field in ("max_length", "break_force", "break_stretch"):
-        fill(field, _NEVER)
-    fill("min_length", -_NEVER)
-    fill("axis", ZERO)
-    fill("rest_length", 0.0, LINK.rest_rate)
-    rebound = [k.damping if k.rebound_damping is None else k.rebound_damping for k in links]
-    numbers.fill("link", LINK.rebound_damping, rebound)
-    numbers.fill("link", LINK.pull_only, [bool(k.pull_only) for k in links])
-    numbers.fill("link", LINK.twist, [bool(k.twist) for k in links])
+    numbers.fill_settings("link", LINK, LinkSettings, links)
     numbers.fill("link", LINK.along_axis, [k.axis is not None and not k.twist for k in links])
 
 
@@ -176,17 +160,6 @@ def _curves(links: list[Link]) -> tuple[Array, Array, Array]:
     return np.concatenate(blocks, axis=1), first, stop
 
 
-def _has_extras(link: Link) -> bool:
-    terms = (
-        link.quadratic_stiffness,
-        link.cubic_stiffness,
-        link.preload,
-        link.enabled,
-        link.rebound_damping,
-    )
-    return terms != (0, 0, 0, 1, None) or isinstance(link.rest_length, Track)
-
-
 def _may_turn(island: Island) -> bool:
     """By anything but a link."""
     spins = (
@@ -198,20 +171,17 @@ def _may_turn(island: Island) -> bool:
 
 
 def _uses(layout: Layout, rows: Array) -> Uses:
-    links, (body, link) = layout.links, (layout.numbers.tables[name] for name in ("body", "link"))
-    arms = bool(link[LINK.point_a : LINK.axis].any())
+    body, link, used = (
+        layout.numbers.tables["body"],
+        layout.numbers.tables["link"],
+        layout.numbers.used,
+    )
+    declared = {flag for kind in _DECLARED for s in settings_of(kind).values() for flag in s.uses}
     return Uses(
-        turns=arms or bool(link[LINK.twist].any()) or any(map(_may_turn, layout.islands)),
-        arms=arms,
-        extras=any(map(_has_extras, links)),
+        **{flag: flag in used for flag in declared},
+        turns=bool(used & {"arms", "twists"}) or any(map(_may_turn, layout.islands)),
         axes=bool(link[LINK.along_axis].any()),
-        twists=bool(link[LINK.twist].any()),
-        cords=bool(link[LINK.pull_only].any()),
-        stops=bool((np.abs(link[[LINK.min_length, LINK.max_length]]) < _NEVER).any()),
-        curves=any(k.curve is not None for k in links),
-        memory=any(k.twist or k.series_stiffness != 0.0 for k in links),
-        breaking=bool((link[[LINK.break_force, LINK.break_stretch]] < _NEVER).any()),
-        resistance=any(b.drag or b.linear_damping or b.angular_damping for b in layout.bodies),
+        curves=any(k.curve is not None for k in layout.links),
         joints=bool(layout.joints),
         locks=not body[BODY.mobility : BODY.mobility + 3].all(),
         modes=bool(rows[ROW.role].any()),
@@ -238,8 +208,8 @@ def pack(
     guided.sort(key=node_island.__getitem__)
 
     numbers = Numbers(
-        body=(tables.BODY_ROWS, body_island),
-        link=(tables.LINK_ROWS, link_island),
+        body=(BODY_ROWS, body_island),
+        link=(LINK_ROWS, link_island),
         joint=(tables.JOINT_ROWS, _islands_of([len(island.joints) for island in islands])),
         load=(tables.LOAD_ROWS, load_island),
         guide=(tables.GUIDE_ROWS, node_island[guided]),

@@ -9,6 +9,7 @@ from ..errors import SceneError
 from ..kernels.primitives import Array
 
 LARGEST = 1e60  # beyond this, products of a few inputs overflow
+SMALLEST = 1 / LARGEST  # stands for "more than zero"
 
 
 def refuse(item: str, field: str, wanted: str, value: object) -> NoReturn:
@@ -40,15 +41,13 @@ def scalar(item: str, field: str, value: Any, least: float = -math.inf) -> float
     if not abs(value) < LARGEST:
         refuse(item, field, "a finite number", value)
     if value < least:
-        refuse(item, field, "zero or more" if least == 0 else f"at least {least:g}", value)
+        named = {0.0: "zero or more", SMALLEST: "more than zero"}
+        refuse(item, field, named.get(least, f"at least {least:g}"), value)
     return value
 
 
 def positive(item: str, field: str, value: Any) -> float:
-    result = scalar(item, field, value)
-    if result < 1 / LARGEST:
-        refuse(item, field, "more than zero", value)
-    return result
+    return scalar(item, field, value, SMALLEST)
 
 
 def components(item: str, field: str, value: Any, count: int = 3) -> Any:
@@ -71,7 +70,7 @@ def unit(item: str, field: str, value: Any, count: int = 3) -> Any:
     """A direction or a quaternion, scaled to length 1."""
     parts = components(item, field, value, count)
     size = math.hypot(*parts)
-    if size < 1 / LARGEST:
+    if size < SMALLEST:
         refuse(item, field, "of a length above zero", value)
     return parts if abs(size - 1.0) < 1e-15 else tuple(part / size for part in parts)
 
@@ -90,10 +89,10 @@ def inertia(item: str, value: Any) -> Any:
     """Three principal moments, or a symmetric tensor, positive either way."""
     wanted = "three moments or a symmetric 3 × 3 tensor, positive about every axis"
     result = array(item, "inertia", value, wanted)
-    if result.shape == (3,) and result.min() > 1 / LARGEST:
+    if result.shape == (3,) and result.min() > SMALLEST:
         return tuple(result.tolist())
     if result.shape == (3, 3) and np.abs(result - result.T).max() <= 1e-6 * np.abs(result).max():
         result = 0.5 * (result + result.T)
-        if np.linalg.eigvalsh(result)[0] > 1 / LARGEST:
+        if np.linalg.eigvalsh(result)[0] > SMALLEST:
             return result
     refuse(item, "inertia", wanted, value)

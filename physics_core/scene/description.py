@@ -1,7 +1,8 @@
 """The things that a scene is made of. All units are SI, and quaternions are (w, x, y, z).
 
 Each is checked when it is made and again when it is simulated, so fields may be changed between
-runs. A field typed `Varying` takes a constant or a `Track`.
+runs. A field typed `Varying` takes a constant or a `Track`. Most fields of a body and of a link
+are declared in `body_settings.py` and `link_settings.py`.
 """
 
 import math
@@ -11,11 +12,12 @@ from typing import Any
 
 from ..errors import SceneError
 from . import checks
+from .body_settings import BodySettings, SurfaceSettings
+from .link_settings import LinkSettings
+from .settings import ZERO, Varying, check_settings
 from .shapes import Shape, Solid
 from .track import Track, varying
 
-Varying = Any
-ZERO = (0.0, 0.0, 0.0)
 UNTURNED = (1.0, 0.0, 0.0, 0.0)
 
 
@@ -64,7 +66,7 @@ class Item:
 
 
 @dataclass(eq=False, kw_only=True)
-class Collider(Item):
+class Collider(Item, SurfaceSettings):
     """What a body or an anchor touches others with. It meets those that share one of its groups.
 
     With a `contact_stiffness` K it is soft: it pushes with K × overlap, and has no friction.
@@ -73,28 +75,15 @@ class Collider(Item):
     """
 
     shape: Any = None
-    friction: float = 0.5
-    restitution: float = 0.0
     collision_groups: Any = (0,)
-    contact_stiffness: float | None = None
-    static_friction: float | None = None
-    rolling_friction: float = 0.0
 
     def _check_surface(self, kind: type, wanted: str) -> None:
-        name = str(self)
-        self.friction = checks.scalar(name, "friction", self.friction, 0.0)
-        if self.static_friction is not None:
-            self.static_friction = checks.scalar(name, "static_friction", self.static_friction, 0.0)
-        self.rolling_friction = checks.scalar(name, "rolling_friction", self.rolling_friction, 0.0)
-        self.restitution = checks.scalar(name, "restitution", self.restitution, 0.0)
-        if self.restitution > 1:
-            checks.refuse(name, "restitution", "from 0 to 1", self.restitution)
         if self.shape is None:
             return
+        name = str(self)
         if not isinstance(self.shape, kind):
             checks.refuse(name, "shape", wanted, type(self.shape).__name__)
         self.shape.check(name)
-        self._fix(checks.positive, "contact_stiffness", optional=True)
         groups = self.collision_groups
         if not isinstance(groups, tuple | list | set | range) or not all(
             g in range(32) for g in groups
@@ -119,6 +108,7 @@ class Anchor(Collider):
         return f'Anchor "{self.name}"'
 
     def check(self) -> None:
+        check_settings(self)
         self._vary("position", width=3)
         self._vary("orientation", width=4)
         self._check_surface(Shape, "a shape, such as a Plane, a Box or a Mesh")
@@ -128,7 +118,7 @@ WORLD = Anchor("world")
 
 
 @dataclass(eq=False)
-class Body(Collider):
+class Body(Collider, BodySettings):
     """A rigid body. `position` is its centre of mass; `inertia` is about it, in its own axes.
 
     Until `release_time` it stays on `position` and `orientation`, which may then be tracks. It
@@ -138,36 +128,21 @@ class Body(Collider):
 
     name: str = "body"
     _: KW_ONLY
-    mass: float = 1.0
     inertia: Any = None
     position: Varying = ZERO
     orientation: Varying = UNTURNED
-    velocity: Any = ZERO
-    angular_velocity: Any = ZERO
-    angular_momentum: Any = None
-    linear_damping: Varying = 0.0
-    angular_damping: Varying = 0.0
-    drag: Varying = 0.0
-    attracts: bool = True
     release_time: float | None = None
-    locked_shifts: Any = (False, False, False)
-    locked_turns: Any = (False, False, False)
-    settles: bool = True
 
     def __str__(self) -> str:
         return f'Body "{self.name}"'
 
     def check(self) -> None:
-        self._fix(checks.positive, "mass")
+        check_settings(self)
         self._check_surface(Solid, "a Sphere, Box, Capsule, Cylinder or Hull")
         if self.inertia is not None:
             self.inertia = checks.inertia(str(self), self.inertia)
         self._vary("position", width=3)
         self._vary("orientation", width=4)
-        self._fix(checks.components, "velocity", "angular_velocity")
-        self._fix(checks.switches, "locked_shifts", "locked_turns")
-        self._fix(checks.components, "angular_momentum", optional=True)
-        self._vary("linear_damping", "angular_damping", "drag", least=0.0)
         if self.angular_momentum is not None and any(self.angular_velocity):
             raise SceneError(f"{self}: give angular_velocity or angular_momentum, not both.")
         if self.release_time is None:
@@ -179,7 +154,7 @@ class Body(Collider):
 
 
 @dataclass(eq=False)
-class Link(Item):
+class Link(Item, LinkSettings):
     """A spring, a damper or any mix of them between two bodies or anchors.
 
     With `twist`, it acts on B's turn about `axis`, which is fixed in A: lengths are then angles
@@ -190,29 +165,7 @@ class Link(Item):
     b: Body | Anchor
     _: KW_ONLY
     name: str = ""
-    point_a: Any = ZERO
-    point_b: Any = ZERO
-    axis: Any = None
-    twist: bool = False
-    rest_length: Varying = None
-    stiffness: Varying = 0.0
-    quadratic_stiffness: Varying = 0.0
-    cubic_stiffness: Varying = 0.0
     curve: Any = None
-    preload: Varying = 0.0
-    damping: Varying = 0.0
-    rebound_damping: Varying = None
-    series_stiffness: Varying = 0.0
-    series_damping: Varying = 0.0
-    pull_only: bool = False
-    min_length: Varying = None
-    max_length: Varying = None
-    stop_stiffness: Varying = 1e4
-    stop_damping: Varying = 0.0
-    break_force: Varying = None
-    break_stretch: Varying = None
-    enabled: Varying = 1.0
-    collide: bool = True
 
     def __str__(self) -> str:
         return (
@@ -223,22 +176,13 @@ class Link(Item):
         self._expect(Body | Anchor, "a Body or an Anchor", "a", "b")
         if self.a is self.b:
             raise SceneError(f"{self}: a and b are the same. Give it two different ends.")
-        self._fix(checks.components, "point_a", "point_b")
-        self._fix(checks.unit, "axis", optional=not self.twist)
+        check_settings(self)
         self._check_spring()
-        self._vary("damping", "series_stiffness", "series_damping", "enabled", least=0.0)
-        self._vary("stop_stiffness", "stop_damping", least=0.0)
-        shortest = 0.0 if self.axis is None else -math.inf
-        for field, least in (
-            ("rest_length", shortest),
-            ("min_length", shortest),
-            ("max_length", shortest),
-            ("rebound_damping", 0.0),
-            ("break_force", 1 / checks.LARGEST),
-            ("break_stretch", 1 / checks.LARGEST),
-        ):
-            if getattr(self, field) is not None:
-                self._vary(field, least=least)
+        if self.twist:
+            self._fix(checks.unit, "axis")
+        for field in ("rest_length", "min_length", "max_length"):
+            if self.axis is None and getattr(self, field) is not None:
+                self._vary(field, least=0.0)
         if self.series_stiffness != 0.0 and self.series_damping == 0.0:
             checks.refuse(str(self), "series_damping", "above zero beside series_stiffness", 0.0)
         least, greatest = self.min_length, self.max_length
@@ -247,7 +191,6 @@ class Link(Item):
 
     def _check_spring(self) -> None:
         terms = ("stiffness", "quadratic_stiffness", "cubic_stiffness")
-        self._vary(*terms, "preload")
         # One term may soften another, as in Duffing's spring. Alone, a negative one only runs away.
         values = [getattr(self, term) for term in terms]
         if self.curve is None and not any(
