@@ -103,7 +103,7 @@ class _Link:
             placed,
         )
         mesh = t.named("Transform", {0: mesh, "Transform": own}, mode="MATRIX")
-        t.outputs("NodeGroupOutput", {0: geometry})
+        t.outputs("NodeGroupOutput", {0: mesh})
 
 
 def _line(group: Any) -> None:
