@@ -4,13 +4,15 @@ from .backends import backend, forced_backend
 from .backends.kernel_cache import compile_in_background
 from .backends.kernel_cache import is_filled as kernels_are_cached
 from .backends.kernel_cache import keep_in as keep_kernels_in
-from .runners.simulation import Progress as State
+from .runners.equations import Equations
+from .runners.simulation import RunState as State
 from .runners.simulation import Simulation, copy_state
 from .runners.statics.preloading import carrying_lengths
 from .scene.hull import spread_of_tetrahedra
 from .scene.shapes import polyhedron_of
 
 __all__ = [
+    "Equations",
     "Simulation",
     "State",
     "backend",

@@ -1,14 +1,14 @@
 """Running a scene from start to finish."""
 
-from typing import Any
-
 import numpy as np
+from numpy.typing import ArrayLike
 
 from .errors import SimulationError
 from .kernels.primitives import Array
-from .runners.simulation import Simulation, Snapshot, copy_state
+from .runners.simulation import RunState, Simulation, copy_state
+from .runners.snapshot import Snapshot
 from .scene import checks
-from .scene.description import WORLD, Anchor, Body, Link
+from .scene.description import WORLD, Anchor, Body, Item, Link
 from .scene.joints import Joint
 from .scene.scene import Scene
 
@@ -31,7 +31,7 @@ class Motion:
                 table[i] = row
         self._smoothed = set(simulation.smoothed(state))
 
-    def _reach(self, state: Any, time: float) -> Snapshot:
+    def _reach(self, state: RunState, time: float) -> Snapshot:
         while not self._simulation.advance(state, time, _STEPS_PER_CALL):
             pass
         for failure in self._simulation.failures(state, time):
@@ -45,7 +45,7 @@ class Motion:
             return np.tile(getattr(WORLD, field, (0.0, 0.0, 0.0)), (len(self.times), 1))
         return getattr(self._record, field)[:, self._simulation.row(body)].copy()
 
-    def _of(self, kind: type, field: str, item: Any) -> Array:
+    def _of(self, kind: type, field: str, item: Item) -> Array:
         if not isinstance(item, kind):
             checks.refuse("Motion", f"the argument of {field}", f"a {kind.__name__}", item)
         return getattr(self._record, field)[:, self._simulation.row(item)].copy()
@@ -100,7 +100,7 @@ class Motion:
 
 def simulate(
     scene: Scene,
-    times: Any,
+    times: ArrayLike,
     *,
     tolerance: float | None = None,
     steps_per_second: float | None = None,

@@ -1,8 +1,12 @@
-"""Splits a scene into islands: groups of bodies that affect one another and nothing else."""
+"""Splits a scene into islands: groups of bodies that are stepped together.
+
+A rig is a group of bodies that ties or attraction hold together. Each rig is an island. While
+rigs touch, they are stepped in one more island, which has room for all that can collide.
+"""
 
 from collections import Counter
 from dataclasses import dataclass, field
-from typing import Any
+from typing import NamedTuple, TypeVar
 
 from ..scene.description import Anchor, Body, Item, Link, Load, Thrust, group_mask
 from ..scene.joints import Joint, axis_locks
@@ -19,6 +23,9 @@ class Island:
     colliders: list[Body | Anchor] = field(default_factory=list)
     apart: set[tuple] = field(default_factory=set)  # pairs that do not collide
     attracting: int = 0  # how many of the first bodies attract one another
+
+    def settles(self) -> bool:
+        return all(body.settles for body in self.bodies)
 
 
 def _pace(island: Island) -> float:
@@ -66,50 +73,90 @@ class _Groups:
         return self.of[item][0]
 
 
-def _of_kind(items: list[Item], kind: Any) -> list[Any]:
+Kind = TypeVar("Kind")
+
+
+def _of_kind(items: list[Item], kind: type[Kind]) -> list[Kind]:
     return [item for item in items if isinstance(item, kind)]
 
 
-def split(scene: Scene) -> list[Island]:
-    """Slowest first, so that those still stepping at the end of a frame stand side by side."""
+def _rigs(scene: Scene) -> list[Island]:
     items = items_of(scene)
-    kinds: Any = (Body, Anchor, Link, Joint, (Load, Thrust))
-    bodies, anchors, links, joints, loads = (_of_kind(items, kind) for kind in kinds)
+    bodies, links, joints = (_of_kind(items, Body), _of_kind(items, Link), _of_kind(items, Joint))
     joints += [lock for body in bodies for lock in axis_locks(body)]
     groups, ties = _Groups(bodies), links + joints
     for tie in ties:
         groups.join(tie.a, tie.b)
-    apart = {pair for tie in ties if not tie.collide for pair in ((tie.a, tie.b), (tie.b, tie.a))}
-    colliders = _colliders(bodies + anchors, apart)
-    if colliders:  # keeps the bodies of each rig together
-        rigs = {root: n for n, root in enumerate(dict.fromkeys(map(groups.leader, bodies)))}
-        bodies.sort(key=lambda body: rigs[groups.leader(body)])
     attracting = [body for body in bodies if body.attracts] if scene.attraction != 0.0 else []
     if len(attracting) > 1:
         bodies.sort(key=lambda body: not body.attracts)
-    for together in (attracting, [node for node in colliders if isinstance(node, Body)]):
-        for body in together:
-            groups.join(together[0], body)
+    for body in attracting:
+        groups.join(attracting[0], body)
 
     islands = {leader: Island() for leader in dict.fromkeys(map(groups.leader, bodies))}
     home: dict[Item, Island] = {body: islands[groups.leader(body)] for body in bodies}
     for body in bodies:
         home[body].bodies.append(body)
-    for load in loads:
-        home[load.body].loads.append(load)
+    for load in items:
+        if isinstance(load, (Load, Thrust)):
+            home[load.body].loads.append(load)
     for tie in ties:
         at_a, at_b = home.get(tie.a), home.get(tie.b)
         island = at_a or at_b or islands.setdefault(tie, Island())
-        own: list[Any] = island.links if isinstance(tie, Link) else island.joints
-        own.append(tie)
+        if isinstance(tie, Link):
+            island.links.append(tie)
+        else:
+            island.joints.append(tie)
         if not (at_a and at_b):
             island.anchors |= {end: None for end in (tie.a, tie.b) if isinstance(end, Anchor)}
     if len(attracting) > 1:
         home[attracting[0]].attracting = len(attracting)
-    if colliders:
-        island = home[colliders[0]]
-        island.colliders, island.apart = colliders, apart
-        island.anchors |= {node: None for node in colliders if isinstance(node, Anchor)}
-    held = {anchor for island in islands.values() for anchor in island.anchors}
-    islands |= {anchor: Island(anchors={anchor: None}) for anchor in anchors if anchor not in held}
-    return sorted(islands.values(), key=_pace) if len(islands) > 1 else list(islands.values())
+    return list(islands.values())
+
+
+def _arranged(rigs: list[Island], anchors: list[Anchor]) -> list[Island]:
+    """Slowest first, so that those still stepping at the end of a frame stand side by side."""
+    held = {anchor for rig in rigs for anchor in rig.anchors}
+    islands = rigs + [Island(anchors={anchor: None}) for anchor in anchors if anchor not in held]
+    return sorted(islands, key=_pace) if len(islands) > 1 else islands
+
+
+def split(scene: Scene) -> list[Island]:
+    """Every rig by itself, as if nothing could collide."""
+    return _arranged(_rigs(scene), _of_kind(items_of(scene), Anchor))
+
+
+class Partition(NamedTuple):
+    loose: list[Island]  # all that can touch nothing
+    colliding: list[Island]
+    together: Island | None  # the colliding rigs in their order, with every collider
+
+
+def _merged(rigs: list[Island], colliders: list[Body | Anchor], apart: set[tuple]) -> Island:
+    island = Island(colliders=colliders, apart=apart, attracting=rigs[0].attracting)
+    for rig in rigs:
+        island.bodies += rig.bodies
+        island.links += rig.links
+        island.joints += rig.joints
+        island.loads += rig.loads
+        island.anchors |= rig.anchors
+    island.anchors |= {node: None for node in colliders if isinstance(node, Anchor)}
+    return island
+
+
+def partition(scene: Scene) -> Partition:
+    """The rigs that can collide, apart from those that cannot."""
+    rigs, items = _rigs(scene), items_of(scene)
+    anchors = _of_kind(items, Anchor)
+    ties = (tie for rig in rigs for own in (rig.links, rig.joints) for tie in own)
+    pairs = [(tie.a, tie.b) for tie in ties if not tie.collide] + scene.excluded
+    apart = {pair for a, b in pairs if a is not b for pair in ((a, b), (b, a))}
+    colliders = _colliders([*_of_kind(items, Body), *anchors], apart)
+    if not colliders:
+        return Partition(_arranged(rigs, anchors), [], None)
+    shaped, loose, colliding = set(colliders), [], []
+    for rig in rigs:
+        (loose if shaped.isdisjoint(rig.bodies) else colliding).append(rig)
+    together = _merged(colliding, colliders, apart)
+    others = [anchor for anchor in anchors if anchor not in together.anchors]
+    return Partition(_arranged(loose, others), colliding, together)

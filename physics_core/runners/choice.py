@@ -1,6 +1,7 @@
 """How quick the links are, and so which stepper and which rate an island needs."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,7 +12,20 @@ from ..kernels.primitives import Array
 from ..laws.rotation import spin_of
 from ..laws.vectors import TINY, add, cross, dot
 from ..model.packing import Layout
-from ..model.tables import BODY, BOUNDS, CHANNEL, LINK, LINK_INDEX, MOTION, READING, Model, Work
+from ..model.tables import (
+    BODY,
+    BOUNDS,
+    CHANNEL,
+    CLOCK,
+    LINK,
+    LINK_INDEX,
+    MOTION,
+    READING,
+    TOO_STIFF,
+    Model,
+    State,
+    Work,
+)
 
 BASE_RATE = 240.0
 _FINE_RATE, _FINE_BODIES = 1200.0, 20  # for a rig of up to this size that was too stiff
@@ -23,7 +37,7 @@ _LAST_RESORT = 0.2  # of the fastest ringing and decay, for an island that would
 _LINK_PHASE, _CONTACT_PHASE = 0.3, 0.15  # rad in a step
 
 
-def _crowd(model: Model) -> Array:
+def _links_at_ends(model: Model) -> Array:
     ends = model.link_index[[LINK_INDEX.a, LINK_INDEX.b]]
     return np.bincount(ends.ravel())[ends]
 
@@ -38,7 +52,7 @@ def _is_tracked(model: Model, rows: list[int]) -> Array:
     )
 
 
-def _greatest_gives(model: Model, layout: Layout) -> Array:
+def _greatest_mobilities(model: Model, layout: Layout) -> Array:
     """How each end (2, links) yields to a unit tension, in the pose where it yields most."""
     link, body, anchors = model.link, model.body, np.zeros(len(layout.anchors))
     lightness = np.append(1.0 / body[BODY.mass], anchors)
@@ -54,7 +68,7 @@ def may_be_quick_dampers(model: Model, layout: Layout, smooths: bool) -> Array:
     Its force must be smooth, and straight in its rate. A large rig is cheaper on fixed steps.
     """
     link, index = model.link, model.link_index
-    decay = link[LINK.damping] * _greatest_gives(model, layout).sum(axis=0)
+    decay = link[LINK.damping] * _greatest_mobilities(model, layout).sum(axis=0)
     chosen = (decay > _QUICK_DECAY / 4) | _is_tracked(model, [LINK.damping])
     if smooths:
         chosen &= np.diff(model.bounds[BOUNDS.body])[index[LINK_INDEX.island]] <= _FINE_BODIES
@@ -67,8 +81,8 @@ def may_be_quick_dampers(model: Model, layout: Layout, smooths: bool) -> Array:
 
 def may_need_rows(model: Model, layout: Layout, step: float) -> tuple[Array, Array]:
     """For each link, whether it could ever be too quick for a step; and whether too stiff."""
-    link, gives = model.link, _greatest_gives(model, layout)
-    crowded = (gives * _crowd(model)).sum(axis=0)
+    link, mobilities = model.link, _greatest_mobilities(model, layout)
+    shared = (mobilities * _links_at_ends(model)).sum(axis=0)
     stops = (link[LINK.min_length] > -1e100) | (link[LINK.max_length] < 1e100)
     springs = [LINK.stiffness, LINK.series_stiffness]
     dampers = [LINK.damping, LINK.rebound_damping]
@@ -80,13 +94,13 @@ def may_need_rows(model: Model, layout: Layout, step: float) -> tuple[Array, Arr
         model,
         [*springs, *dampers, *curved, LINK.series_damping, LINK.stop_stiffness, LINK.stop_damping],
     )
-    stiff = varies | (step**2 * stiffness * crowded > RESOLVED)
-    quick = (step * damping * crowded > 1.0) | (step * damping * gives.sum(axis=0) > GENTLE)
+    stiff = varies | (step**2 * stiffness * shared > RESOLVED)
+    quick = (step * damping * shared > 1.0) | (step * damping * mobilities.sum(axis=0) > GENTLE)
     quick |= 2 * step * link[LINK.series_stiffness] > RESOLVED * link[LINK.series_damping]
-    return (stiff | quick) & (crowded > 0), stiff
+    return (stiff | quick) & (shared > 0), stiff
 
 
-def _gives(model: Model, work: Work, links: slice, now: Array, turning: Array) -> Array:
+def _mobilities(model: Model, work: Work, links: slice, now: Array, turning: Array) -> Array:
     """How each end (2, links) yields to a unit tension, counting turns only where `turning`."""
     line, bodies, found = measure(model, work.node, links, now), model.body.shape[1], []
     for end, arm in ((LINK_INDEX.a, line.arm_a), (LINK_INDEX.b, line.arm_b)):
@@ -103,18 +117,22 @@ def _gives(model: Model, work: Work, links: slice, now: Array, turning: Array) -
     return np.array(found)
 
 
-def has_quick_damper(model: Model, work: Work, g: int, among: Array) -> bool:
+def _has_quick_damper(model: Model, work: Work, g: int, among: Array) -> bool:
     """Whether an island that was just observed has such a link, whose spring does not ring."""
     links = slice(*model.bounds[BOUNDS.link, g : g + 2])
     if not (among[links].any() and np.diff(model.bounds[BOUNDS.body, g : g + 2])):
         return False
-    give = _gives(model, work, links, work.vector, model.body[BODY.jointed] == 0).sum(axis=0)
-    stiffness, damping = tangents(model, links, work.reading[READING.stretch, links], 0.0 * give)
-    is_quick = (damping * give > _QUICK_DECAY) & (stiffness < 0.5 * _QUICK_DECAY * damping)
+    mobility = _mobilities(model, work, links, work.vector, model.body[BODY.jointed] == 0).sum(
+        axis=0
+    )
+    stiffness, damping = tangents(
+        model, links, work.reading[READING.stretch, links], 0.0 * mobility
+    )
+    is_quick = (damping * mobility > _QUICK_DECAY) & (stiffness < 0.5 * _QUICK_DECAY * damping)
     return bool(is_quick[among[links]].any())
 
 
-def is_too_stiff(
+def _is_too_stiff(
     model: Model, work: Work, g: int, among: Array = None, last_resort: bool = False
 ) -> bool:
     """Whether a link of an island that was just observed is beyond what is resolved."""
@@ -123,10 +141,10 @@ def is_too_stiff(
         return False
     link, reading = model.link[:, links], work.reading[:, links]
     # A joint may take away the very turn that makes a slim body look quick.
-    give = _gives(
+    mobility = _mobilities(
         model, work, links, work.vector, (model.body[BODY.jointed] == 0) | last_resort
     ).sum(0)
-    stiffness, _ = tangents(model, links, reading[READING.stretch], 0.0 * give)
+    stiffness, _ = tangents(model, links, reading[READING.stretch], 0.0 * mobility)
     damping = np.maximum(link[LINK.damping], link[LINK.rebound_damping])
     stiffness = stiffness + link[LINK.series_stiffness]
     length = reading[READING.length]
@@ -138,10 +156,10 @@ def is_too_stiff(
         damping + stops * link[LINK.stop_damping],
     )
     decay = np.maximum(
-        damping * give, link[LINK.series_stiffness] / (link[LINK.series_damping] + TINY)
+        damping * mobility, link[LINK.series_stiffness] / (link[LINK.series_damping] + TINY)
     )
     quickness = np.maximum(
-        np.sqrt(np.maximum(stiffness, 0.0) * give) / FASTEST_RINGING, decay / _FASTEST_DECAY
+        np.sqrt(np.maximum(stiffness, 0.0) * mobility) / FASTEST_RINGING, decay / _FASTEST_DECAY
     )
     acting = link[LINK.enabled] * reading[READING.intact] > 0
     if among is not None:
@@ -153,19 +171,22 @@ def _rate_for_links(model: Model, work: Work, g: int, now: Array) -> float:
     links = slice(*model.bounds[BOUNDS.link, g : g + 2])
     if links.start == links.stop:
         return 0.0
-    link, gives = (
+    link, mobilities = (
         model.link[:, links],
-        _gives(model, work, links, now, model.body[BODY.jointed] == 0),
+        _mobilities(model, work, links, now, model.body[BODY.jointed] == 0),
     )
-    give, crowded = gives.sum(axis=0), (gives * _crowd(model)[:, links]).sum(axis=0)
-    stiffness, _ = tangents(model, links, work.reading[READING.stretch, links], 0.0 * give)
+    mobility, shared = (
+        mobilities.sum(axis=0),
+        (mobilities * _links_at_ends(model)[:, links]).sum(axis=0),
+    )
+    stiffness, _ = tangents(model, links, work.reading[READING.stretch, links], 0.0 * mobility)
     stops = (link[LINK.min_length] > -1e100) | (link[LINK.max_length] < 1e100)
     stiffness = np.abs([stiffness + link[LINK.series_stiffness], stops * link[LINK.stop_stiffness]])
-    frequency = np.sqrt(stiffness * give)
+    frequency = np.sqrt(stiffness * mobility)
     rings = (frequency <= FASTEST_RINGING) & (
-        link[[LINK.damping, LINK.stop_damping]] * give < 2 * frequency
+        link[[LINK.damping, LINK.stop_damping]] * mobility < 2 * frequency
     )
-    needed = np.maximum(frequency / _LINK_PHASE, 1.1 * np.sqrt(stiffness * crowded / RESOLVED))
+    needed = np.maximum(frequency / _LINK_PHASE, 1.1 * np.sqrt(stiffness * shared / RESOLVED))
     return float(needed[rings].max(initial=0.0))
 
 
@@ -177,7 +198,7 @@ def _rate_for_contacts(layout: Layout, g: int) -> float:
     return max((f for f in frequencies if f <= FASTEST_RINGING), default=0.0) / _CONTACT_PHASE
 
 
-def fixed_rate(model: Model, layout: Layout, work: Work, g: int) -> float:
+def _fixed_rate(model: Model, layout: Layout, work: Work, g: int) -> float:
     """Steps per second that resolve the ringing of an island that was just observed."""
     needed = max(
         BASE_RATE, _rate_for_links(model, work, g, work.vector), _rate_for_contacts(layout, g)
@@ -185,3 +206,46 @@ def fixed_rate(model: Model, layout: Layout, work: Work, g: int) -> float:
     if not layout.islands[g].colliders:
         needed = max(needed, _FINE_RATE * min(_FINE_BODIES / len(layout.islands[g].bodies), 1.0))
     return _RATE_UNIT * math.ceil(needed / _RATE_UNIT)
+
+
+class Stepper(NamedTuple):
+    """With neither field set, the precise stepper."""
+
+    rate: float = 0.0  # fixed steps per second
+    damped: bool = False  # precise steps that are implicit in quick dampers
+
+
+class Chooser:
+    """The one place where an island is given its stepper."""
+
+    def __init__(self, model: Model, layout: Layout, work: Work, smooths: bool) -> None:
+        self._model, self._layout, self._work, self._smooths = model, layout, work, smooths
+        self.dampers = may_be_quick_dampers(model, layout, smooths)
+        self._owners = np.unique(model.link_index[LINK_INDEX.island, self.dampers])
+
+    def usual(self) -> Stepper:
+        """What an island starts on, unless it is one of the `exceptions`."""
+        return Stepper(self._model.steps_per_second)
+
+    def exceptions(self) -> list[int]:
+        if self._model.steps_per_second:
+            return []
+        islands = self._layout.islands
+        return [0] if islands and islands[0].colliders else self._owners.tolist()
+
+    @np.errstate(all="ignore")
+    def choose(self, state: State, g: int) -> Stepper:
+        """For an island that was just observed, at its start or when its steps have grown short."""
+        model, work, dampers = self._model, self._work, self.dampers
+        trouble, damped = state.clock[[CLOCK.failure, CLOCK.damped], g].tolist()
+        if not self._layout.islands[g].colliders:
+            if (
+                not damped
+                and _has_quick_damper(model, work, g, dampers)
+                and not (self._smooths and _is_too_stiff(model, work, g, ~dampers))
+            ):
+                return Stepper(damped=True)
+            stuck = trouble == TOO_STIFF
+            if not (trouble and self._smooths and _is_too_stiff(model, work, g, last_resort=stuck)):
+                return Stepper(damped=bool(damped))
+        return Stepper(_fixed_rate(model, self._layout, work, g))

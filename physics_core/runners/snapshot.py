@@ -1,0 +1,64 @@
+"""What can be read off a run at one instant."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ..constraints.row_algebra import inertia_of
+from ..forces.links import stored_energy
+from ..kernels.primitives import Array
+from ..laws.forces import inverse_distance
+from ..laws.rotation import momentum_of
+from ..model.packing import Layout
+from ..model.tables import BODY, BODY_INDEX, ISLAND, MOTION, Model, Work
+from ..scene.description import Item
+
+
+class Snapshot(NamedTuple):
+    """One instant. Rows follow `Simulation.row`."""
+
+    position: Array
+    orientation: Array
+    velocity: Array
+    angular_velocity: Array
+    length: Array
+    tension: Array
+    broken: Array
+    reaction_force: Array
+    reaction_torque: Array
+
+
+NODES, LINKS, JOINTS = range(3)
+SUBJECTS = Snapshot(*[NODES] * 4, *[LINKS] * 3, *[JOINTS] * 2)
+"""What the rows of each field stand for."""
+
+
+def subjects_of(layout: Layout) -> tuple[Sequence[Item], ...]:
+    return [*layout.bodies, *layout.anchors], layout.links, layout.joints
+
+
+def joined(parts: list[Snapshot]) -> Snapshot:
+    return parts[0] if len(parts) == 1 else Snapshot(*map(np.concatenate, zip(*parts, strict=True)))
+
+
+def energy(model: Model, work: Work) -> tuple[float, float]:
+    """Kinetic and potential energy at the last observation. Loads have no potential."""
+    mass = model.body[BODY.mass]
+    node = work.node[:, : len(mass)]
+    position, velocity = node[: MOTION.orientation], node[MOTION.velocity : MOTION.spin]
+    turn, spin = tuple(node[MOTION.orientation : MOTION.velocity]), tuple(node[MOTION.spin :])
+    momentum = np.array(momentum_of(turn, spin, inertia_of(model.body, slice(None))))
+    kinetic = 0.5 * (np.sum(mass * velocity**2) + np.sum(momentum * node[MOTION.spin :]))
+    gravity = model.island[ISLAND.gravity : ISLAND.gravity + 3]
+    island = model.body_index[BODY_INDEX.island]
+    potential = stored_energy(model, work, work.vector)
+    potential -= np.sum(mass * gravity[:, island] * position)
+    if (g := model.attracting_island) >= 0:
+        first = int(np.searchsorted(island, g))
+        strength, softening = model.island[[ISLAND.attraction, ISLAND.softening], g]
+        for i in range(first + 1, first + model.attracting_count):
+            squares = ((position[:, first:i] - position[:, i, None]) ** 2).sum(axis=0)
+            nearness = inverse_distance(squares, softening)
+            potential -= strength * mass[i] * (mass[first:i] @ nearness)
+    return float(kinetic), float(potential)
