@@ -5,6 +5,7 @@ from .backends.kernel_cache import compile_in_background
 from .backends.kernel_cache import is_filled as kernels_are_cached
 from .backends.kernel_cache import keep_in as keep_kernels_in
 from .runners.equations import Equations
+from .runners.failures import Inaccuracy
 from .runners.simulation import RunState as State
 from .runners.simulation import Simulation, copy_state
 from .runners.statics.preloading import carrying_lengths
@@ -13,6 +14,7 @@ from .scene.shapes import polyhedron_of
 
 __all__ = [
     "Equations",
+    "Inaccuracy",
     "Simulation",
     "State",
     "backend",

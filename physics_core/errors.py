@@ -1,4 +1,4 @@
-"""The two ways in which the core refuses."""
+"""The two ways in which the core refuses, and its warning."""
 
 
 class SceneError(ValueError):
@@ -7,3 +7,7 @@ class SceneError(ValueError):
 
 class SimulationError(RuntimeError):
     """A run that cannot go on. The message names the body and the time."""
+
+
+class AccuracyWarning(UserWarning):
+    """A run went on, but missed its accuracy. The message names the part and gives the figure."""

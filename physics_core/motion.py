@@ -1,9 +1,11 @@
 """Running a scene from start to finish."""
 
+import warnings
+
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .errors import SimulationError
+from .errors import AccuracyWarning, SimulationError
 from .kernels.primitives import Array
 from .runners.simulation import RunState, Simulation, copy_state
 from .runners.snapshot import Snapshot
@@ -30,6 +32,8 @@ class Motion:
             for table, row in zip(self._record, self._reach(state, time), strict=True):
                 table[i] = row
         self._smoothed = set(simulation.smoothed(state))
+        for inaccuracy in simulation.warnings(state):
+            warnings.warn(str(inaccuracy), AccuracyWarning, stacklevel=3)
 
     def _reach(self, state: RunState, time: float) -> Snapshot:
         while not self._simulation.advance(state, time, _STEPS_PER_CALL):

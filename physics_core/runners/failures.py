@@ -1,4 +1,4 @@
-"""Why an island stopped, in words."""
+"""Why an island stopped or missed its accuracy, in words."""
 
 from typing import NamedTuple
 
@@ -32,6 +32,17 @@ class Failure(NamedTuple):
 
     def __str__(self) -> str:
         return f"{self.culprit} stopped at t = {self.time:.6g} s: {self.cause}."
+
+
+class Inaccuracy(NamedTuple):
+    """From `time` on the run missed its accuracy at `culprit`. The cause has the figure."""
+
+    culprit: Item
+    time: float
+    cause: str
+
+    def __str__(self) -> str:
+        return f"{self.culprit} is inexact from t = {self.time:.6g} s: {self.cause}."
 
 
 def find_failures(model: Model, layout: Layout, state: State, before: float) -> list[Failure]:

@@ -13,6 +13,7 @@ from ..model.packing import Layout
 from ..model.tables import BOUNDS, CLOCK, READING, Model, State, Work
 from ..steppers.fixed.step import NEEDS_PAIRS, NEEDS_ROOM
 from .choice import BASE_RATE
+from .failures import Inaccuracy
 
 
 class FixedRunner:
@@ -73,6 +74,9 @@ class FixedRunner:
                     known[getattr(HELD_LINK, field)],
                     where=known[getattr(HELD_LINK, f"has_{flag}")] > 0,
                 )
+
+    def inaccuracies(self, state: State, held: Held) -> list[Inaccuracy]:
+        return []
 
     def reactions(self, held: Held) -> Array:
         wrenches = held.row_wrench.copy()

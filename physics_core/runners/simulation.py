@@ -10,7 +10,7 @@ from ..scene import checks
 from ..scene.description import Item, Link
 from ..scene.scene import Scene
 from ..steppers.precise.runge_kutta import DEFAULT_TOLERANCE
-from .failures import Failure
+from .failures import Failure, Inaccuracy
 from .snapshot import Snapshot, joined, subjects_of
 from .stepping import IslandRunner, Method, Progress
 
@@ -88,6 +88,13 @@ class Simulation:
         found = self._loose.failures(state.loose, time)
         if self._colliding and state.colliding:
             found += self._colliding.failures(state.colliding, time)
+        return found
+
+    def warnings(self, state: RunState) -> list[Inaccuracy]:
+        """Where the run has missed its accuracy so far."""
+        found = self._loose.warnings(state.loose)
+        if self._colliding and state.colliding:
+            found += self._colliding.warnings(state.colliding)
         return found
 
     def smoothed(self, state: RunState) -> list[Link]:

@@ -19,7 +19,7 @@ from ..scene.scene import Scene
 from ..steppers.fixed.step import DONE, STOPPED
 from .choice import BASE_RATE, Chooser, Stepper
 from .damped_runner import DampedRunner
-from .failures import Failure, find_failures
+from .failures import Failure, Inaccuracy, find_failures
 from .fixed_runner import FixedRunner
 from .snapshot import Snapshot, energy
 from .start import start
@@ -178,6 +178,10 @@ class IslandRunner:
 
     def failures(self, progress: Progress, time: float) -> list[Failure]:
         return find_failures(self.model, self.layout, progress.state, time)
+
+    def warnings(self, progress: Progress) -> list[Inaccuracy]:
+        """The precise stepper keeps its accuracy or stops, so only fixed steps have any."""
+        return self.fixed.inaccuracies(progress.state, progress.held) if progress.held else []
 
     def smoothed(self, progress: Progress) -> list[Link]:
         flags = progress.held.link[HELD_LINK.smoothed] if progress.held else ()
