@@ -1,13 +1,15 @@
-"""The core's two front doors, which are imported at their first use.
+"""The core's front doors. Those that lead to a stepper are imported at their first use.
 
-Enabling the extension needs none of the core, and nor does a file with nothing to simulate. A
+Enabling the extension needs only the declared settings, as does a file with nothing to simulate. A
 module that names the core's types in its annotations postpones those with `from __future__`.
 """
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-__all__ = ["embedding", "pc"]
+from ..physics_core import declarations
+
+__all__ = ["declarations", "embedding", "pc"]
 
 
 class _Deferred:

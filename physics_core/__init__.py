@@ -1,13 +1,21 @@
 """Springworks' physics: rigid bodies, links and forces in float64 and SI units, without Blender."""
 
-from .backends import backend
+from importlib import import_module
+from typing import TYPE_CHECKING
+
 from .errors import SceneError, SimulationError
-from .motion import Motion, simulate
 from .scene.description import WORLD, Anchor, Body, Link, Load, Steering, Thrust
 from .scene.joints import Joint
 from .scene.scene import Scene
 from .scene.shapes import Box, Capsule, Cylinder, Hull, Mesh, Plane, Sphere, Walls
 from .scene.track import Track
+
+if TYPE_CHECKING:
+    from .backends import backend
+    from .motion import Motion, simulate
+
+# Describing a scene needs no stepper, so these are imported at their first use.
+_DEFERRED = {"backend": ".backends", "Motion": ".motion", "simulate": ".motion"}
 
 __all__ = [
     "WORLD",
@@ -34,3 +42,13 @@ __all__ = [
     "backend",
     "simulate",
 ]
+
+
+def __getattr__(name: str) -> object:
+    if name not in _DEFERRED:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(_DEFERRED[name], __name__), name)
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *_DEFERRED})

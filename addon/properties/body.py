@@ -1,10 +1,11 @@
 """`object.springworks.body`"""
 
 import math
-from typing import Any
 
-import bpy
+from bpy.types import Context
 
+from ..engine import declarations
+from .declared import Settings, with_declared
 from .fields import choice, number, signed, switch, switches, vector, whole
 from .hooks import edited, hooks
 
@@ -32,14 +33,14 @@ _AXES = (
 )
 
 
-def _role_changed(body: Any, _context: Any) -> None:
+def _role_changed(body: Settings, _context: Context) -> None:
     edited(body)
     hooks.role_changed(body.id_data)
 
 
-class BodySettings(bpy.types.PropertyGroup):
+@with_declared(declarations.BODY, declarations.SURFACE)
+class BodySettings(Settings):
     role: choice("Role", "How the object takes part in the simulation", ROLES, update=_role_changed)
-    mass: number("Mass (kg)", "Mass in kilograms, whatever the size", 1.0, soft_min=0.001)
     use_center_of_mass: switch("Set Center of Mass", "Type the center instead of using the mesh's")
     center_of_mass: vector("Center of Mass", "In the object's own space", subtype="TRANSLATION")
     use_inertia: switch("Set Inertia", "Type the moments of inertia instead of using the mesh's")
@@ -47,7 +48,6 @@ class BodySettings(bpy.types.PropertyGroup):
         "Moments (kg·m²)", "Principal moments about the object's own axes", (1, 1, 1), soft_min=0.0
     )
 
-    velocity: vector("Velocity", "Velocity at the start, in world axes", subtype="VELOCITY")
     spin_mode: choice(
         "Spin As",
         "How the spin at the start is given",
@@ -62,17 +62,7 @@ class BodySettings(bpy.types.PropertyGroup):
         "Release Later", "Follow the object's own animation first, then let go at its velocity"
     )
     release_frame: whole("Release Frame", "The frame at which the simulation takes over", 1)
-    lock_location: switches(
-        "Lock Location", "Keep it from moving along a world axis", (False,) * 3, subtype="XYZ"
-    )
-    lock_rotation: switches(
-        "Lock Rotation", "Keep it from turning about a world axis", (False,) * 3, subtype="XYZ"
-    )
 
-    linear_damping: number("Damping (1/s)", "d in the force −d·m·v")
-    angular_damping: number("Spin Damping (1/s)", "d in the torque −d·J·ω")
-    drag: number("Air Drag (m²)", "L in the force −C·L·|v|·v, where C is the scene's air density")
-    attracts: switch("Attracts", "Pull and be pulled by other bodies, with the scene's G", True)
     attracts_as_anchor: switch("Attracts", "Pull bodies towards this anchor, with the scene's G")
     force: vector("Force (N)", "A force at the center of mass")
     torque: vector("Torque (N·m)", "A torque about the center of mass")
@@ -92,16 +82,6 @@ class BodySettings(bpy.types.PropertyGroup):
     )
 
     collision_shape: choice("Shape", "What the object touches others with", SHAPES)
-    friction: number("Friction", "Coulomb's μ. A pair has the geometric mean of its two", 0.5)
-    restitution: number(
-        "Bounce",
-        "The share of the speed that an impact gives back. A pair has the larger",
-        soft_max=1.0,
-    )
     collision_groups: switches(
         "Groups", "Objects collide if they share a group", (True,) + (False,) * 19, subtype="LAYER"
-    )
-    use_soft_contact: switch("Soft Contact", "Push with K × overlap, with no friction and no loss")
-    contact_stiffness: number(
-        "Stiffness (N/m)", "K. A pair has the smaller, if both are soft", 500.0
     )

@@ -1,14 +1,29 @@
 """`object.springworks.link`"""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any
 
 import bpy
+from bpy.types import Context
 
+from ..engine import declarations
 from ..problems import log
-from .fields import NO_KEYS, choice, derived, hidden, number, pointer, signed, switch, text, vector
+from .declared import Settings, with_declared
+from .fields import (
+    NO_KEYS,
+    Definition,
+    Option,
+    choice,
+    derived,
+    hidden,
+    number,
+    pointer,
+    signed,
+    switch,
+    text,
+    vector,
+)
 from .hooks import edited, hooks
 
 KINDS = (
@@ -48,13 +63,14 @@ _TERMS = {
     "MAXWELL": ("stiffness", "damping"),
     "STANDARD_SOLID": ("stiffness", "series_stiffness", "damping"),
 }
+TERMS = {term for terms in _TERMS.values() for term in terms}
 IN_SERIES = ("MAXWELL", "STANDARD_SOLID")
 GAUGES = {name: f"Springworks {name.title()}" for name in ("length", "angle", "tension")}
 """The custom properties that hold a link's readouts for drivers."""
 AXES = {"X": (1.0, 0.0, 0.0), "Y": (0.0, 1.0, 0.0), "Z": (0.0, 0.0, 1.0)}
 
 
-def terms_of(link: Any) -> tuple[str, ...]:
+def terms_of(link: Settings) -> tuple[str, ...]:
     """The coefficients in this link's law. It ignores the others."""
     kind = link.kind
     if kind == "CORD" and link.cord_law == "LINEAR":
@@ -64,38 +80,38 @@ def terms_of(link: Any) -> tuple[str, ...]:
     return _TERMS.get(kind, ())
 
 
-def _rest_length_typed(link: Any, _context: Any) -> None:
+def _rest_length_typed(link: Settings, _context: Context) -> None:
     link.auto_rest_length = False
 
 
-def _frequency(link: Any) -> float:
+def _frequency(link: Settings) -> float:
     return math.sqrt(max(link.stiffness, 0.0) / hooks.moved_inertia(link.id_data)) / math.tau
 
 
-def _critical_damping(link: Any) -> float:
+def _critical_damping(link: Settings) -> float:
     return 2 * math.sqrt(max(link.stiffness, 0.0) * hooks.moved_inertia(link.id_data))
 
 
-def _damping_ratio(link: Any) -> float:
+def _damping_ratio(link: Settings) -> float:
     critical = _critical_damping(link)
     return link.damping / critical if critical and "damping" in terms_of(link) else 0.0
 
 
-def _set_damping_ratio(link: Any, ratio: float) -> None:
+def _set_damping_ratio(link: Settings, ratio: float) -> None:
     link.damping = ratio * _critical_damping(link)
 
 
-def _set_frequency(link: Any, frequency: float) -> None:
+def _set_frequency(link: Settings, frequency: float) -> None:
     ratio = _damping_ratio(link)
     link.stiffness = hooks.moved_inertia(link.id_data) * (math.tau * frequency) ** 2
     if ratio:
         _set_damping_ratio(link, ratio)
 
 
-def _readout(name: str, label: str, description: str, **options: Any) -> Any:
+def _readout(name: str, label: str, description: str, **options: Option) -> Definition:
     """It has a setter only because a read-only field lacks Copy as New Driver in its menu."""
 
-    def refuse(link: Any, _value: float) -> None:
+    def refuse(link: Settings, _value: float) -> None:
         message = 'Springworks: the %s of link "%s" is a readout. Change its settings instead.'
         log.warning(message, name, link.id_data.name)
 
@@ -121,57 +137,56 @@ def fitting_looks() -> Iterator[None]:
         _fitting.pop()
 
 
-def _look_picked(link: Any, _context: Any) -> None:
+def _look_picked(link: Settings, _context: Context) -> None:
     if not _fitting:
         hooks.look_changed(link.id_data, False)
 
 
-def _kind_picked(link: Any, context: Any) -> None:
+def _kind_picked(link: Settings, context: Context) -> None:
     edited(link)
     _look_picked(link, context)
 
 
-def _material_picked(link: Any, _context: Any) -> None:
+def _material_picked(link: Settings, _context: Context) -> None:
     hooks.look_changed(link.id_data, True)
 
 
-def _size_typed(link: Any, _context: Any) -> None:
+def _size_typed(link: Settings, _context: Context) -> None:
     if not _fitting:
         with fitting_looks():
             link.auto_size = False
         hooks.look_changed(link.id_data, True)
 
 
-def _size(name: str, description: str, default: float, **options: Any) -> Any:
+def _size(name: str, description: str, default: float, **options: Option) -> Definition:
     return number(name, description, default, update=_size_typed, **NO_KEYS, **options)
 
 
-def _point_typed(end: str) -> Any:
-    def update(link: Any, _context: Any) -> None:
+def _point_typed(end: str) -> Callable[[Settings, Context], None]:
+    def update(link: Settings, _context: Context) -> None:
         setattr(link, f"use_point_{end}", True)
         edited(link)
 
     return update
 
 
-def _point(end: str) -> Any:
+def _point(end: str) -> Definition:
     description = "Where the link is attached, in the space of the object or bone"
     return vector("Point", description, subtype="TRANSLATION", update=_point_typed(end))
 
 
-class LinkSettings(bpy.types.PropertyGroup):
+@with_declared(declarations.LINK)
+class LinkSettings(Settings):
     kind: choice(
         "Kind",
         "The link's law",
         (("NONE", "None", "Not a link", "X", 0), *KINDS),
         update=_kind_picked,
     )
-    enabled: switch("Enabled", "A link that is off has no force", True, options={"ANIMATABLE"})
     object_a: pointer("End A", "The object at one end")
     object_b: pointer("End B", "The object at the other end")
     bone_a: text("Bone", "The bone of end A that holds the link")
     bone_b: text("Bone", "The bone of end B that holds the link")
-    collide: switch("Ends Collide", "Let the two ends touch, if both have a collision shape", True)
     hooked_bone_a: hidden(bpy.props.StringProperty)
     hooked_bone_b: hidden(bpy.props.StringProperty)
     recording: hidden(bpy.props.StringProperty)
@@ -180,11 +195,6 @@ class LinkSettings(bpy.types.PropertyGroup):
     point_a: _point("a")
     point_b: _point("b")
 
-    stiffness: number("Stiffness (N/m)", "k in the tension k·e, where e is the stretch")
-    quadratic_stiffness: number("Quadratic (N/m²)", "k in the tension k·e·|e|")
-    cubic_stiffness: number("Cubic (N/m³)", "k in the tension k·e³")
-    series_stiffness: number("Series (N/m)", "Stiffness of the spring in series with the damper")
-    damping: number("Damping (N·s/m)", "c in the tension c·de/dt")
     auto_rest_length: switch("Rest at Start", "Take the rest length from the start pose", True)
     rest_length: number(
         "Rest Length",
@@ -216,23 +226,7 @@ class LinkSettings(bpy.types.PropertyGroup):
     curve_stretch: number("Stretch at 1", "The stretch at X = 1", 1.0, subtype="DISTANCE")
     curve_force: number("Tension at 1 (N)", "The tension at Y = 1", 10.0)
 
-    use_two_way_damping: switch("Two-Way Damping", "Damp compression and rebound separately")
     compression_damping: number("Compression (N·s/m)", "Damping while the link shortens")
-    rebound_damping: number("Rebound (N·s/m)", "Damping while the link lengthens")
-    preload: signed("Preload (N)", "How hard the link pushes its ends apart at its rest length")
-    use_min_length: switch("Lower Stop", "A bump stop at a least length")
-    use_max_length: switch("Upper Stop", "A bump stop at a greatest length")
-    min_length: number("Least Length", "Where the lower stop begins", 0.5, subtype="DISTANCE")
-    max_length: number("Greatest Length", "Where the upper stop begins", 2.0, subtype="DISTANCE")
-    min_angle: signed("Least Angle", "Where the lower stop begins", -math.pi, subtype="ANGLE")
-    max_angle: signed("Greatest Angle", "Where the upper stop begins", math.pi, subtype="ANGLE")
-    stop_stiffness: number("Stop Stiffness (N/m)", "Stiffness of the bump stops", 1e4)
-    stop_damping: number("Stop Damping (N·s/m)", "Damping of the bump stops")
-    use_break_force: switch("Break at Force", "Break for good at a tension or compression")
-    use_break_stretch: switch("Break at Stretch", "Break for good at a stretch")
-    break_force: number("Force (N)", "The tension or compression that breaks it", 100.0)
-    break_stretch: number("Stretch", "The stretch that breaks it", 1.0, subtype="DISTANCE")
-    break_angle: number("Angle", "The twist, either way, that breaks it", math.tau, subtype="ANGLE")
 
     display: choice(
         "Display",

@@ -1,35 +1,35 @@
 """`scene.springworks`"""
 
-from typing import Any
-
 import bpy
+from bpy.types import Object, ViewLayer
 
+from .declared import Settings
 from .fields import choice, group, hidden, number, switch, vector, whole
 from .view import ViewSettings
 
 TOLERANCES = {"DRAFT": 1e-5, "STANDARD": None, "EXACT": 1e-10}
 
 
-def _active_index(settings: Any) -> int:
-    active: Any = bpy.context.object
+def _active_index(settings: Settings) -> int:
+    active = bpy.context.object
     return settings.id_data.objects.find(active.name) if active else -1
 
 
-def _activate_index(settings: Any, index: int) -> None:
-    layer: Any = bpy.context.view_layer
+def _activate_index(settings: Settings, index: int) -> None:
+    layer = bpy.context.view_layer
     objects = settings.id_data.objects
-    if 0 <= index < len(objects) and objects[index].name in layer.objects:
+    if layer and 0 <= index < len(objects) and objects[index].name in layer.objects:
         select_only(layer, objects[index])
 
 
-def select_only(layer: Any, obj: Any) -> None:
+def select_only(layer: ViewLayer, obj: Object) -> None:
     for other in list(layer.objects.selected):
         other.select_set(False)
     obj.select_set(True)
     layer.objects.active = obj
 
 
-class SceneSettings(bpy.types.PropertyGroup):
+class SceneSettings(Settings):
     version: hidden(bpy.props.IntProperty)
     enabled: switch(
         "Simulate", "Play the live simulation; when off, bodies keep their start pose", True
@@ -52,6 +52,9 @@ class SceneSettings(bpy.types.PropertyGroup):
     preroll: whole("Pre-Roll", "Frames that are simulated before the start frame", 0, min=0)
     time_scale: number("Time Scale", "Simulated seconds in one second of playback", 1.0)
     settle: switch("Settle", "Start at rest where all forces balance, instead of as modeled")
+    loop: switch(
+        "Loop", "Play the steady motion that repeats: the frame after the last is the first again"
+    )
 
     air_density: number("Air Density (kg/m³)", "C in each body's drag −C·L·|v|·v", 1.0)
     wind: vector("Wind", "The velocity of the air", subtype="VELOCITY")

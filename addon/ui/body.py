@@ -1,13 +1,16 @@
 """The settings of the active body, or of the body that the active link moves."""
 
-from typing import Any
+from typing import cast
+
+from bpy.types import Context, Object, UILayout
 
 from ..properties.access import has_settings, role_of, tie_of
 from .base import FOLDED, Panel, is_usable, numbers, optional
 
 
-def _subject(context: Any) -> Any:
-    obj = context.object
+def _subject(context: Context) -> Object:
+    """Panels ask only once `poll` has found that there is one."""
+    obj = cast(Object, context.object)
     if (link := tie_of(obj)) is None:
         return obj
     return (
@@ -17,7 +20,7 @@ def _subject(context: Any) -> Any:
     )
 
 
-def _collider_buttons(layout: Any) -> None:
+def _collider_buttons(layout: UILayout) -> None:
     row = layout.row(align=True)
     row.operator("springworks.make_collider", text="Make Floor").shape = "PLANE"
     row.operator("springworks.make_collider").shape = "AUTO"
@@ -27,14 +30,14 @@ class SPRINGWORKS_PT_body(Panel):
     bl_label = "Body"
 
     @classmethod
-    def poll(cls, context: Any) -> bool:
+    def poll(cls, context: Context) -> bool:
         obj = _subject(context)
         return obj is not None and (is_usable(obj) or not has_settings(obj))
 
-    def draw_header_preset(self, context: Any) -> None:
+    def draw_header_preset(self, context: Context) -> None:
         self.layout.label(text=_subject(context).name)
 
-    def draw(self, context: Any) -> None:
+    def draw(self, context: Context) -> None:
         layout, obj = self.layout, _subject(context)
         if not has_settings(obj):
             if obj == context.object:
@@ -62,14 +65,15 @@ class SPRINGWORKS_PT_body_contact(Panel):
     bl_parent_id = "SPRINGWORKS_PT_body"
 
     @classmethod
-    def poll(cls, context: Any) -> bool:
+    def poll(cls, context: Context) -> bool:
         obj = _subject(context)
         return role_of(obj) != "NONE" and obj.springworks.body.collision_shape != "NONE"
 
-    def draw(self, context: Any) -> None:
+    def draw(self, context: Context) -> None:
         layout, body = self.layout, _subject(context).springworks.body
         if not body.use_soft_contact:
-            numbers(layout, body, "friction", "restitution")
+            numbers(layout, body, "friction", "rolling_friction", "restitution")
+            optional(layout, body, "use_static_friction", "static_friction")
         optional(layout, body, "use_soft_contact", "contact_stiffness")
         layout.column().prop(body, "collision_groups")
 
@@ -79,14 +83,14 @@ class _BodySection(Panel):
     bl_options = FOLDED
 
     @classmethod
-    def poll(cls, context: Any) -> bool:
+    def poll(cls, context: Context) -> bool:
         return role_of(_subject(context)) == "DYNAMIC"
 
 
 class SPRINGWORKS_PT_body_start(_BodySection):
     bl_label = "Start"
 
-    def draw(self, context: Any) -> None:
+    def draw(self, context: Context) -> None:
         layout, body = self.layout, _subject(context).springworks.body
         numbers(layout, body, "velocity")
         layout.prop(body, "spin_mode", text="")
@@ -94,12 +98,14 @@ class SPRINGWORKS_PT_body_start(_BodySection):
             layout, body, "angular_momentum" if body.spin_mode == "MOMENTUM" else "angular_velocity"
         )
         optional(layout, body, "use_release", "release_frame")
+        if has_settings(context.scene) and context.scene.springworks.settle:
+            layout.prop(body, "use_settle")
 
 
 class SPRINGWORKS_PT_body_inertia(_BodySection):
     bl_label = "Inertia"
 
-    def draw(self, context: Any) -> None:
+    def draw(self, context: Context) -> None:
         layout, obj = self.layout, _subject(context)
         body = obj.springworks.body
         optional(layout, body, "use_center_of_mass", "center_of_mass")
@@ -111,7 +117,7 @@ class SPRINGWORKS_PT_body_inertia(_BodySection):
 class SPRINGWORKS_PT_body_locks(_BodySection):
     bl_label = "Axis Locks"
 
-    def draw(self, context: Any) -> None:
+    def draw(self, context: Context) -> None:
         body = _subject(context).springworks.body
         for name in ("location", "rotation"):
             row = self.layout.split(factor=0.4)
@@ -124,7 +130,7 @@ class SPRINGWORKS_PT_body_locks(_BodySection):
 class SPRINGWORKS_PT_body_forces(_BodySection):
     bl_label = "Forces"
 
-    def draw(self, context: Any) -> None:
+    def draw(self, context: Context) -> None:
         layout, body = self.layout, _subject(context).springworks.body
         numbers(layout, body, "linear_damping", "angular_damping", "drag")
         layout.prop(body, "attracts")

@@ -86,8 +86,9 @@ class BodySettings:
     settles: bool = flag(
         True,
         Shown(
-            "Settles",
-            "Take part in the scene's Settle. If not, its whole rig starts as modeled",
+            "Settle",
+            "With the scene's Settle on, start this body's rig at rest. Turn off to keep the whole "
+            "rig as modeled, with its start velocities",
             name="use_settle",
         ),
         packed=False,

@@ -120,12 +120,12 @@ def in_a_fresh_process(code, with_addon=True):
     return done
 
 
-def test_the_core_is_not_imported_until_there_is_something_to_simulate():
+def test_no_stepper_is_imported_until_there_is_something_to_simulate():
     code = """
 for role in ("NONE", "DYNAMIC"):
     bpy.data.objects["Cube"].springworks.body.role = role
     bpy.context.scene.frame_set(2)
-    print(role, f"{checkout.MODULE}.physics_core" in sys.modules)
+    print(role, f"{checkout.MODULE}.physics_core.steppers" in sys.modules)
 """
     assert "NONE False\nDYNAMIC True" in in_a_fresh_process(code).stdout
 
