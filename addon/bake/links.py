@@ -1,8 +1,7 @@
 """The links' part of a bake."""
 
-from typing import Any
-
 import numpy as np
+from bpy.types import Object, Scene
 
 from ..bridge.values import Array
 from ..properties.access import is_baked, is_editable
@@ -19,7 +18,7 @@ from ..visuals.styles import model_of
 class LinkBake:
     """Records each link that is left with no live end, shown or not: it may be shown later."""
 
-    def __init__(self, session: Session, bodies: list[Any], frames: Array) -> None:
+    def __init__(self, session: Session, bodies: list[Object], frames: Array) -> None:
         plan, chosen, links = session.plan, set(bodies), []
         assert plan is not None
         for obj in filter(is_editable, plan.links):
@@ -40,7 +39,7 @@ class LinkBake:
         rows[:, 0] /= self._units
         rows[:, 2:] = self._states.at(self._session.cache, found, self._frames[index])
 
-    def commit(self, scene: Any) -> None:
+    def commit(self, scene: Scene) -> None:
         recordings.free(list(filter(recordings.is_recorded, self._objects)))
         for i, obj in enumerate(self._objects):
             recordings.record(obj, self._frames, self._table[:, i])
@@ -49,6 +48,6 @@ class LinkBake:
         self._session.dress(scene)
 
 
-def free_links(scene: Any) -> None:
+def free_links(scene: Scene) -> None:
     recordings.free([o for o in scene.objects if recordings.is_recorded(o) and not is_newer(o)])
     hooks.edits += 1

@@ -1,9 +1,10 @@
 """The example scenes. Each builder fills an empty scene, and its docstring is its tooltip."""
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import bpy
+from bpy.types import Area, Scene, Window
 
 from . import contacts, free_bodies, machines, springs
 from .kit import now, ops
@@ -12,7 +13,7 @@ from .kit import now, ops
 class Example(NamedTuple):
     label: str
     number: int  # of its enum item
-    build: Callable[[Any], None]
+    build: Callable[[Scene], None]
 
 
 EXAMPLES = {
@@ -38,11 +39,11 @@ EXAMPLES = {
 }
 
 
-def _views(window: Any) -> list[Any]:
+def _views(window: Window) -> list[Area]:
     return [area for area in window.screen.areas if area.type == "VIEW_3D"]
 
 
-def add_example(window: Any, name: str) -> Any:
+def add_example(window: Window, name: str) -> Scene:
     """In a scene of its own, since examples set gravity, time, the world and the camera."""
     example = EXAMPLES[name]
     for area in _views(window):

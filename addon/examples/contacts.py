@@ -1,9 +1,9 @@
 """Rigs that touch things."""
 
 import math
-from typing import Any
 
 import bpy
+from bpy.types import Object, Scene
 
 from .kit import (
     BLUE,
@@ -27,7 +27,7 @@ from .kit import (
 )
 
 
-def _two_boxes(scene: Any, kind: str, **law: Any) -> None:
+def _two_boxes(scene: Scene, kind: str, **law: float) -> None:
     scene.frame_end = 96
     solid = {"role": "DYNAMIC", "collision_shape": "BOX", "restitution": 0.45, "friction": 0.6}
     first = box("First", (-2.6, 0.2, 1.2), **solid)
@@ -39,24 +39,24 @@ def _two_boxes(scene: Any, kind: str, **law: Any) -> None:
     film((-0.2, 0, 1.1), 8.5, (0.1, -1, 0.26))
 
 
-def spring_3d_floor(scene: Any) -> None:
+def spring_3d_floor(scene: Scene) -> None:
     """Two boxes on a spring tumble onto a floor"""
     _two_boxes(scene, "SPRING_3D", stiffness=20)
 
 
-def damper_floor(scene: Any) -> None:
+def damper_floor(scene: Scene) -> None:
     """Two boxes on a damper tumble onto a floor"""
     _two_boxes(scene, "DAMPER", damping=1.5)
 
 
-def kelvin_voigt_floor(scene: Any) -> None:
+def kelvin_voigt_floor(scene: Scene) -> None:
     """Two boxes on a spring and a damper tumble onto a floor"""
     _two_boxes(scene, "KELVIN_VOIGT", stiffness=20, damping=1)
 
 
-def _frame(half: float, height: float) -> Any:
+def _frame(half: float, height: float) -> Object:
     corners = [(x * half, y * half) for x, y in ((-1, -1), (1, -1), (1, 1), (-1, 1))]
-    frame: Any = bpy.data.objects.new("Frame", None)
+    frame = bpy.data.objects.new("Frame", None)
     frame.location, frame.empty_display_size = (0, 0, height), 0.1
     frame.springworks.body.role = "ANCHOR"
     now().collection.objects.link(frame)
@@ -67,7 +67,7 @@ def _frame(half: float, height: float) -> Any:
     return frame
 
 
-def trampoline(scene: Any) -> None:
+def trampoline(scene: Scene) -> None:
     """A ball bounces on a bed that was rigged from a mesh"""
     step_at(scene, 120)
     half, height = 1.3, 1.0
@@ -96,13 +96,13 @@ def trampoline(scene: Any) -> None:
     film((0, 0, 1.5), 11.5, (0.45, -1, 0.42))
 
 
-def puck_swarm(scene: Any) -> None:
+def puck_swarm(scene: Scene) -> None:
     """Twenty pucks that only steer clear of what is near fall into a circuit"""
     scene.frame_end = 1 + 120 * 24
     floor().location.z = -0.03
     half = [(3, -1), (3, 1), (2, 2), (-2, 2)]
     corners = [(sign * x, sign * y, 0) for sign in (1, -1) for x, y in half]
-    mesh: Any = bpy.data.meshes.new("Arena")
+    mesh = bpy.data.meshes.new("Arena")
     mesh.from_pydata(corners, [(i, (i + 1) % 8) for i in range(8)], [])
     arena = bpy.data.objects.new("Arena", mesh)
     now().collection.objects.link(arena)

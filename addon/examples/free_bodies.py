@@ -1,7 +1,8 @@
 """Bodies without links."""
 
 import math
-from typing import Any
+
+from bpy.types import Scene
 
 from .kit import (
     BLUE,
@@ -19,7 +20,7 @@ from .kit import (
 )
 
 
-def projectile(scene: Any) -> None:
+def projectile(scene: Scene) -> None:
     """The same throw with and without air"""
     scene.frame_end = 72
     ground()
@@ -32,7 +33,7 @@ def projectile(scene: Any) -> None:
     film((8, 0, 1.5), 27, (0.1, -1, 0.26))
 
 
-def orbits(scene: Any) -> None:
+def orbits(scene: Scene) -> None:
     """Two planets and a comet go round a sun, and all attract each other"""
     scene.use_gravity, scene.springworks.attraction = False, 1
     ball("Sun", (0, 0, 0), 0.7, YELLOW, role="DYNAMIC", mass=60)
@@ -47,7 +48,7 @@ def orbits(scene: Any) -> None:
     film((0.6, 0, -0.4), 19, (0, -1, 0.7), NIGHT)
 
 
-def tumbling_brick(scene: Any) -> None:
+def tumbling_brick(scene: Scene) -> None:
     """Spun about its middle axis, a brick flips over again and again"""
     scene.use_gravity = False
     floor()

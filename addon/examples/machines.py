@@ -1,7 +1,8 @@
 """Rigs with joints."""
 
 import math
-from typing import Any
+
+from bpy.types import Object, Scene
 
 from .kit import (
     BLUE,
@@ -22,7 +23,7 @@ from .kit import (
 )
 
 
-def flyball_governor(scene: Any) -> None:
+def flyball_governor(scene: Scene) -> None:
     """As a motor speeds the shaft up, the balls fly out and lift the collar"""
     floor()
     base = rod("Base", (0, 0, 0), (0, 0, 0.12), 0.45)
@@ -47,7 +48,7 @@ def flyball_governor(scene: Any) -> None:
     film((0, 0, 1.05), 6.6)
 
 
-def _wheel(car: Any, name: str, x: float, y: float, speed: float) -> None:
+def _wheel(car: Object, name: str, x: float, y: float, speed: float) -> None:
     radius, inward = 0.36, -math.copysign(1, y)
     rolling = {"velocity": (speed, 0, 0), "angular_velocity": (0, speed / radius, 0)}
     tyre = {"role": "DYNAMIC", "mass": 40, "collision_shape": "SPHERE", "friction": 1.0}
@@ -59,7 +60,7 @@ def _wheel(car: Any, name: str, x: float, y: float, speed: float) -> None:
     join(car, wheel, "KELVIN_VOIGT", point_a=top, point_b=hub, **strut)
 
 
-def car_suspension(scene: Any) -> None:
+def car_suspension(scene: Scene) -> None:
     """A car of 1,200 kg settles on four struts, and rolls over bumps"""
     scene.frame_end, speed = 168, 3.5
     step_at(scene, 72)

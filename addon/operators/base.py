@@ -1,14 +1,16 @@
 """What all operators share."""
 
-from typing import Any
+from typing import Literal
 
 import bpy
+from bpy.types import Context, Object, Scene
 
 from ..problems import Refusal
 from ..properties.access import has_settings
 from ..properties.versions import is_newer, newer_message
 
-FORGOTTEN: Any = {"SKIP_SAVE"}  # the options of a property that is not kept from the last call
+FORGOTTEN: set = {"SKIP_SAVE"}  # the options of a property that is not kept from the last call
+Outcome = set[Literal["RUNNING_MODAL", "CANCELLED", "FINISHED", "PASS_THROUGH", "INTERFACE"]]
 
 
 class Command(bpy.types.Operator):
@@ -17,18 +19,18 @@ class Command(bpy.types.Operator):
     bl_options = {"REGISTER", "UNDO"}
 
     @classmethod
-    def poll(cls, context: Any) -> bool:
+    def poll(cls, context: Context) -> bool:
         cls.poll_message_set("Switch to Object Mode")
         return context.mode in ("OBJECT", "POSE")
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         raise NotImplementedError
 
-    def refuse(self, refusal: Refusal) -> Any:
+    def refuse(self, refusal: Refusal) -> Outcome:
         self.report({"ERROR"}, str(refusal))
         return {"CANCELLED"}
 
-    def execute(self, context: Any) -> Any:
+    def execute(self, context: Context) -> Outcome:
         try:
             check_versions(context.scene, context.object)
             self.run(context)
@@ -37,7 +39,7 @@ class Command(bpy.types.Operator):
         return {"FINISHED"}
 
 
-def check_versions(*owners: Any) -> None:
+def check_versions(*owners: Object | Scene | None) -> None:
     for owner in filter(has_settings, owners):
         if is_newer(owner):
             raise Refusal(newer_message(owner))

@@ -1,11 +1,11 @@
 """Operators on bodies."""
 
 import math
-from typing import Any
 
 import bmesh
 import bpy
 from bpy.props import EnumProperty, IntProperty
+from bpy.types import Context, Object
 from mathutils import Matrix
 
 from ..bridge.displacement import own_basis, parent_frame
@@ -17,7 +17,7 @@ from ..properties.scene import select_only
 from .base import Command, check_versions
 
 
-def box_edges(obj: Any) -> list[float]:
+def box_edges(obj: Object) -> list[float]:
     """In metres. A solid box has I₁ = m·(b² + c²)/12, so a² = 6·(I₂ + I₃ − I₁)/m."""
     body = obj.springworks.body
     excess = [sum(body.inertia) - 2 * moment for moment in body.inertia]
@@ -30,7 +30,7 @@ def box_edges(obj: Any) -> list[float]:
     return [max(edge, 1e-3 * max(edges)) for edge in edges]  # a plate, such as (1, 2, 3)
 
 
-def shape_box(obj: Any, unit: float) -> None:
+def shape_box(obj: Object, unit: float) -> None:
     """Give the object a new mesh. The old one stays in the file."""
     sizes = (parent_frame(obj) @ own_basis(obj)).to_scale()
     if obj.type != "MESH" or not is_editable(obj) or min(map(abs, sizes)) == 0:
@@ -55,7 +55,7 @@ class SPRINGWORKS_OT_set_role(Command):
 
     role: EnumProperty(name="Role", items=ROLES, default="DYNAMIC")
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         chosen = [obj for obj in {context.object, *context.selected_objects} if obj]
         check_versions(*chosen)
         for obj in chosen:
@@ -69,7 +69,7 @@ class SPRINGWORKS_OT_shape_box(Command):
     bl_idname = "springworks.shape_box"
     bl_label = "Shape Box to Match"
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         if role_of(context.object) != "DYNAMIC":
             raise Refusal("The active object is no dynamic body. Select one.")
         shape_box(context.object, metres_per_unit(context.scene))
@@ -84,7 +84,7 @@ class SPRINGWORKS_OT_select(Command):
 
     uid: IntProperty(options={"HIDDEN"})
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         layer = context.view_layer
         obj = next((obj for obj in layer.objects if obj.session_uid == self.uid), None)
         if obj is None:

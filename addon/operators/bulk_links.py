@@ -2,14 +2,16 @@
 
 import functools
 import math
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import bpy
 import numpy as np
+from bpy.types import Collection, Context, Object, Scene, ViewLayer
 
 from ..bridge.dependencies import Node, Part, is_animated
 from ..bridge.solids import measure
 from ..bridge.timeline import metres_per_unit
+from ..bridge.values import Array
 from ..problems import Refusal
 from ..properties.access import is_link, role_of, tie_of
 from ..visuals import modifiers
@@ -39,10 +41,10 @@ class Style(NamedTuple):
 
 
 class End(NamedTuple):
-    obj: Any
+    obj: Object
     bone: str
-    centre: Any  # in its own space
-    start: Any  # in the world
+    centre: Array  # in its own space
+    start: Array  # in the world
 
 
 def check_count(count: int, remedy: str) -> None:
@@ -50,13 +52,13 @@ def check_count(count: int, remedy: str) -> None:
         raise Refusal(f"This would make {count:,} links, and the limit is {MOST_LINKS:,}. {remedy}")
 
 
-def new_collection(parent: Any, name: str) -> Any:
+def new_collection(parent: Collection, name: str) -> Collection:
     collection = bpy.data.collections.new(name)
     parent.children.link(collection)
     return collection
 
 
-def select_all(layer: Any, objects: list[Any]) -> None:
+def select_all(layer: ViewLayer, objects: list[Object]) -> None:
     """The first becomes active."""
     for other in list(layer.objects.selected):
         other.select_set(False)
@@ -78,7 +80,9 @@ def _weights(masses: list[float], pairs: Pairs) -> float:
     return min(max(count / holding if holding else math.sqrt(count), 1.0), _MOST_WEIGHTS)
 
 
-def link_pairs(context: Any, ends: list[End], pairs: Pairs, style: Style, collection: Any) -> None:
+def link_pairs(
+    context: Context, ends: list[End], pairs: Pairs, style: Style, collection: Collection
+) -> None:
     """The links are copies of one, with the same coefficients, and are left selected."""
     scene, masses = context.scene, _masses(ends)
     kind, display = style
@@ -87,7 +91,7 @@ def link_pairs(context: Any, ends: list[End], pairs: Pairs, style: Style, collec
     model = modifiers.new_link_object(label_of(kind))
     model.springworks.link.kind, model.springworks.link.display = kind, display
 
-    def attach(obj: Any, a: End, b: End) -> float:
+    def attach(obj: Object, a: End, b: End) -> float:
         link = obj.springworks.link
         link.object_a, link.object_b = a.obj, b.obj
         if a.bone or b.bone or link.bone_a or link.bone_b:
@@ -124,7 +128,7 @@ def _roles(ends: list[End], first_role: str) -> list[str]:
     return roles
 
 
-def _selected_ends(context: Any) -> list[End]:
+def _selected_ends(context: Context) -> list[End]:
     """The active one first."""
     active, measured = context.active_object, functools.cache(measure)
     chosen = [obj for obj in context.selected_objects if not tie_of(obj)]
@@ -138,7 +142,7 @@ def _selected_ends(context: Any) -> list[End]:
     return [End(o, b, *start_point(o, b, measured)) for o, b in zip(chosen, bones, strict=True)]
 
 
-def _unlinked(scene: Any, ends: list[End], pairs: Pairs, kind: str) -> Pairs:
+def _unlinked(scene: Scene, ends: list[End], pairs: Pairs, kind: str) -> Pairs:
     links = [obj.springworks.link for obj in filter(is_link, scene.objects)]
     taken = {
         frozenset([(link.object_a, link.bone_a), (link.object_b, link.bone_b)])
@@ -149,7 +153,7 @@ def _unlinked(scene: Any, ends: list[End], pairs: Pairs, kind: str) -> Pairs:
 
 
 def link_selection(
-    context: Any, style: Style, pattern: str, neighbors: int, first_role: str
+    context: Context, style: Style, pattern: str, neighbors: int, first_role: str
 ) -> int:
     """Returns the number of new links. A pair that has a link of this kind gets no second one."""
     ends, kind = _selected_ends(context), style.kind

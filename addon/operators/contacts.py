@@ -1,9 +1,8 @@
 """Making floors and colliders."""
 
-from typing import Any
-
 import numpy as np
 from bpy.props import BoolProperty, EnumProperty
+from bpy.types import Context, Object
 
 from ..bridge.solids import Solid, measure
 from ..problems import Refusal
@@ -16,7 +15,7 @@ _ALIKE = 0.03
 _SPREADS = {"BOX": ((12, 12, 12), 1), "SPHERE": ((20, 20, 20), 3), "CYLINDER": ((16, 16, 12), 2)}
 
 
-def evaluated_solid(context: Any, obj: Any) -> Solid:
+def evaluated_solid(context: Context, obj: Object) -> Solid:
     if obj.type not in ("MESH", "CURVE", "FONT", "SURFACE"):
         return measure(None)
     if obj.type == "MESH" and not obj.modifiers:
@@ -27,7 +26,7 @@ def evaluated_solid(context: Any, obj: Any) -> Solid:
     return solid
 
 
-def fitting_shape(obj: Any, solid: Solid) -> str:
+def fitting_shape(obj: Object, solid: Solid) -> str:
     """The simple shape that spreads its mass as a dynamic body does, or else its hull."""
     if solid.spread is None:
         return "BOX" if len(solid.points) <= 8 else "CONVEX_HULL"
@@ -43,7 +42,7 @@ def _collider_shape(solid: Solid) -> str:
     return "MESH" if len(solid.triangles) else "WALLS" if len(solid.edges) else "PLANE"
 
 
-def make_colliders(context: Any, shape: str, with_bodies: bool) -> None:
+def make_colliders(context: Context, shape: str, with_bodies: bool) -> None:
     chosen = [obj for obj in context.selected_objects if not tie_of(obj)]
     check_versions(*chosen)
     if not chosen:
@@ -91,7 +90,7 @@ class SPRINGWORKS_OT_make_collider(Command):
         default=True,
     )
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         make_colliders(context, self.shape, self.with_bodies)
 
 

@@ -1,10 +1,11 @@
 """Blender's rigid bodies as bodies. Their own settings stay, and their world is switched off."""
 
 import math
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import bpy
 import numpy as np
+from bpy.types import Collection, Context, Object, Scene
 
 from ..bridge.animation import animated_paths, keyed_curves
 from ..bridge.solids import measure
@@ -21,8 +22,8 @@ _HELD = "rigid_body.kinematic", "rigid_body.enabled"
 
 
 class Conversion(NamedTuple):
-    bodies: list[Any]
-    ties: list[Any]
+    bodies: list[Object]
+    ties: list[Object]
     notes: list[str]  # whatever will not act as it did
 
 
@@ -31,7 +32,7 @@ def _rate(share: float) -> float:
     return abs(math.log1p(-min(share, _MOST_DAMPING)))
 
 
-def _free_frames(obj: Any, frames: range) -> list[bool]:
+def _free_frames(obj: Object, frames: range) -> list[bool]:
     """Whether Blender's simulation moves the object in each frame."""
     old, curves = obj.rigid_body, {curve.data_path: curve for curve in keyed_curves(obj)}
 
@@ -44,7 +45,7 @@ def _free_frames(obj: Any, frames: range) -> list[bool]:
     return [is_on(_HELD[1], frame) and not is_on(_HELD[0], frame) for frame in frames]
 
 
-def _convert_surface(obj: Any, notes: list[str]) -> None:
+def _convert_surface(obj: Object, notes: list[str]) -> None:
     old, body, name = obj.rigid_body, obj.springworks.body, f'"{obj.name}"'
     shape = old.collision_shape
     if shape in ("CONE", "COMPOUND") or (shape == "MESH" and body.role == "DYNAMIC"):
@@ -59,7 +60,7 @@ def _convert_surface(obj: Any, notes: list[str]) -> None:
     body.friction, body.restitution = old.friction, old.restitution
 
 
-def _note_mixing(bodies: list[Any], notes: list[str]) -> None:
+def _note_mixing(bodies: list[Object], notes: list[str]) -> None:
     """The typed numbers are kept, though Blender gives a touching pair their product."""
     if len(bodies) < 2:
         return
@@ -75,7 +76,7 @@ def _note_mixing(bodies: list[Any], notes: list[str]) -> None:
         )
 
 
-def _convert_body(obj: Any, frames: range, notes: list[str]) -> None:
+def _convert_body(obj: Object, frames: range, notes: list[str]) -> None:
     old, body, name = obj.rigid_body, obj.springworks.body, f'"{obj.name}"'
     free = _free_frames(obj, frames)
     body.role = "DYNAMIC" if any(free) else "ANCHOR"
@@ -99,7 +100,7 @@ def _convert_body(obj: Any, frames: range, notes: list[str]) -> None:
         notes.append(f"{name} started asleep, and now moves at once. Use Release Later to hold it.")
 
 
-def _convert_world(scene: Any, is_first_rig: bool, notes: list[str]) -> None:
+def _convert_world(scene: Scene, is_first_rig: bool, notes: list[str]) -> None:
     world, settings = scene.rigidbody_world, scene.springworks
     start, weights = world.point_cache.frame_start, world.effector_weights
     if is_first_rig:
@@ -121,17 +122,17 @@ def _convert_world(scene: Any, is_first_rig: bool, notes: list[str]) -> None:
     world.enabled = False
 
 
-def _members(scene: Any, collection: Any, part: str) -> list[Any]:
+def _members(scene: Scene, collection: Collection | None, part: str) -> list[Object]:
     inside = set(collection.all_objects) if collection else ()
     return [obj for obj in scene.objects if obj in inside and getattr(obj, part)]
 
 
-def _is_compound_part(obj: Any) -> bool:
+def _is_compound_part(obj: Object) -> bool:
     whole = obj.parent and obj.parent.rigid_body
     return bool(whole) and whole.collision_shape == "COMPOUND"
 
 
-def convert_rigid_bodies(context: Any) -> Conversion:
+def convert_rigid_bodies(context: Context) -> Conversion:
     """All of the scene's, because those that were left could not feel the others."""
     scene, world = context.scene, context.scene.rigidbody_world
     found = _members(scene, world and world.collection, "rigid_body")
@@ -173,6 +174,6 @@ def convert_rigid_bodies(context: Any) -> Conversion:
 
 def keep_notes(notes: list[str]) -> str:
     """Write them into a new text, and return its name."""
-    text: Any = bpy.data.texts.new(NOTES)
+    text = bpy.data.texts.new(NOTES)
     text.write("".join(f"{note}\n" for note in notes))
     return text.name

@@ -1,21 +1,23 @@
 """Blender's rigid body constraints as joints and links."""
 
 import math
-from typing import Any
 
 import bpy
+from bpy.types import Object, Scene
 from mathutils import Matrix, Vector
 
 from ..bridge.animation import animated_paths
 from ..bridge.dependencies import is_plain, place_node, upstream
 from ..bridge.timeline import metres_per_unit
 from ..properties.access import role_of, tie_of
+from ..properties.joint import JointSettings
+from ..properties.link import LinkSettings
 from ..visuals import modifiers
 from .linking import fit_lengths, start_matrix, start_point
 
 _PLAIN_JOINTS = {"FIXED": "FIXED", "POINT": "BALL", "HINGE": "HINGE", "SLIDER": "SLIDER"}
 _LOOKS = {"BALL": "SPHERE", "FIXED": "CUBE", "GENERIC": "ARROWS"}
-_Z_ALONG_X: Any = Matrix.Rotation(math.pi / 2, 4, "Y")
+_Z_ALONG_X = Matrix.Rotation(math.pi / 2, 4, "Y")
 _WIDEST_TURN = math.radians(350)
 _ALIGNED = 0.9999
 Range = tuple[float, float] | None
@@ -24,16 +26,16 @@ Range = tuple[float, float] | None
 class _Constraint:
     """One of Blender's, with the frame in which it holds its two ends."""
 
-    def __init__(self, holder: Any, notes: list[str]) -> None:
+    def __init__(self, holder: Object, notes: list[str]) -> None:
         self.holder, self.old, self._notes = holder, holder.rigid_body_constraint, notes
         self.ends = (self.old.object1, self.old.object2)
         place, turn, _ = start_matrix(holder).decompose()
-        self.frame: Any = Matrix.LocRotScale(place, turn, None)
+        self.frame = Matrix.LocRotScale(place, turn, None)
 
     def note(self, text: str) -> None:
         self._notes.append(f'Constraint "{self.holder.name}" {text}')
 
-    def axis(self, index: int) -> Any:
+    def axis(self, index: int) -> Vector:
         return self.frame.col[index].xyz
 
     def range(self, motion: str, axis: str) -> Range:
@@ -49,13 +51,13 @@ class _Constraint:
             lower, upper = min(lower, 0.0), max(upper, 0.0)
         return (-upper, -lower) if motion == "ang" and self.old.type != "PISTON" else (lower, upper)
 
-    def attach(self, tie: Any, kind: str) -> None:
+    def attach(self, tie: LinkSettings | JointSettings, kind: str) -> None:
         tie.kind, (tie.object_a, tie.object_b) = kind, self.ends
         tie.collide = not self.old.disable_collisions
 
 
-def _new_joint(source: _Constraint, kind: str, frame: Any) -> Any:
-    obj: Any = bpy.data.objects.new(f"{source.holder.name} Joint", None)
+def _new_joint(source: _Constraint, kind: str, frame: Matrix) -> Object:
+    obj = bpy.data.objects.new(f"{source.holder.name} Joint", None)
     source.attach(obj.springworks.joint, kind)
     obj.empty_display_type, obj.show_in_front = _LOOKS.get(kind, "SINGLE_ARROW"), True
     obj.empty_display_size = 0.25 * min(max(end.dimensions) or 1.0 for end in source.ends)
@@ -63,7 +65,7 @@ def _new_joint(source: _Constraint, kind: str, frame: Any) -> Any:
     return obj
 
 
-def _plain_joint(source: _Constraint) -> Any:
+def _plain_joint(source: _Constraint) -> Vector:
     kind = _PLAIN_JOINTS[source.old.type]
     obj = _new_joint(source, kind, source.frame @ _Z_ALONG_X if kind == "SLIDER" else source.frame)
     joint = obj.springworks.joint
@@ -74,7 +76,7 @@ def _plain_joint(source: _Constraint) -> Any:
     return obj
 
 
-def _generic_joints(source: _Constraint) -> list[Any]:
+def _generic_joints(source: _Constraint) -> list[Object]:
     shut = "yz" if source.old.type == "PISTON" else ""
     ranges = {
         (ours, axis): (0.0, 0.0) if axis in shut else source.range(theirs, axis)
@@ -94,11 +96,11 @@ def _generic_joints(source: _Constraint) -> list[Any]:
     return [obj]
 
 
-def _is_still(obj: Any) -> bool:
+def _is_still(obj: Object) -> bool:
     return role_of(obj) != "DYNAMIC" and all(map(is_plain, upstream([place_node(obj)])))
 
 
-def _spring(source: _Constraint, field: str, index: int, unit: float) -> Any:
+def _spring(source: _Constraint, field: str, index: int, unit: float) -> Object:
     """A link along or about one axis. It holds the pivot, or the centre of an end that is still."""
     old, twists, axis = source.old, field.startswith("ang"), source.axis(index)
     obj = modifiers.new_link_object(f"{source.holder.name} {'Turn ' * twists}{'XYZ'[index]}")
@@ -123,7 +125,7 @@ def _spring(source: _Constraint, field: str, index: int, unit: float) -> Any:
     return obj
 
 
-def _springs(source: _Constraint, unit: float) -> list[Any]:
+def _springs(source: _Constraint, unit: float) -> list[Object]:
     """Blender's spring is a separate one for each axis. Only the one nearest its line is shown."""
     old, (a, b) = source.old, source.ends
     line = start_matrix(b).translation - start_matrix(a).translation
@@ -142,7 +144,7 @@ def _springs(source: _Constraint, unit: float) -> list[Any]:
     return made
 
 
-def _add_motors(source: _Constraint, joints: list[Any], unit: float) -> None:
+def _add_motors(source: _Constraint, joints: list[Object], unit: float) -> None:
     """Blender's motor is a constraint of its own, which drives B backwards along or about X."""
     old = source.old
     for motion, kind, scale in (("lin", "SLIDER", unit), ("ang", "HINGE", unit**2)):
@@ -165,7 +167,7 @@ def _add_motors(source: _Constraint, joints: list[Any], unit: float) -> None:
             )
 
 
-def _obstacle(source: _Constraint, bodies: set[Any], joined: set[frozenset]) -> str:
+def _obstacle(source: _Constraint, bodies: set[Object], joined: set[frozenset]) -> str:
     a, b = source.ends
     if a == b or not bodies.issuperset(source.ends):
         return "does not join two rigid bodies"
@@ -176,7 +178,9 @@ def _obstacle(source: _Constraint, bodies: set[Any], joined: set[frozenset]) -> 
     return "" if source.old.enabled or source.old.type == "GENERIC_SPRING" else "is disabled"
 
 
-def convert_constraints(scene: Any, holders: Any, bodies: set[Any], notes: list[str]) -> list[Any]:
+def convert_constraints(
+    scene: Scene, holders: list[Object], bodies: set[Object], notes: list[str]
+) -> list[Object]:
     """Returns the new objects, which are in no collection yet."""
     ties = filter(None, map(tie_of, scene.objects))
     joined, unit = {frozenset((t.object_a, t.object_b)) for t in ties}, metres_per_unit(scene)

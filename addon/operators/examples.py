@@ -1,8 +1,7 @@
 """The operator behind the Examples menu."""
 
-from typing import Any
-
 from bpy.props import EnumProperty
+from bpy.types import Context, OperatorProperties
 
 from ..examples import EXAMPLES, add_example
 from ..problems import Refusal
@@ -21,11 +20,11 @@ class SPRINGWORKS_OT_add_example(Command):
     example: EnumProperty(name="Example", items=ITEMS)
 
     @classmethod
-    def description(cls, context: Any, properties: Any) -> str:
+    def description(cls, context: Context, properties: OperatorProperties) -> str:
         text = next(text for name, _, text, _ in ITEMS if name == properties.example)
         return f"{text}. It is built in a new scene"
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         if context.window is None:
             raise Refusal("An example needs a window to show its scene. Override context.window.")
         before = context.scene.name

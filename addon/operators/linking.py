@@ -1,10 +1,12 @@
 """Joining two objects: their roles, and a new link between them."""
 
 import math
-from typing import Any
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from bpy.props import EnumProperty
+from bpy.types import Collection, Context, Mesh, Object
+from mathutils import Matrix
 
 from ..bridge.dependencies import (
     Node,
@@ -18,8 +20,9 @@ from ..bridge.dependencies import (
 )
 from ..bridge.displacement import own_basis, parent_frame
 from ..bridge.rotations import carry
-from ..bridge.solids import measure
+from ..bridge.solids import Solid, measure
 from ..bridge.timeline import metres_per_unit
+from ..bridge.values import Array
 from ..problems import Refusal
 from ..properties.access import is_editable, role_of, tie_of
 from ..properties.link import KINDS
@@ -35,12 +38,12 @@ ROLE_CHOICES = (
 )
 
 
-def follows_something(obj: Any) -> bool:
+def follows_something(obj: Object) -> bool:
     nodes = upstream([Node(obj, Part.TRANSFORM)])
     return bool(simulated_among(nodes)) or not all(map(is_plain, nodes))
 
 
-def automatic_roles(a: Any, b: Any, bones: list[str]) -> list[str]:
+def automatic_roles(a: Object, b: Object, bones: list[str]) -> list[str]:
     """Roles are kept. What is animated becomes an anchor, and a new pair always gets one."""
     ends, had = (a, b), [role_of(a), role_of(b)]
     roles = [
@@ -59,18 +62,20 @@ def automatic_roles(a: Any, b: Any, bones: list[str]) -> list[str]:
     return roles
 
 
-def active_bone(obj: Any) -> str:
+def active_bone(obj: Object) -> str:
     bone = obj.data.bones.active if obj.type == "ARMATURE" and obj.mode == "POSE" else None
     return bone.name if bone else ""
 
 
-def start_matrix(obj: Any, bone: str = "") -> Any:
+def start_matrix(obj: Object, bone: str = "") -> Matrix:
     if role_of(obj) == "DYNAMIC" or all(map(is_plain, upstream([place_node(obj, bone)]))):
         return parent_frame(obj) @ own_basis(obj)
     return obj.matrix_world @ pose_bone(obj, bone).matrix if bone else obj.matrix_world
 
 
-def start_point(obj: Any, bone: str, measure: Any = measure) -> tuple[Any, Any]:
+def start_point(
+    obj: Object, bone: str, measure: Callable[[Mesh | None], Solid] = measure
+) -> tuple[Array, Array]:
     """The centre of an end, in its own space and in the world."""
     centre = measure(obj.data if obj.type == "MESH" and not bone else None).centre
     world = carry(np.array(start_matrix(obj, bone)), centre)
@@ -83,7 +88,7 @@ class PairCommand(Command):
     role_a: EnumProperty(name="Active Object", items=ROLE_CHOICES, options=FORGOTTEN)
     role_b: EnumProperty(name="Other Object", items=ROLE_CHOICES, options=FORGOTTEN)
 
-    def selected_pair(self, context: Any) -> list[Any]:
+    def selected_pair(self, context: Context) -> list[Object]:
         """The active one first."""
         pair = sorted(context.selected_objects, key=lambda obj: obj != context.active_object)
         if len(pair) != 2:
@@ -100,30 +105,35 @@ class PairCommand(Command):
         return pair
 
 
-def check_role(obj: Any, role: str) -> None:
+def check_role(obj: Object, role: str) -> None:
     if role == "DYNAMIC" != role_of(obj) and not is_editable(obj):
         raise Refusal(f'"{obj.name}" is linked from a library. Make a library override of it.')
 
 
-def give_role(obj: Any, role: str) -> None:
+def give_role(obj: Object, role: str) -> None:
     if role != role_of(obj) and is_editable(obj):
         obj.springworks.body.role = role
 
 
-def home_collection(context: Any) -> Any:
+def home_collection(context: Context) -> Collection:
     """Where new objects go."""
     collection = context.collection
     can_hold = is_editable(collection) and collection.override_library is None
     return collection if can_hold else context.scene.collection
 
 
-def _wanted_roles(ends: Any, roles: tuple[str, str]) -> list[str]:
+def _wanted_roles(ends: Sequence[Object], roles: tuple[str, str]) -> list[str]:
     automatic = automatic_roles(ends[0], ends[1], list(map(active_bone, ends)))
     return [auto if role == "AUTO" else role for role, auto in zip(roles, automatic, strict=True)]
 
 
 def join(
-    context: Any, obj: Any, group: str, kind: str, ends: Any, roles: tuple[str, str]
+    context: Context,
+    obj: Object,
+    group: str,
+    kind: str,
+    ends: Sequence[Object],
+    roles: tuple[str, str],
 ) -> list[str]:
     """Make a new object the active link or joint between two ends, and return their bones."""
     bones = list(map(active_bone, ends))
@@ -140,7 +150,7 @@ def label_of(kind: str) -> str:
     return next(label for name, label, *_ in KINDS if name == kind)
 
 
-def fit_lengths(obj: Any, start_a: Any, start_b: Any) -> float:
+def fit_lengths(obj: Object, start_a: Array, start_b: Array) -> float:
     """Put a new link between two points of the world, suit its lengths, and return its size."""
     link, length = obj.springworks.link, math.dist(start_a, start_b)
     size = length or max(*link.object_a.dimensions, *link.object_b.dimensions) or 1.0
@@ -152,7 +162,7 @@ def fit_lengths(obj: Any, start_a: Any, start_b: Any) -> float:
     return size
 
 
-def add_link(context: Any, a: Any, b: Any, kind: str, roles: tuple[str, str]) -> None:
+def add_link(context: Context, a: Object, b: Object, kind: str, roles: tuple[str, str]) -> None:
     obj = modifiers.new_link_object(label_of(kind))
     bones = join(context, obj, "link", kind, (a, b), roles)
     (centre_a, start_a), (centre_b, start_b) = map(start_point, (a, b), bones)

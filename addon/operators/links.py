@@ -1,9 +1,8 @@
 """Operators on links."""
 
-from typing import Any
-
 import bpy
 from bpy.props import EnumProperty
+from bpy.types import Context, OperatorProperties
 
 from ..bridge.drawn_curve import new_curve
 from ..properties.access import is_link, tie_of
@@ -22,18 +21,18 @@ class SPRINGWORKS_OT_add_link(PairCommand):
     kind: EnumProperty(name="Kind", items=KINDS, default="KELVIN_VOIGT")
 
     @classmethod
-    def description(cls, context: Any, properties: Any) -> str:
+    def description(cls, context: Context, properties: OperatorProperties) -> str:
         law = next(text for name, _, text, *_ in KINDS if name == properties.kind)
         return f"Join the two selected objects. {law}"
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         a, b = self.selected_pair(context)
         add_link(context, a, b, self.kind, (self.role_a, self.role_b))
 
 
 class _LinkCommand(Command):
     @classmethod
-    def poll(cls, context: Any) -> bool:
+    def poll(cls, context: Context) -> bool:
         cls.poll_message_set("Select a link")
         return is_link(context.object)
 
@@ -45,10 +44,10 @@ class SPRINGWORKS_OT_remove_link(Command):
     bl_label = "Remove"
 
     @classmethod
-    def poll(cls, context: Any) -> bool:
+    def poll(cls, context: Context) -> bool:
         return tie_of(context.object) is not None
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         bpy.data.objects.remove(context.object)
 
 
@@ -66,7 +65,7 @@ class SPRINGWORKS_OT_apply_preset(_LinkCommand):
         ],
     )
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         apply_preset(context.object.springworks.link, self.preset)
 
 
@@ -76,7 +75,7 @@ class SPRINGWORKS_OT_carry_load(_LinkCommand):
     bl_idname = "springworks.carry_load"
     bl_label = "Carry Load"
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         chosen = dict.fromkeys([context.object, *context.selected_objects])
         carry_load(context.scene, list(filter(is_link, chosen)))
 
@@ -87,7 +86,7 @@ class SPRINGWORKS_OT_new_curve(_LinkCommand):
     bl_idname = "springworks.new_curve"
     bl_label = "New Curve"
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         link = context.object.springworks.link
         link.curve, link.use_curve = link.curve.copy() if link.curve else new_curve(), True
 

@@ -1,14 +1,15 @@
 """A body at each vertex of a mesh, and a link along each edge."""
 
 from collections import Counter
-from typing import Any
 
 import bmesh
 import bpy
 import numpy as np
+from bpy.types import Context, Mesh, Object
 
 from ..bridge.digests import bulk
 from ..bridge.timeline import origin_of
+from ..bridge.values import Array
 from ..problems import Refusal
 from ..properties.access import is_editable, role_of, tie_of
 from .bulk_links import End, Style, check_count, link_pairs, new_collection
@@ -26,7 +27,7 @@ PINS = (
 _BALL = 0.12  # a body's radius, as a share of the middling edge
 
 
-def _pairs(mesh: Any, diagonals: bool) -> Pairs:
+def _pairs(mesh: Mesh, diagonals: bool) -> Pairs:
     edges = [(min(a, b), max(a, b)) for a, b in bulk(mesh.edges, "vertices", 2, np.int32).tolist()]
     for face in mesh.polygons if diagonals else ():
         corners = face.vertices[:]
@@ -35,14 +36,14 @@ def _pairs(mesh: Any, diagonals: bool) -> Pairs:
     return list(dict.fromkeys(edges))
 
 
-def _border(mesh: Any) -> set[int]:
+def _border(mesh: Mesh) -> set[int]:
     faces = Counter(edge for face in mesh.polygons for edge in face.edge_keys)
     edges = Counter(vertex for edge in mesh.edge_keys for vertex in edge)
     rim = {vertex for edge, count in faces.items() if count == 1 for vertex in edge}
     return rim | {vertex for vertex, count in edges.items() if count == 1}
 
 
-def _pinned(mesh: Any, points: Any, pin: str) -> set[int]:
+def _pinned(mesh: Mesh, points: Array, pin: str) -> set[int]:
     level = points[:, 2].max() - 1e-4 * np.ptp(points, axis=0).max()
     choices = {
         "SELECTED": {vertex.index for vertex in mesh.vertices if vertex.select},
@@ -54,7 +55,7 @@ def _pinned(mesh: Any, points: Any, pin: str) -> set[int]:
     return choices.get(pin, set())
 
 
-def _ball(name: str, radius: float) -> Any:
+def _ball(name: str, radius: float) -> Mesh:
     shape, mesh = bmesh.new(), bpy.data.meshes.new(name)
     bmesh.ops.create_icosphere(shape, subdivisions=2, radius=radius)
     shape.to_mesh(mesh)
@@ -63,13 +64,15 @@ def _ball(name: str, radius: float) -> Any:
     return mesh
 
 
-def _bodies(source: Any, points: Any, pinned: set[int], radius: float, mass: float) -> list[Any]:
+def _bodies(
+    source: Object, points: Array, pinned: set[int], radius: float, mass: float
+) -> list[Object]:
     """Named so that they sort in the order of the vertices. Anchors move with the source."""
     stem, digits = source.name.encode()[:48].decode(errors="ignore"), len(str(len(points) - 1))
     ball, to_source = _ball(f"{stem} Point", radius), start_matrix(source).inverted()
     bodies = []
     for number, point in enumerate(points.tolist()):
-        obj: Any = bpy.data.objects.new(f"{stem} {number:0{digits}}", ball)
+        obj = bpy.data.objects.new(f"{stem} {number:0{digits}}", ball)
         obj.location, body = point, obj.springworks.body
         body.role, body.mass = "ANCHOR" if number in pinned else "DYNAMIC", mass
         if number in pinned:
@@ -78,7 +81,7 @@ def _bodies(source: Any, points: Any, pinned: set[int], radius: float, mass: flo
     return bodies
 
 
-def _check(source: Any, follow: bool) -> None:
+def _check(source: Object, follow: bool) -> None:
     if source is None or source.type != "MESH" or tie_of(source):
         raise Refusal("The active object is no mesh to build from. Select one.")
     name = f'"{source.name}"'
@@ -98,7 +101,7 @@ def _check(source: Any, follow: bool) -> None:
 
 
 def rig_mesh(
-    context: Any, style: Style, pin: str, mass: float, diagonals: bool, follow: bool
+    context: Context, style: Style, pin: str, mass: float, diagonals: bool, follow: bool
 ) -> tuple[int, int, int]:
     """Returns the numbers of dynamic bodies, anchors and links."""
     source = context.active_object

@@ -1,9 +1,9 @@
 """Showing a link's readout in the scene."""
 
 import math
-from typing import Any
 
 from bpy.props import EnumProperty
+from bpy.types import Context, Object
 from mathutils import Euler, Vector
 
 from ..bridge.timeline import metres_per_unit
@@ -13,15 +13,13 @@ from ..visuals.labels import new_label
 from .base import Command
 
 
-def add_label(context: Any, obj: Any, readout: str) -> None:
+def add_label(context: Context, obj: Object, readout: str) -> None:
     """Beside the link as it is now, facing the camera or else the front."""
     link, scene = obj.springworks.link, context.scene
     if link.object_a is None or link.object_b is None:
         raise Refusal(f'Link "{obj.name}" lacks an end, so it has no readout. Pick its two ends.')
     a, b = (end.matrix_world.translation for end in (link.object_a, link.object_b))
-    facing: Any = (
-        scene.camera.matrix_world.to_euler() if scene.camera else Euler((math.pi / 2, 0, 0))
-    )
+    facing = scene.camera.matrix_world.to_euler() if scene.camera else Euler((math.pi / 2, 0, 0))
     size = max(1.6 * link.radius, (b - a).length / 10)
     offset = Vector((2 * link.radius + size / 2, size * (0.2 if readout == "length" else -0.9), 0))
     offset.rotate(facing)
@@ -47,11 +45,11 @@ class SPRINGWORKS_OT_show_readout(Command):
     )
 
     @classmethod
-    def poll(cls, context: Any) -> bool:
+    def poll(cls, context: Context) -> bool:
         cls.poll_message_set("Select a link")
         return is_link(context.object)
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         add_label(context, context.object, self.readout.lower())
 
 

@@ -1,8 +1,7 @@
 """Operators that make or change many links at once."""
 
-from typing import Any
-
 from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty
+from bpy.types import Context, OperatorProperties
 
 from ..properties.access import tie_of
 from ..properties.link import KINDS
@@ -57,17 +56,17 @@ class SPRINGWORKS_OT_link_selection(_NetCommand):
     role_a: EnumProperty(name="Active Object", items=ROLE_CHOICES, options=FORGOTTEN)
 
     @classmethod
-    def description(cls, context: Any, properties: Any) -> str:
+    def description(cls, context: Context, properties: OperatorProperties) -> str:
         return next(text for name, _, text, *_ in PATTERNS if name == properties.pattern)
 
-    def draw(self, context: Any) -> None:
-        layout: Any = self.layout
+    def draw(self, context: Context) -> None:
+        layout = self.layout
         layout.use_property_split = True
         counts = ["neighbors"] if self.pattern == "NEAREST" else []
         for name in ("pattern", *counts, "kind", "display", "role_a"):
             layout.prop(self, name)
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         count = link_selection(context, self.style(), self.pattern, self.neighbors, self.role_a)
         self.report({"INFO"}, f"Made {counted(count, 'link')}")
 
@@ -87,7 +86,7 @@ class SPRINGWORKS_OT_rig_mesh(_NetCommand):
         default=True,
     )
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         bodies, anchors, links = rig_mesh(
             context, self.style(), self.pin, self.mass, self.use_diagonals, self.use_skin
         )
@@ -109,11 +108,11 @@ class SPRINGWORKS_OT_copy_settings(Command):
     use_points: BoolProperty(name="Attachment Points", description="Also copy where it is attached")
 
     @classmethod
-    def poll(cls, context: Any) -> bool:
+    def poll(cls, context: Context) -> bool:
         cls.poll_message_set("Select a link or a joint")
         return tie_of(context.object) is not None
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         count, keyed = copy_settings(
             context.object, context.selected_objects, self.use_lengths, self.use_points
         )
@@ -130,7 +129,7 @@ Their own settings are kept, and their world is switched off"""
     bl_idname = "springworks.convert_rigid_bodies"
     bl_label = "Convert Rigid Bodies"
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         from .converting import convert_rigid_bodies, keep_notes  # not needed for enabling
 
         bodies, ties, notes = convert_rigid_bodies(context)

@@ -1,8 +1,7 @@
 """A modifier that puts each vertex of a mesh at its body. It works without the extension."""
 
-from typing import Any
-
 import bpy
+from bpy.types import Collection, NodeTree, Object
 
 from ..compat import set_node_inputs
 from ..properties.access import is_editable
@@ -11,12 +10,12 @@ _NAME = "Springworks Skin"
 _MARK = "springworks_skin"
 
 
-def _skin_nodes() -> Any:
+def _skin_nodes() -> NodeTree:
     """A collection's objects arrive in the order of their names."""
     for known in bpy.data.node_groups:
         if _MARK in known and is_editable(known):
             return known
-    tree: Any = bpy.data.node_groups.new(_NAME, "GeometryNodeTree")
+    tree = bpy.data.node_groups.new(_NAME, "GeometryNodeTree")
     tree[_MARK], tree.is_modifier = True, True
     tree.interface.new_socket("Geometry", in_out="INPUT", socket_type="NodeSocketGeometry")
     tree.interface.new_socket("Geometry", in_out="OUTPUT", socket_type="NodeSocketGeometry")
@@ -41,7 +40,7 @@ def _skin_nodes() -> Any:
     return tree
 
 
-def follow_bodies(obj: Any, bodies: Any) -> None:
+def follow_bodies(obj: Object, bodies: Collection) -> None:
     """First in the stack, so that the object's other modifiers act on the bent mesh."""
     tree, modifiers = _skin_nodes(), obj.modifiers
     skin = next((m for m in modifiers if getattr(m, "node_group", None) == tree), None)

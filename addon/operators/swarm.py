@@ -1,12 +1,12 @@
 """Scattering self-propelled pucks in an arena."""
 
 import math
-from typing import Any
 
 import bmesh
 import bpy
 import numpy as np
 from bpy.props import FloatProperty, IntProperty
+from bpy.types import Context, Mesh, Object
 
 from ..bridge.rotations import carry
 from ..bridge.solids import Array
@@ -40,7 +40,7 @@ def _free_cells(rings: list[Array], spacing: float, radius: float) -> Array:
     return cells[inside & clear]
 
 
-def _puck_mesh(radius: float) -> Any:
+def _puck_mesh(radius: float) -> Mesh:
     mesh, disc = bpy.data.meshes.new("Puck"), bmesh.new()
     bmesh.ops.create_cone(
         disc, cap_ends=True, segments=24, radius1=radius, radius2=radius, depth=0.6 * radius
@@ -50,7 +50,7 @@ def _puck_mesh(radius: float) -> Any:
     return mesh
 
 
-def _places(context: Any, arena: Any, spacing: float, radius: float) -> Array:
+def _places(context: Context, arena: Object, spacing: float, radius: float) -> Array:
     if arena is None or tie_of(arena) or role_of(arena) == "DYNAMIC" or not is_editable(arena):
         raise Refusal("There is no arena. Select a local, closed curve or a mesh with an outline.")
     solid, world = evaluated_solid(context, arena), np.array(start_matrix(arena))
@@ -66,7 +66,7 @@ def _places(context: Any, arena: Any, spacing: float, radius: float) -> Array:
     return np.column_stack([cells, np.full(len(cells), carry(world, solid.middle)[2])])
 
 
-def add_swarm(context: Any, count: int, seed: int, spacing: float, radius: float) -> None:
+def add_swarm(context: Context, count: int, seed: int, spacing: float, radius: float) -> None:
     """Lengths are in metres."""
     arena, unit, random = (
         context.object,
@@ -83,7 +83,7 @@ def add_swarm(context: Any, count: int, seed: int, spacing: float, radius: float
     arena.springworks.body.role, arena.springworks.body.collision_shape = "ANCHOR", "WALLS"
     mesh, swarm = _puck_mesh(radius / unit), bpy.data.collections.new("Swarm")
     for i, place in enumerate(random.permutation(places)[:count].tolist()):
-        puck: Any = bpy.data.objects.new(f"Puck.{i + 1:03}", mesh)
+        puck = bpy.data.objects.new(f"Puck.{i + 1:03}", mesh)
         body, heading = puck.springworks.body, random.uniform(0, math.tau)
         puck.location, body.role, body.collision_shape = place, "DYNAMIC", "SPHERE"
         body.use_soft_contact = body.use_steering = body.lock_location[2] = True
@@ -109,7 +109,7 @@ class SPRINGWORKS_OT_add_swarm(Command):
     )
     radius: FloatProperty(name="Radius (m)", default=0.1, min=1e-5)
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         add_swarm(context, self.count, self.seed, self.spacing, self.radius)
 
 

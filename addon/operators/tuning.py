@@ -1,12 +1,13 @@
 """Choosing a link's numbers for the user."""
 
 import math
-from typing import Any
+
+from bpy.types import Object, Scene
 
 from ..bridge.timeline import metres_per_unit
 from ..engine import embedding, pc
 from ..problems import Refusal
-from ..properties.link import IN_SERIES, terms_of
+from ..properties.link import IN_SERIES, LinkSettings, terms_of
 from ..runtime.readings import end_inertias, moved_inertia
 from ..runtime.session import session_of
 
@@ -25,7 +26,9 @@ def _rounded(value: float) -> float:
     return float(f"{value:.2g}")
 
 
-def set_default_coefficients(obj: Any, scene: Any, length: float, weights: float = 1.0) -> None:
+def set_default_coefficients(
+    obj: Object, scene: Scene, length: float, weights: float = 1.0
+) -> None:
     """Make every term bounce visibly under its load, so that a change of kind works too.
 
     The load is `weights` times the heavier end.
@@ -49,11 +52,11 @@ def set_default_coefficients(obj: Any, scene: Any, length: float, weights: float
         link.cubic_stiffness = _rounded(0.5 * stiffness / sag**2)
 
 
-def can_be_tuned(link: Any) -> bool:
+def can_be_tuned(link: LinkSettings) -> bool:
     return "stiffness" in terms_of(link) and link.kind not in IN_SERIES
 
 
-def apply_preset(link: Any, preset: str) -> None:
+def apply_preset(link: LinkSettings, preset: str) -> None:
     """A 3D spring gains a damper. Other kinds without one get it as two-way damping."""
     if not can_be_tuned(link):
         name = link.id_data.name
@@ -66,7 +69,7 @@ def apply_preset(link: Any, preset: str) -> None:
     link.use_two_way_damping |= "damping" not in terms_of(link)
 
 
-def carry_load(scene: Any, objects: list[Any]) -> None:
+def carry_load(scene: Scene, objects: list[Object]) -> None:
     """Set rest lengths so that these links hold their bodies in the start pose."""
     session = session_of(scene)
     session.refresh(scene)

@@ -1,8 +1,7 @@
 """`scene.springworks.view`. Nothing here affects the motion."""
 
-from typing import Any
-
 import bpy
+from bpy.types import Context
 
 from .fields import NO_KEYS, number, switch, whole
 
@@ -17,22 +16,22 @@ GRAPHS = (
 )
 
 
-def redraw_viewports(_settings: Any, context: Any) -> None:
+def redraw_viewports(_settings: object, context: Context) -> None:
     for window in context.window_manager.windows:
         for area in window.screen.areas:
             if area.type == "VIEW_3D":
                 area.tag_redraw()
 
 
-def _graphs_chosen(view: Any, _context: Any) -> None:
+def _graphs_chosen(view: "ViewSettings", _context: Context) -> None:
     view.show_graphs = True
 
 
-def _shown(name: str, description: str, default: bool = False) -> Any:
+def _shown(name: str, description: str, default: bool = False) -> object:
     return switch(name, description, default, update=redraw_viewports)
 
 
-def _size(name: str, description: str, greatest: float) -> Any:
+def _size(name: str, description: str, greatest: float) -> object:
     options = {"min": 0.1, "soft_min": 0.5, "max": greatest, "precision": 2, **NO_KEYS}
     return number(name, description, 1.0, update=redraw_viewports, **options)
 

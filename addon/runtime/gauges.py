@@ -5,10 +5,10 @@ changes nor calls it safely from a render's thread, where it can leave all writi
 driver that reads one is pointed at a stored copy, which a bake can also key.
 """
 
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Iterable, Iterator
 
 import bpy
+from bpy.types import ID, DriverTarget, Object
 
 from ..properties.access import is_editable, is_link
 from ..properties.link import GAUGES
@@ -22,11 +22,11 @@ _NAMES = {
 }
 
 
-def gauges_of(links: Any) -> list[tuple[Any, str]]:
+def gauges_of(links: Iterable[Object]) -> list[tuple[Object, str]]:
     return [(obj, name) for obj in links for name, key in GAUGES.items() if key in obj]
 
 
-def _targets() -> Iterator[tuple[Any, Any]]:
+def _targets() -> Iterator[tuple[ID, DriverTarget]]:
     """What each driver in the file reads, and the datablock that has the driver."""
     kinds = [p.identifier for p in bpy.data.bl_rna.properties if p.type == "COLLECTION"]
     for block in (block for kind in kinds for block in getattr(bpy.data, kind)):
@@ -36,7 +36,7 @@ def _targets() -> Iterator[tuple[Any, Any]]:
                 yield from ((block, v.targets[0]) for v in variables if v.type == "SINGLE_PROP")
 
 
-def connect(links: Any) -> bool:
+def connect(links: Iterable[Object]) -> bool:
     """Give these links the gauges that are read and no others, and say if that changed any."""
     chosen = {obj for obj in links if is_editable(obj) and is_link(obj) and not is_newer(obj)}
     had, read = set(gauges_of(chosen)), set()
@@ -56,7 +56,7 @@ def connect(links: Any) -> bool:
     return had != read
 
 
-def write(obj: Any, name: str, value: float) -> None:
+def write(obj: Object, name: str, value: float) -> None:
     if obj.get(GAUGES[name]) != value:
         obj[GAUGES[name]] = value
         obj.update_tag(refresh={"OBJECT"})

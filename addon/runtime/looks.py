@@ -1,13 +1,13 @@
 """Dresses a plan's links, and keeps the state of those that are live in step with the frame."""
 
-from typing import Any
-
 import numpy as np
+from bpy.types import Object, Scene
 from mathutils import Vector
 
 from ..bridge.evaluation import on_main_thread
 from ..bridge.plan import Plan, SolidOf
 from ..bridge.survey import End, Survey
+from ..bridge.values import Array
 from ..properties.access import is_baked, is_editable, is_link
 from ..visuals import modifiers
 from ..visuals.states import Fitted, States, mounts_of
@@ -20,14 +20,14 @@ def has_live_end(ends: tuple[End, End]) -> bool:
     return any(end.carrier is not None and not is_baked(end.carrier) for end in ends)
 
 
-def _set_state(obj: Any, state: Any) -> None:
+def _set_state(obj: Object, state: Array) -> None:
     if look := modifiers.look_of(obj):
         *heading, measure, broken = state.tolist()
         modifiers.set_inputs(look, Heading=tuple(heading), Measure=measure, Broken=broken)
 
 
 class Looks:
-    def __init__(self, scene: Any, found: Survey, plan: Plan, solid_of: SolidOf) -> None:
+    def __init__(self, scene: Scene, found: Survey, plan: Plan, solid_of: SolidOf) -> None:
         self.is_dressed = on_main_thread()  # no other thread may make node groups
         recorded = set(filter(recordings.is_recorded, found.links))
         if self.is_dressed:
@@ -43,7 +43,7 @@ class Looks:
                 group = live if is_idle or has_live_end(ends) else baked
                 group.append(Fitted(obj, ends, style_of(link) or "", fit))
         self._objects, self._states = [link.obj for link in live], States(plan, live)
-        self._written: Any = None
+        self._written: Array | None = None
         self._aim_ropes(scene, plan, [link.obj for link in live + baked if link.style == "Cord"])
         for link, start in zip(baked, States(plan, baked).at(None, None, 0.0), strict=True):
             _set_state(link.obj, start)
@@ -51,8 +51,8 @@ class Looks:
             recordings.key_look(obj)
 
     @staticmethod
-    def _aim_ropes(scene: Any, plan: Plan, ropes: list[Any]) -> None:
-        pull: Any = Vector(plan.values.constant(scene, "gravity") if ropes else (0, 0, 0))
+    def _aim_ropes(scene: Scene, plan: Plan, ropes: list[Object]) -> None:
+        pull = Vector(plan.values.constant(scene, "gravity") if ropes else (0, 0, 0))
         for obj in ropes:
             modifiers.set_inputs(
                 modifiers.look_of(obj), Down=pull.normalized()[:] if pull.length else (0, 0, -1.0)

@@ -1,9 +1,9 @@
 """Numbers about a link that are worked out on request."""
 
-from typing import Any
-
 import bpy
 import numpy as np
+from bpy.types import Object
+from mathutils import Vector
 
 from ..bridge.displacement import own_basis, parent_frame
 from ..bridge.solids import measure
@@ -13,7 +13,7 @@ from ..properties.link import AXES
 from .session import Session, read_by_drivers, sessions
 
 
-def sessions_for(obj: Any) -> list[Session]:
+def sessions_for(obj: Object) -> list[Session]:
     """All of them, beginning with that of the scene in which the object is most likely meant."""
     if obj.is_evaluated:  # for a driver, on any thread, where there is no context
         first = Session.last_to_pose
@@ -22,22 +22,22 @@ def sessions_for(obj: Any) -> list[Session]:
     return sorted(sessions.values(), key=lambda session: session is not first)
 
 
-def _readout(obj: Any, name: str) -> float | None:
+def _readout(obj: Object, name: str) -> float | None:
     if obj.is_evaluated:
         read_by_drivers.add(obj.original.session_uid)
     found = (session.readout(obj.original, name) for session in sessions_for(obj))
     return next((value for value in found if value is not None), None)
 
 
-def has_reading(obj: Any) -> bool:
+def has_reading(obj: Object) -> bool:
     return _readout(obj, "length") is not None
 
 
-def reading(obj: Any, name: str) -> float:
+def reading(obj: Object, name: str) -> float:
     return _readout(obj, name) or 0.0
 
 
-def inertia_of(obj: Any, axis: Any = None) -> float:
+def inertia_of(obj: Object, axis: Vector | None = None) -> float:
     """A body's mass or, given a world axis, its moment of inertia about that at the start."""
     body = obj.springworks.body
     if axis is None:
@@ -52,7 +52,7 @@ def inertia_of(obj: Any, axis: Any = None) -> float:
     return float(own_axis @ tensor @ own_axis)
 
 
-def end_inertias(obj: Any) -> list[float]:
+def end_inertias(obj: Object) -> list[float]:
     """The mass of each end that moves, or for a torsion link its moment of inertia."""
     link, found = obj.springworks.link, []
     axis = AXES.get(link.axis, link.custom_axis) if link.kind == "TORSION" else None
@@ -63,6 +63,6 @@ def end_inertias(obj: Any) -> list[float]:
     return [value for value in found if 0 < value < np.inf] or [1.0]
 
 
-def moved_inertia(obj: Any) -> float:
+def moved_inertia(obj: Object) -> float:
     """The reduced mass or moment, which sets a link's natural frequency."""
     return 1 / sum(1 / value for value in end_inertias(obj))

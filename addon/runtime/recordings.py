@@ -7,10 +7,12 @@ drivers of the frame whose curves have keys, so that the link's own action is ne
 import base64
 import zlib
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
+from bpy.types import Object
 
+from ..bridge.values import Array
 from ..compat import node_input, node_input_path
 from ..properties.access import has_settings, is_editable
 from ..properties.link import GAUGES
@@ -18,7 +20,6 @@ from ..visuals import modifiers
 from ..visuals.states import COLUMNS
 from ..visuals.styles import SOCKETS
 
-Array = Any
 _CONSTANT, _LINEAR = 0, 1  # the numbers of those interpolations
 _CLOCK = "frame"  # an expression that needs no Python
 
@@ -42,23 +43,23 @@ def _unpack(packed: str) -> Recording:
     return Recording(kind, table[0], table[1], table[2], table[3:])
 
 
-def recording_of(obj: Any) -> Recording | None:
+def recording_of(obj: Object) -> Recording | None:
     packed = obj.springworks.link.recording
     return _unpack(packed) if packed else None
 
 
-def is_recorded(obj: Any) -> bool:
+def is_recorded(obj: Object) -> bool:
     return has_settings(obj) and obj.springworks.link.is_property_set("recording")
 
 
-def record(obj: Any, frames: Array, columns: Array) -> None:
+def record(obj: Object, frames: Array, columns: Array) -> None:
     """`columns` has a row for each frame: the length, the tension and the state."""
     table = np.vstack([frames, columns.T]).astype("<f4")
     link = obj.springworks.link
     link.recording = f"{link.kind} {base64.b64encode(zlib.compress(table.tobytes(), 1)).decode()}"
 
 
-def _play(obj: Any, path: str, index: int, frames: Array, values: Array, smooth: bool) -> None:
+def _play(obj: Object, path: str, index: int, frames: Array, values: Array, smooth: bool) -> None:
     drivers = (obj.animation_data or obj.animation_data_create()).drivers
     if drivers.find(path, index=index):
         return
@@ -82,7 +83,7 @@ def _play(obj: Any, path: str, index: int, frames: Array, values: Array, smooth:
     curve.update()
 
 
-def stop(obj: Any, *prefixes: str) -> None:
+def stop(obj: Object, *prefixes: str) -> None:
     if data := obj.animation_data:
         ours = [
             curve
@@ -95,7 +96,7 @@ def stop(obj: Any, *prefixes: str) -> None:
             obj.animation_data_clear()
 
 
-def key_look(obj: Any) -> None:
+def key_look(obj: Object) -> None:
     """Have the nodes play those numbers that leave the state of the start, which they hold now."""
     look = modifiers.look_of(obj)
     if not (look and look.show_viewport and (found := recording_of(obj))):
@@ -108,12 +109,12 @@ def key_look(obj: Any) -> None:
             _play(obj, path, index, found.frames, values, smooth=name == "Measure")
 
 
-def key_gauge(obj: Any, name: str) -> None:
+def key_gauge(obj: Object, name: str) -> None:
     if found := recording_of(obj):
         _play(obj, f'["{GAUGES[name]}"]', 0, found.frames, found.readout(name), smooth=True)
 
 
-def free(links: list[Any]) -> None:
+def free(links: list[Object]) -> None:
     for obj in filter(is_editable, links):
         stop(obj, modifiers.LOOK_PATH, *(f'["{key}"]' for key in GAUGES.values()))
         obj.springworks.link.property_unset("recording")

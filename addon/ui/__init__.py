@@ -1,8 +1,7 @@
 """The sidebar tab and the Add menu. Nothing here changes data."""
 
-from typing import Any
-
 import bpy
+from bpy.types import Context, Menu
 
 from . import body, joint, link, main, scene, stale_notice
 
@@ -10,7 +9,7 @@ CLASSES = (*main.CLASSES, *link.CLASSES, *joint.CLASSES, *body.CLASSES, *scene.C
 _register, _unregister = bpy.utils.register_classes_factory(CLASSES)
 
 
-def _add_menu_entry(menu: Any, _context: Any = None) -> None:
+def _add_menu_entry(menu: Menu, _context: Context = None) -> None:
     menu.layout.menu(main.SPRINGWORKS_MT_add.__name__, icon="FORCE_HARMONIC")
 
 

@@ -1,41 +1,42 @@
 """What all panels share."""
 
 import textwrap
-from typing import Any
 
 import bpy
+from bpy.types import Context, Object, PropertyGroup, Scene, UILayout
 
 from ..properties.access import has_settings
+from ..properties.joint import JointSettings
+from ..properties.link import LinkSettings
 from ..properties.versions import is_newer
 
-FOLDED: Any = {"DEFAULT_CLOSED"}
+FOLDED: set = {"DEFAULT_CLOSED"}
 
 
 class Panel(bpy.types.Panel):
     bl_space_type = "VIEW_3D"
     bl_region_type = "UI"
     bl_category = "Springworks"
-    layout: Any
 
 
-def is_usable(owner: Any) -> bool:
+def is_usable(owner: Object | Scene | None) -> bool:
     return has_settings(owner) and not is_newer(owner)
 
 
-def numbers(layout: Any, settings: Any, *names: str) -> None:
+def numbers(layout: UILayout, settings: PropertyGroup, *names: str) -> None:
     """Fields with their labels inside, which stay readable in a narrow sidebar."""
     column = layout.column(align=True)
     for name in names:
         column.prop(settings, name)
 
 
-def optional(layout: Any, settings: Any, switch: str, *names: str) -> None:
+def optional(layout: UILayout, settings: PropertyGroup, switch: str, *names: str) -> None:
     layout.prop(settings, switch)
     if getattr(settings, switch):
         numbers(layout, settings, *names)
 
 
-def end_pickers(layout: Any, tie: Any) -> None:
+def end_pickers(layout: UILayout, tie: LinkSettings | JointSettings) -> None:
     column = layout.column(align=True)
     for side in "ab":
         column.prop(tie, f"object_{side}", text=side.upper())
@@ -44,7 +45,7 @@ def end_pickers(layout: Any, tie: Any) -> None:
             column.prop_search(tie, f"bone_{side}", end.data, "bones")
 
 
-def paragraph(layout: Any, context: Any, text: str, margin: int = 40) -> None:
+def paragraph(layout: UILayout, context: Context, text: str, margin: int = 40) -> None:
     column = layout.column(align=True)
     column.scale_y = 0.8
     pixels = context.region.width / context.preferences.system.ui_scale - margin

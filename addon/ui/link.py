@@ -1,11 +1,11 @@
 """The active link's settings."""
 
-from typing import Any
+from bpy.types import Context, UILayout
 
 from ..bridge.drawn_curve import curve_node
 from ..operators.tuning import can_be_tuned
 from ..properties.access import is_link
-from ..properties.link import terms_of
+from ..properties.link import LinkSettings, terms_of
 from ..runtime.readings import has_reading
 from ..visuals.styles import style_of
 from .base import FOLDED, Panel, end_pickers, is_usable, numbers, optional
@@ -13,7 +13,7 @@ from .base import FOLDED, Panel, end_pickers, is_usable, numbers, optional
 _SIZES = {"Line": ("wire",), "Cord": ("wire", "turns"), "Damper": ("radius", "wire")}
 
 
-def _numbers(layout: Any, link: Any, *names: str) -> None:
+def _numbers(layout: UILayout, link: LinkSettings, *names: str) -> None:
     """A torsion link has the same numbers in units of turning."""
     column = layout.column(align=True)
     for name in names:
@@ -29,17 +29,17 @@ def _numbers(layout: Any, link: Any, *names: str) -> None:
 
 class _LinkPanel(Panel):
     @classmethod
-    def poll(cls, context: Any) -> bool:
+    def poll(cls, context: Context) -> bool:
         return is_link(context.object) and is_usable(context.object)
 
 
 class SPRINGWORKS_PT_link(_LinkPanel):
     bl_label = "Link"
 
-    def draw_header(self, context: Any) -> None:
+    def draw_header(self, context: Context) -> None:
         self.layout.prop(context.object.springworks.link, "enabled", text="")
 
-    def draw(self, context: Any) -> None:
+    def draw(self, context: Context) -> None:
         layout, link = self.layout, context.object.springworks.link
         layout.prop(link, "kind", text="")
         end_pickers(layout, link)
@@ -57,7 +57,7 @@ class SPRINGWORKS_PT_link(_LinkPanel):
         if has_reading(context.object):
             self._draw_readouts(link)
 
-    def _draw_readouts(self, link: Any) -> None:
+    def _draw_readouts(self, link: LinkSettings) -> None:
         column = self.layout.box().column(align=True)
         length = "angle" if link.kind == "TORSION" else "length"
         for readout, name in (("LENGTH", length), ("TENSION", "tension")):
@@ -65,7 +65,7 @@ class SPRINGWORKS_PT_link(_LinkPanel):
             _numbers(row, link, name)
             row.operator("springworks.show_readout", text="", icon="FONT_DATA").readout = readout
 
-    def _draw_curve(self, link: Any) -> None:
+    def _draw_curve(self, link: LinkSettings) -> None:
         self.layout.prop(link, "use_curve")
         if link.use_curve:
             self.layout.template_ID(link, "curve", new="springworks.new_curve")
@@ -73,7 +73,7 @@ class SPRINGWORKS_PT_link(_LinkPanel):
                 self.layout.template_curve_mapping(node, "mapping")
             numbers(self.layout, link, "curve_stretch", "curve_force")
 
-    def _draw_rest(self, link: Any) -> None:
+    def _draw_rest(self, link: LinkSettings) -> None:
         row = self.layout.row()
         row.prop(link, "rest_angle" if link.kind == "TORSION" else "auto_rest_length")
         row.operator("springworks.carry_load")
@@ -90,10 +90,10 @@ class SPRINGWORKS_PT_link_feel(_LinkSection):
     bl_label = "Feel"
 
     @classmethod
-    def poll(cls, context: Any) -> bool:
+    def poll(cls, context: Context) -> bool:
         return super().poll(context) and can_be_tuned(context.object.springworks.link)
 
-    def draw(self, context: Any) -> None:
+    def draw(self, context: Context) -> None:
         link = context.object.springworks.link
         numbers(self.layout, link, "frequency", *["damping_ratio"] * ("damping" in terms_of(link)))
         self.layout.operator_menu_enum("springworks.apply_preset", "preset")
@@ -102,7 +102,7 @@ class SPRINGWORKS_PT_link_feel(_LinkSection):
 class SPRINGWORKS_PT_link_ends(_LinkSection):
     bl_label = "Attachment"
 
-    def draw(self, context: Any) -> None:
+    def draw(self, context: Context) -> None:
         link = context.object.springworks.link
         for side in "ab":
             self.layout.prop(link, f"use_point_{side}", text=f"{side.upper()} Off Center")
@@ -114,7 +114,7 @@ class SPRINGWORKS_PT_link_ends(_LinkSection):
 class SPRINGWORKS_PT_link_look(_LinkSection):
     bl_label = "Look"
 
-    def draw(self, context: Any) -> None:
+    def draw(self, context: Context) -> None:
         layout, link = self.layout, context.object.springworks.link
         layout.row().prop(link, "display", expand=True)
         if style := style_of(link):
@@ -126,7 +126,7 @@ class SPRINGWORKS_PT_link_look(_LinkSection):
 class SPRINGWORKS_PT_link_shock(_LinkSection):
     bl_label = "Shock Absorber"
 
-    def draw(self, context: Any) -> None:
+    def draw(self, context: Context) -> None:
         layout, link = self.layout, context.object.springworks.link
         _numbers(layout, link, "preload")
         layout.prop(link, "use_two_way_damping")
@@ -142,7 +142,7 @@ class SPRINGWORKS_PT_link_shock(_LinkSection):
 class SPRINGWORKS_PT_link_breaking(_LinkSection):
     bl_label = "Breaking"
 
-    def draw(self, context: Any) -> None:
+    def draw(self, context: Context) -> None:
         layout, link = self.layout, context.object.springworks.link
         layout.prop(link, "use_break_force")
         if link.use_break_force:

@@ -1,8 +1,9 @@
 """The top of the tab: adding links, the list of links, and problems."""
 
-from typing import Any
+from collections.abc import Iterable
 
 import bpy
+from bpy.types import Context, Object, UILayout
 
 from ..operators.rigs import PATTERNS
 from ..properties import joint
@@ -16,12 +17,14 @@ _MOST_PROBLEMS = 8
 _COLLIDERS = (("Make Floor", "PLANE", "MESH_PLANE"), ("Make Collider", "AUTO", "MOD_PHYSICS"))
 
 
-def _add_buttons(layout: Any, kinds: Any, operator: str = "springworks.add_link") -> None:
+def _add_buttons(
+    layout: UILayout, kinds: Iterable[tuple], operator: str = "springworks.add_link"
+) -> None:
     for name, label, _, icon, _ in kinds:
         layout.operator(operator, text=label, icon=icon).kind = name
 
 
-def _rig_buttons(layout: Any) -> None:
+def _rig_buttons(layout: UILayout) -> None:
     for name, label, _, icon, _ in PATTERNS:
         layout.operator("springworks.link_selection", text=label, icon=icon).pattern = name
     layout.operator("springworks.rig_mesh", icon="MESH_GRID")
@@ -34,16 +37,16 @@ class SPRINGWORKS_MT_examples(bpy.types.Menu):
 
     bl_label = "Examples"
 
-    def draw(self, context: Any) -> None:
-        layout: Any = self.layout
+    def draw(self, context: Context) -> None:
+        layout = self.layout
         layout.operator_enum("springworks.add_example", "example")
 
 
 class SPRINGWORKS_MT_add(bpy.types.Menu):
     bl_label = "Springworks"
 
-    def draw(self, context: Any) -> None:
-        layout: Any = self.layout
+    def draw(self, context: Context) -> None:
+        layout = self.layout
         _add_buttons(layout, KINDS)
         layout.separator()
         _add_buttons(layout, joint.KINDS, "springworks.add_joint")
@@ -60,15 +63,15 @@ class SPRINGWORKS_MT_add(bpy.types.Menu):
 class SPRINGWORKS_UL_links(bpy.types.UIList):
     def draw_item(
         self,
-        context: Any,
-        layout: Any,
-        data: Any,
-        item: Any,
-        icon: Any,
-        active_data: Any,
-        active_property: Any,
-        index: Any,
-        flt_flag: Any,
+        context: Context,
+        layout: UILayout,
+        data: object,
+        item: Object,
+        icon: int | None,
+        active_data: object,
+        active_property: str | None,
+        index: int | None,
+        flt_flag: int | None,
     ) -> None:
         link = tie_of(item)
         layout.prop(
@@ -81,7 +84,9 @@ class SPRINGWORKS_UL_links(bpy.types.UIList):
         if is_link(item):
             layout.prop(link, "enabled", text="")
 
-    def filter_items(self, context: Any, data: Any, property: str) -> Any:
+    def filter_items(
+        self, context: Context, data: object, property: str
+    ) -> tuple[list[int], list[int]]:
         wanted = self.filter_name.lower()
         objects = getattr(data, property)
         shown = [tie_of(obj) is not None and wanted in obj.name.lower() for obj in objects]
@@ -92,11 +97,11 @@ class SPRINGWORKS_PT_problems(Panel):
     bl_label = "Problems"
 
     @classmethod
-    def poll(cls, context: Any) -> bool:
+    def poll(cls, context: Context) -> bool:
         session = sessions.get(context.scene.session_uid)
         return session is not None and bool(session.problems())
 
-    def draw(self, context: Any) -> None:
+    def draw(self, context: Context) -> None:
         problems = sessions[context.scene.session_uid].problems()
         for problem in problems[:_MOST_PROBLEMS]:
             box = self.layout.box()
@@ -111,7 +116,7 @@ class SPRINGWORKS_PT_problems(Panel):
 class SPRINGWORKS_PT_links(Panel):
     bl_label = "Links and Joints"
 
-    def draw(self, context: Any) -> None:
+    def draw(self, context: Context) -> None:
         layout, scene = self.layout, context.scene
         grid = layout.grid_flow(row_major=True, columns=2, even_columns=True, align=True)
         _add_buttons(grid, KINDS[:_BUTTONS])
@@ -142,7 +147,7 @@ class SPRINGWORKS_PT_rigs(Panel):
     bl_parent_id = "SPRINGWORKS_PT_links"
     bl_options = FOLDED
 
-    def draw(self, context: Any) -> None:
+    def draw(self, context: Context) -> None:
         _rig_buttons(self.layout.column(align=True))
 
 

@@ -1,6 +1,6 @@
 """The scene's settings, and baking."""
 
-from typing import Any
+from bpy.types import Context
 
 from ..properties.access import baked_objects
 from ..runtime import accelerator
@@ -11,17 +11,17 @@ from .stale_notice import STALE
 
 class _ScenePanel(Panel):
     @classmethod
-    def poll(cls, context: Any) -> bool:
+    def poll(cls, context: Context) -> bool:
         return is_usable(context.scene)
 
 
 class SPRINGWORKS_PT_simulation(_ScenePanel):
     bl_label = "Simulation"
 
-    def draw_header(self, context: Any) -> None:
+    def draw_header(self, context: Context) -> None:
         self.layout.prop(context.scene.springworks, "enabled", text="")
 
-    def draw(self, context: Any) -> None:
+    def draw(self, context: Context) -> None:
         layout, settings = self.layout, context.scene.springworks
         layout.prop(settings, "accuracy")
         if settings.accuracy == "FIXED":
@@ -57,7 +57,7 @@ class _SceneSection(_ScenePanel):
 class SPRINGWORKS_PT_time(_SceneSection):
     bl_label = "Start and Time"
 
-    def draw(self, context: Any) -> None:
+    def draw(self, context: Context) -> None:
         settings = context.scene.springworks
         optional(self.layout, settings, "use_start_frame", "start_frame")
         numbers(self.layout, settings, "preroll", "time_scale")
@@ -67,7 +67,7 @@ class SPRINGWORKS_PT_time(_SceneSection):
 class SPRINGWORKS_PT_world(_SceneSection):
     bl_label = "Gravity, Air and Attraction"
 
-    def draw(self, context: Any) -> None:
+    def draw(self, context: Context) -> None:
         layout, scene = self.layout, context.scene
         layout.prop(scene, "use_gravity", text="Gravity")
         column = layout.column()

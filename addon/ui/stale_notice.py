@@ -1,18 +1,16 @@
 """Says in the viewport that the pose shown is not yet that of the frame."""
 
-from typing import Any
-
 import blf
 import bpy
 
 from ..runtime.session import sessions
 
 STALE = "Simulating: this pose is out of date"
-_handles: list[Any] = []
+_handles: list[object] = []
 
 
 def _draw() -> None:
-    context: Any = bpy.context
+    context = bpy.context
     session = sessions.get(context.scene.session_uid)
     if session is not None and session.is_stale:
         scale = context.preferences.system.ui_scale

@@ -1,9 +1,8 @@
 """Ways to see the simulation: the overlay and its handles, graphs, and CSV files."""
 
-from typing import Any
-
 import bpy
 import numpy as np
+from bpy.types import Context, Menu
 
 from . import end_handles, exporting, lookahead, panels
 from .rig import session_to_draw
@@ -11,11 +10,11 @@ from .rig import session_to_draw
 _register, _unregister = bpy.utils.register_classes_factory(
     (exporting.SPRINGWORKS_OT_export_csv, *end_handles.CLASSES, *panels.CLASSES)
 )
-_handles: list[Any] = []
+_handles: list[object] = []
 
 
 def _draw() -> None:
-    context: Any = bpy.context
+    context = bpy.context
     session = session_to_draw(context.scene)
     if session is None:
         return
@@ -38,7 +37,7 @@ def _draw() -> None:
         pass
 
 
-def _export_menu_entry(menu: Any, _context: Any = None) -> None:
+def _export_menu_entry(menu: Menu, _context: Context = None) -> None:
     menu.layout.operator("springworks.export_csv", text="Springworks Data (.csv)")
 
 

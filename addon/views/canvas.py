@@ -1,18 +1,21 @@
 """Batched drawing on a viewport. Lengths on screen are in points, which follow the UI scale."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import blf
 import gpu
 import numpy as np
+from bpy.types import Context
 from gpu_extras.batch import batch_for_shader
 from mathutils import Matrix
+from numpy.typing import ArrayLike
 
 from ..bridge.values import Array
 
-Colour = Any  # (r, g, b, a), or one such row for each thing drawn
+Colour = tuple[float, float, float, float]
+Colours = Colour | Sequence[Colour] | Array  # one for all that is drawn, or one for each
 TEXT = (0.9, 0.9, 0.9, 1.0)
 FAINT_TEXT = (0.66, 0.66, 0.66, 1.0)
 BACKDROP = (0.09, 0.09, 0.1, 0.97)
@@ -38,7 +41,7 @@ def segments_of(points: Array) -> Array:
     )
 
 
-def _vertices(shapes: Any, colour: Colour) -> dict[str, Any] | None:
+def _vertices(shapes: ArrayLike, colour: Colours) -> dict[str, Array] | None:
     """Shapes (n, corners, 2 or 3) as a vertex buffer's content, without those that are NaN."""
     shapes = np.asarray(shapes, dtype=np.float32)
     if not shapes.size:
@@ -56,7 +59,7 @@ def _vertices(shapes: Any, colour: Colour) -> dict[str, Any] | None:
 
 
 class Canvas:
-    def __init__(self, context: Any) -> None:
+    def __init__(self, context: Context) -> None:
         region, view = context.region, context.region_data
         self._scale = context.preferences.system.ui_scale
         self._size = np.array([region.width, region.height]) / self._scale
@@ -65,7 +68,7 @@ class Canvas:
         self.focus = np.array(view.view_location)
         self.free = self._uncovered(context)
 
-    def _uncovered(self, context: Any) -> Box:
+    def _uncovered(self, context: Context) -> Box:
         """The part of the region that no toolbar, sidebar or header lies over."""
         region = context.region
         left, bottom, right, top = 0, 0, region.width, region.height
@@ -114,17 +117,17 @@ class Canvas:
             gpu.matrix.pop()
             gpu.state.blend_set("NONE")
 
-    def lines(self, segments: Any, colour: Colour, width: float = 1.0) -> None:
+    def lines(self, segments: ArrayLike, colour: Colours, width: float = 1.0) -> None:
         """Segments (n, 2, 3) in the world, or (n, 2, 2) on the screen."""
         if content := _vertices(segments, colour):
-            shader: Any = gpu.shader.from_builtin("POLYLINE_SMOOTH_COLOR")
+            shader = gpu.shader.from_builtin("POLYLINE_SMOOTH_COLOR")
             with self._space(world=np.shape(segments)[-1] == 3):
                 shader.bind()
                 shader.uniform_float("viewportSize", gpu.state.viewport_get()[2:])
                 shader.uniform_float("lineWidth", width * self._scale)
                 batch_for_shader(shader, "LINES", content).draw(shader)
 
-    def triangles(self, corners: Any, colour: Colour) -> None:
+    def triangles(self, corners: ArrayLike, colour: Colours) -> None:
         """Triangles (n, 3, 3) in the world, or (n, 3, 2) on the screen."""
         if content := _vertices(corners, colour):
             shader = gpu.shader.from_builtin("SMOOTH_COLOR")
@@ -164,7 +167,12 @@ class Canvas:
         return blf.dimensions(0, text)[0] / self._scale
 
     def text(
-        self, text: str, at: Any, colour: Colour = TEXT, align: float = 0.0, size: float = 11
+        self,
+        text: str,
+        at: tuple[float, float],
+        colour: Colour = TEXT,
+        align: float = 0.0,
+        size: float = 11,
     ) -> float:
         """`align` is 0 for left, 0.5 for centred and 1 for right. Returns the width."""
         width = self.width_of(text, size)

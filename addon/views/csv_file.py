@@ -7,9 +7,10 @@ import re
 import time
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import TextIO
 
 import numpy as np
+from bpy.types import Object, Scene
 
 from ..bridge.timeline import remapping
 from ..problems import Refusal
@@ -29,7 +30,7 @@ _ENERGIES = ("Kinetic energy (J)", "Potential energy (J)", "Total energy (J)")
 _FORMULA_AFTER_BREAK = re.compile(r'(?<=[;\t\r\n])(?=[ "]*[=+\-@])')
 
 
-def _headings(obj: Any, quantities: tuple) -> list[str]:
+def _headings(obj: Object, quantities: tuple) -> list[str]:
     """No cell starts with a name, even in a spreadsheet that splits at semicolons or tabs."""
     name = _FORMULA_AFTER_BREAK.sub("'", obj.name)
     return [f"{quantity} of {name} ({unit})" for quantity, unit in quantities]
@@ -45,7 +46,7 @@ def _numbers(sample: Sample) -> list[float]:
 class Export:
     """The file appears only when it is whole, so that stopping leaves an older one as it was."""
 
-    def __init__(self, scene: Any, path: Path, step: float, selected: bool) -> None:
+    def __init__(self, scene: Scene, path: Path, step: float, selected: bool) -> None:
         self._scene, self._session, self._path = scene, session_of(scene), path
         self._session.mark_for_check()
         self._session.refresh(scene)
@@ -96,7 +97,7 @@ class Export:
                 f'"{self._path}" could not be written: {error.strerror}. Choose another file.'
             ) from error
 
-    def _write(self, file: Any) -> Iterator[float]:
+    def _write(self, file: TextIO) -> Iterator[float]:
         session, rate = self._session, remapping(self._scene)
         last = self.frames[-1] * rate
         while not plan_ahead(session, self._scene, last, time.monotonic() + _SLICE):

@@ -1,14 +1,13 @@
 """Moving a link's attachment points: by a handle in the viewport, or to the 3D cursor."""
 
-from typing import Any
-
 import bpy
 from bpy.props import EnumProperty, FloatVectorProperty
+from bpy.types import Context, Event, Object, Scene
 from bpy_extras.view3d_utils import location_3d_to_region_2d, region_2d_to_location_3d
 from mathutils import Matrix, Vector
 
 from ..bridge.dependencies import pose_bone
-from ..operators.base import FORGOTTEN, Command
+from ..operators.base import FORGOTTEN, Command, Outcome
 from ..problems import Refusal
 from ..properties.access import is_editable, is_link
 from ..runtime.session import session_of
@@ -18,7 +17,7 @@ _ENDS = (("A", "A", "The link's end A", 0), ("B", "B", "The link's end B", 1))
 _STILL = 3  # pixels: a click that moves less is no drag
 
 
-def end_matrix(scene: Any, obj: Any, end: str) -> Any:
+def end_matrix(scene: Scene, obj: Object, end: str) -> Matrix:
     """From the space of a link's end to the world, as it is shown."""
     link, side = obj.springworks.link, end.lower()
     target = getattr(link, f"object_{side}")
@@ -33,7 +32,7 @@ def end_matrix(scene: Any, obj: Any, end: str) -> Any:
     return target.matrix_world @ bone.matrix if bone else target.matrix_world.copy()
 
 
-def _into_end(context: Any, end: str) -> Any:
+def _into_end(context: Context, end: str) -> Matrix:
     obj = context.object
     matrix = end_matrix(context.scene, obj, end)
     if not abs(matrix.determinant()) > 0:
@@ -41,7 +40,7 @@ def _into_end(context: Any, end: str) -> Any:
     return matrix.inverted()
 
 
-def _place_point(context: Any, end: str, location: Any) -> None:
+def _place_point(context: Context, end: str, location: Vector) -> None:
     context.view_layer.update()
     session_of(context.scene).show(context.scene)
     context.view_layer.update()
@@ -49,7 +48,7 @@ def _place_point(context: Any, end: str, location: Any) -> None:
     setattr(context.object.springworks.link, f"point_{end.lower()}", point)
 
 
-def shown_points(context: Any) -> list[Any]:
+def shown_points(context: Context) -> list[Vector]:
     """The active link's two ends in the world, or none if it is not simulated."""
     obj, session = context.object, session_to_draw(context.scene)
     if session is None or session.plan is None or obj not in session.plan.links:
@@ -62,7 +61,7 @@ class _PointCommand(Command):
     end: EnumProperty(name="End", items=_ENDS, default="B")
 
     @classmethod
-    def poll(cls, context: Any) -> bool:
+    def poll(cls, context: Context) -> bool:
         cls.poll_message_set("Select a link that is not linked from a library")
         return is_link(context.object) and is_editable(context.object)
 
@@ -73,7 +72,7 @@ class SPRINGWORKS_OT_snap_point(_PointCommand):
     bl_idname = "springworks.snap_point"
     bl_label = "Snap End to Cursor"
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         _place_point(context, self.end, context.scene.cursor.location)
 
 
@@ -91,10 +90,10 @@ class SPRINGWORKS_OT_drag_point(_PointCommand):
         options=FORGOTTEN,
     )
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         setattr(context.object.springworks.link, f"point_{self.end.lower()}", self.point)
 
-    def invoke(self, context: Any, event: Any) -> Any:
+    def invoke(self, context: Context, event: Event) -> Outcome:
         points = shown_points(context)
         if not points or context.region_data is None:
             return {"CANCELLED"}
@@ -112,10 +111,10 @@ class SPRINGWORKS_OT_drag_point(_PointCommand):
         context.window_manager.modal_handler_add(self)
         return {"RUNNING_MODAL"}
 
-    def _follow(self, context: Any, event: Any) -> None:
+    def _follow(self, context: Context, event: Event) -> None:
         view = context.region, context.region_data
-        travel: Any = Vector((event.mouse_region_x, event.mouse_region_y)) - self._pressed
-        start: Any = location_3d_to_region_2d(*view, self._start)
+        travel = Vector((event.mouse_region_x, event.mouse_region_y)) - self._pressed
+        start = location_3d_to_region_2d(*view, self._start)
         if start is not None and (self._moved or travel.length >= _STILL):
             self._moved = True
             self.point = self._into_end @ region_2d_to_location_3d(
@@ -123,7 +122,7 @@ class SPRINGWORKS_OT_drag_point(_PointCommand):
             )
             self.run(context)
 
-    def modal(self, context: Any, event: Any) -> Any:
+    def modal(self, context: Context, event: Event) -> Outcome:
         if event.type == "MOUSEMOVE":
             self._follow(context, event)
         elif event.type in ("ESC", "RIGHTMOUSE") and event.value == "PRESS":
@@ -142,7 +141,7 @@ class SPRINGWORKS_GGT_points(bpy.types.GizmoGroup):
     bl_options = {"3D", "PERSISTENT", "SHOW_MODAL_ALL"}
 
     @classmethod
-    def poll(cls, context: Any) -> bool:
+    def poll(cls, context: Context) -> bool:
         obj = context.object
         if not (is_link(obj) and is_editable(obj) and session_to_draw(context.scene)):
             return False
@@ -150,16 +149,16 @@ class SPRINGWORKS_GGT_points(bpy.types.GizmoGroup):
         shown = view.show_overlay and view.show_points and context.space_data.overlay.show_overlays
         return shown and obj.select_get()
 
-    def setup(self, context: Any) -> None:
+    def setup(self, context: Context) -> None:
         for end in "AB":
-            handle: Any = self.gizmos.new("GIZMO_GT_move_3d")
+            handle = self.gizmos.new("GIZMO_GT_move_3d")
             handle.draw_options = {"ALIGN_VIEW", "FILL_SELECT"}
             handle.scale_basis, handle.line_width = 0.16, 2.5
             handle.color, handle.alpha = (1.0, 0.63, 0.16), 0.9
             handle.color_highlight, handle.alpha_highlight = (1.0, 1.0, 1.0), 1.0
             handle.target_set_operator(SPRINGWORKS_OT_drag_point.bl_idname).end = end
 
-    def draw_prepare(self, context: Any) -> None:
+    def draw_prepare(self, context: Context) -> None:
         try:
             points = shown_points(context)
         except (ReferenceError, Refusal):  # an edit that the session has yet to read

@@ -1,12 +1,14 @@
 """Export CSV."""
 
+from collections.abc import Generator
 from pathlib import Path
-from typing import Any
 
 import bpy
 from bpy.props import BoolProperty, FloatProperty, StringProperty
+from bpy.types import Context
 from bpy_extras.io_utils import ExportHelper
 
+from ..operators.base import Outcome
 from ..operators.long_work import LongCommand
 from ..problems import Refusal
 from ..runtime.handlers import exclusively
@@ -37,7 +39,7 @@ class SPRINGWORKS_OT_export_csv(LongCommand, ExportHelper):  # pyright: ignore[r
         options={"SKIP_SAVE"},
     )
 
-    def begin(self, context: Any) -> Any:
+    def begin(self, context: Context) -> Generator[float, None, None]:
         from .csv_file import Export  # not needed for enabling, which must be quick
 
         path = Path(bpy.path.abspath(self.filepath))
@@ -51,7 +53,7 @@ class SPRINGWORKS_OT_export_csv(LongCommand, ExportHelper):  # pyright: ignore[r
     def finish(self) -> None:
         self.report({"INFO"}, f"Exported {len(self._export.frames):,} rows to {self.filepath}")
 
-    def execute(self, context: Any) -> Any:
+    def execute(self, context: Context) -> Outcome:
         if bpy.app.background or not self.options.is_invoke:
             return super().execute(context)
         return self.run_in_slices(context)

@@ -1,9 +1,9 @@
 """Lays the chosen graphs out from the viewport's lower left corner."""
 
 import math
-from typing import Any
 
 import numpy as np
+from bpy.types import Context, Object, Scene
 
 from ..bridge.timeline import remapping
 from ..properties.view import GRAPHS
@@ -20,7 +20,7 @@ _LEAST_WIDTH, _LEAST_HEIGHT = 150, 110
 _BELOW, _ABOVE = 44, 60  # left free for the redo panel and the view's name
 
 
-def played_frames(scene: Any) -> tuple[float, float]:
+def played_frames(scene: Scene) -> tuple[float, float]:
     """The preview range if there is one, which is how a graph is zoomed."""
     first, last = scene.frame_start, scene.frame_end
     if scene.use_preview_range:
@@ -28,7 +28,7 @@ def played_frames(scene: Any) -> tuple[float, float]:
     return first * remapping(scene), last * remapping(scene)
 
 
-def horizon(scene: Any, origin: int) -> float:
+def horizon(scene: Scene, origin: int) -> float:
     """How far graphs and arrows need the history."""
     return max(played_frames(scene)[1], scene.frame_current_final, origin + 1)
 
@@ -59,7 +59,7 @@ def boxes(free: Box, count: int, size: float) -> list[Box]:
     return found
 
 
-def subjects_of(session: Session, active: Any) -> dict[str, Named | None]:
+def subjects_of(session: Session, active: Object) -> dict[str, Named | None]:
     """What each graph but energy is about."""
     assert session.plan is not None
     rig, link, body = rig_of(session), None, None
@@ -77,7 +77,7 @@ def subjects_of(session: Session, active: Any) -> dict[str, Named | None]:
     }
 
 
-def draw(canvas: Canvas, context: Any, session: Session) -> None:
+def draw(canvas: Canvas, context: Context, session: Session) -> None:
     assert session.plan is not None
     scene, timeline, lookahead = context.scene, session.plan.timeline, lookahead_of(session)
     view = scene.springworks.view

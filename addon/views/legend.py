@@ -1,11 +1,9 @@
 """What the overlay's colours and arrows stand for."""
 
-from typing import Any
-
 import numpy as np
 
 from ..bridge.values import Array
-from .canvas import BACKDROP, FAINT_TEXT, Box, Canvas, faded, segments_of
+from .canvas import BACKDROP, FAINT_TEXT, Box, Canvas, Colour, faded, segments_of
 from .ticks import format_number
 
 ARROW_LENGTH = 48  # points
@@ -22,12 +20,12 @@ def tension_colours(shares: Array) -> Array:
 class Legend:
     def __init__(self) -> None:
         self._ramps: list[tuple[str, float]] = []
-        self._arrows: list[tuple[str, str, Any]] = []
+        self._arrows: list[tuple[str, str, Colour]] = []
 
     def add_ramp(self, label: str, peak: float) -> None:
         self._ramps.append((label, peak))
 
-    def add_arrow(self, label: str, worth: float, unit: str, colour: Any) -> None:
+    def add_arrow(self, label: str, worth: float, unit: str, colour: Colour) -> None:
         self._arrows.append((label, f"{format_number(worth)} {unit}", colour))
 
     def draw(self, canvas: Canvas) -> None:

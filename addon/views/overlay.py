@@ -1,17 +1,17 @@
 """Draws the parts of the simulation over the viewport, a batch for each kind of part."""
 
 import math
-from typing import Any
 from weakref import WeakKeyDictionary
 
 import numpy as np
+from bpy.types import Context
 
 from ..bridge.plan import Plan
 from ..bridge.timeline import Timeline
 from ..bridge.values import Array
 from ..runtime.cache import FrameCache
 from ..runtime.session import Session
-from .canvas import INK, MANY, Canvas, faded, segments_of
+from .canvas import INK, MANY, Canvas, Colour, faded, segments_of
 from .graphs import horizon, played_frames
 from .joint_marks import frames_of, marks_of
 from .legend import ARROW_LENGTH, Legend, tension_colours
@@ -61,7 +61,7 @@ def shown_outlines(plan: Plan, visible: set[int]) -> list[Array]:
 class Overlay:
     """One redraw of one viewport."""
 
-    def __init__(self, canvas: Canvas, context: Any, session: Session) -> None:
+    def __init__(self, canvas: Canvas, context: Context, session: Session) -> None:
         assert session.plan is not None
         self._canvas, self._context, self._session = canvas, context, session
         self._scene, self._timeline = context.scene, session.plan.timeline
@@ -197,7 +197,7 @@ class Overlay:
             self._draw_vectors("Velocity", "m/s", _VELOCITY, speed, centres, velocities)
 
     def _draw_vectors(
-        self, label: str, unit: str, colour: Any, peak: float, tails: Array, vectors: Array
+        self, label: str, unit: str, colour: Colour, peak: float, tails: Array, vectors: Array
     ) -> None:
         """At the view's focus, the legend's arrow stands for a round share of the peak."""
         canvas = self._canvas

@@ -1,6 +1,6 @@
 """The Overlay and Graphs panels, and the buttons that snap a link's ends."""
 
-from typing import Any
+from bpy.types import Context, UILayout
 
 from ..properties.view import GRAPHS
 from ..ui.base import FOLDED, Panel, is_usable
@@ -10,11 +10,11 @@ class _ViewPanel(Panel):
     bl_options = FOLDED
 
     @classmethod
-    def poll(cls, context: Any) -> bool:
+    def poll(cls, context: Context) -> bool:
         return is_usable(context.scene)
 
 
-def _grid(layout: Any) -> Any:
+def _grid(layout: UILayout) -> UILayout:
     return layout.grid_flow(row_major=True, columns=2, even_columns=True, align=True)
 
 
@@ -23,7 +23,7 @@ class SPRINGWORKS_PT_snap_points(Panel):
     bl_parent_id = "SPRINGWORKS_PT_link_ends"
     bl_options = {"HIDE_HEADER"}
 
-    def draw(self, context: Any) -> None:
+    def draw(self, context: Context) -> None:
         row = self.layout.row(align=True)
         for end in "AB":
             row.operator("springworks.snap_point", text=f"{end} to Cursor").end = end
@@ -32,10 +32,10 @@ class SPRINGWORKS_PT_snap_points(Panel):
 class SPRINGWORKS_PT_overlay(_ViewPanel):
     bl_label = "Overlay"
 
-    def draw_header(self, context: Any) -> None:
+    def draw_header(self, context: Context) -> None:
         self.layout.prop(context.scene.springworks.view, "show_overlay", text="")
 
-    def draw(self, context: Any) -> None:
+    def draw(self, context: Context) -> None:
         view, column = context.scene.springworks.view, self.layout.column()
         column.active = view.show_overlay
         grid = _grid(column)
@@ -55,10 +55,10 @@ class SPRINGWORKS_PT_overlay(_ViewPanel):
 class SPRINGWORKS_PT_graphs(_ViewPanel):
     bl_label = "Graphs and Data"
 
-    def draw_header(self, context: Any) -> None:
+    def draw_header(self, context: Context) -> None:
         self.layout.prop(context.scene.springworks.view, "show_graphs", text="")
 
-    def draw(self, context: Any) -> None:
+    def draw(self, context: Context) -> None:
         view, column = context.scene.springworks.view, self.layout.column()
         grid = _grid(column)
         for kind, *_ in GRAPHS:

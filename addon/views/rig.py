@@ -1,17 +1,20 @@
 """A plan's links, bodies and joints as arrays, so that a redraw need not visit each object."""
 
 from collections.abc import Collection
-from typing import Any, NamedTuple
+from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 import bpy
 import numpy as np
+from bpy.types import Object, Scene
 
 from ..bridge.dependencies import place_node, pose_bone
 from ..bridge.digests import bulk
 from ..bridge.plan import Plan
 from ..bridge.values import Array, split_sample
 from ..properties.access import role_of
+from ..properties.joint import JointSettings
+from ..properties.link import LinkSettings
 from ..runtime.session import Session, sessions
 from ..ui.base import is_usable
 from .freedoms import Freedom, freedoms_of
@@ -26,7 +29,7 @@ class Joint(NamedTuple):
     freedoms: list[Freedom]
 
 
-def session_to_draw(scene: Any) -> Session | None:
+def session_to_draw(scene: Scene) -> Session | None:
     """The scene's session, if it has a plan and no render is using it."""
     session = sessions.get(scene.session_uid)
     if session is None or session.plan is None or bpy.app.is_job_running("RENDER"):
@@ -56,7 +59,9 @@ class Rig:
         spots = np.column_stack([self.link_places.ravel(), self.link_points.reshape(-1, 3)])
         _, firsts, same = np.unique(spots, axis=0, return_index=True, return_inverse=True)
         self.link_spots = firsts[same].reshape(-1, 2)  # the first of all ends at the same point
-        numbers: dict[Any, int] = {f.body: number for number, f in enumerate(plan.figures.values())}
+        numbers: dict[object, int] = {
+            f.body: number for number, f in enumerate(plan.figures.values())
+        }
         links = plan.links.values()
         moved = [(numbers.get(link.a, -1), numbers.get(link.b, -1)) for link in links]
         self.link_bodies = np.array(moved, dtype=int).reshape(-1, 2)  # −1 for an anchor
@@ -66,7 +71,7 @@ class Rig:
         self.place_uids = np.array([obj.session_uid for obj, _ in self._places], dtype=int)
         self._bones = [(n, obj, bone) for (obj, bone), n in self._places.items() if bone]
 
-    def _ends(self, tie: Any, owner: Any) -> tuple[int, int]:
+    def _ends(self, tie: LinkSettings | JointSettings, owner: Object) -> tuple[int, int]:
         """An end that was cleared since the plan was read stays at its owner until the next."""
         found = []
         for end, bone in ((tie.object_a or owner, tie.bone_a), (tie.object_b or owner, tie.bone_b)):
@@ -74,7 +79,7 @@ class Rig:
             found.append(self._places.setdefault(key, len(self._places)))
         return found[0], found[1]
 
-    def _joint(self, plan: Plan, obj: Any) -> Joint:
+    def _joint(self, plan: Plan, obj: Object) -> Joint:
         joint = obj.springworks.joint
         start = plan.values.place(place_node(obj)).world
         frames = []
@@ -87,7 +92,7 @@ class Rig:
             frames.append(np.linalg.pinv(np.nan_to_num(place.world)) @ start)
         return Joint(obj.session_uid, self._ends(joint, obj), np.array(frames), freedoms_of(joint))
 
-    def _matrices(self, scene: Any) -> Array:
+    def _matrices(self, scene: Scene) -> Array:
         if len(self._places) <= _FEW:
             return np.array([obj.matrix_world for obj, _ in self._places], float).reshape(-1, 4, 4)
         uids = bulk(scene.objects, "session_uid", 1, np.int32).ravel()
@@ -97,7 +102,7 @@ class Rig:
         matrices[uids[rows] != self.place_uids] = np.nan
         return matrices.swapaxes(1, 2).astype(float)
 
-    def worlds(self, session: Session, scene: Any, visible: Collection[int]) -> Array:
+    def worlds(self, session: Session, scene: Scene, visible: Collection[int]) -> Array:
         """Each place's matrix as shown. Blender may not evaluate what is hidden, but we know it."""
         worlds = self._matrices(scene)
         for number, obj, name in self._bones:
@@ -118,11 +123,11 @@ class Rig:
         return worlds
 
 
-def _hangs_on_body(obj: Any) -> bool:
+def _hangs_on_body(obj: Object) -> bool:
     return obj is not None and (role_of(obj) == "DYNAMIC" or _hangs_on_body(obj.parent))
 
 
-def among(uids: Any, chosen: Collection[int]) -> Array:
+def among(uids: Collection[int] | Array, chosen: Collection[int]) -> Array:
     return np.isin(np.fromiter(uids, int, len(uids)), np.fromiter(chosen, int, len(chosen)))
 
 

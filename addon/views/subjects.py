@@ -1,8 +1,9 @@
 """Which link and bodies the graphs and paths are about."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
+from bpy.types import Object
 
 from ..properties.access import is_joint
 from .rig import Rig
@@ -23,7 +24,7 @@ def _moved_by(rig: Rig, link: int) -> int | None:
     return b if b >= 0 else a if a >= 0 else None
 
 
-def _subject(rig: Rig, obj: Any) -> Subject | None:
+def _subject(rig: Rig, obj: Object) -> Subject | None:
     uid = obj.session_uid
     if uid in rig.links:
         return Subject(rig.links[uid], _moved_by(rig, rig.links[uid]), True)
@@ -39,7 +40,7 @@ def _subject(rig: Rig, obj: Any) -> Subject | None:
     return obj.parent and _subject(rig, obj.parent)
 
 
-def subject_of(rig: Rig, active: Any) -> Subject:
+def subject_of(rig: Rig, active: Object) -> Subject:
     """The active object and what it is tied to, or else the scene's first link or body."""
     if active is not None and (found := _subject(rig, active)):
         return found
@@ -48,7 +49,7 @@ def subject_of(rig: Rig, active: Any) -> Subject:
     return Subject(None, 0 if rig.bodies else None, False)
 
 
-def traced_bodies(rig: Rig, active: Any, selected: list[Any]) -> list[int]:
+def traced_bodies(rig: Rig, active: Object, selected: list[Object]) -> list[int]:
     subjects = [subject_of(rig, active), *(_subject(rig, obj) for obj in selected[:MOST_PATHS])]
     bodies = [subject.body for subject in subjects if subject and subject.body is not None]
     return list(dict.fromkeys(bodies))[:MOST_PATHS]

@@ -1,18 +1,21 @@
 """Datablocks that are made once for a file, and found again even after renaming."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import TypeVar
+
+from bpy.types import ID, bpy_prop_collection
 
 from ..properties.access import is_editable
 
 _MARK = "springworks_part"
+Block = TypeVar("Block", bound=ID)
 
 
-def part_of(block: Any) -> str | None:
+def part_of(block: ID | None) -> str | None:
     return None if block is None else block.get(_MARK)
 
 
-def shared(blocks: Any, part: str, make: Callable[[str], Any]) -> Any:
+def shared(blocks: "bpy_prop_collection[Block]", part: str, make: Callable[[str], Block]) -> Block:
     name = f"Springworks {part}"
     if part_of(block := blocks.get((name, None))) == part:
         return block

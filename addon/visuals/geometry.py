@@ -4,9 +4,11 @@ No count of points depends on the pose, so that motion blur can follow them.
 """
 
 import math
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from .node_builder import Socket, Tree
+from bpy.types import Material
+
+from .node_builder import Number, Point, Socket, Tree
 
 _PER_TURN = 20
 _PER_LAY = 8  # points in each turn of a rope's strands
@@ -34,30 +36,34 @@ def on_b(*geometries: Socket) -> Piece:
     return Piece([*geometries], [], [*geometries])
 
 
-def circle(t: Tree, radius: Any, sides: int) -> Socket:
+def circle(t: Tree, radius: Number, sides: int) -> Socket:
     return t.named("CurvePrimitiveCircle", {"Resolution": sides, "Radius": radius})
 
 
-def sweep(t: Tree, path: Socket, profile: Socket, material: Any) -> Socket:
+def sweep(t: Tree, path: Socket, profile: Socket, material: Socket | Material) -> Socket:
     mesh = t.named("CurveToMesh", {0: path, 1: profile, "Fill Caps": True})
     return t.named("SetMaterial", {0: mesh, "Material": material})
 
 
-def bar(t: Tree, start: Any, end: Any, radius: Any, material: Any, sides: int = 12) -> Socket:
+def bar(
+    t: Tree, start: Point, end: Point, radius: Number, material: Socket | Material, sides: int = 12
+) -> Socket:
     return sweep(t, t.node("CurvePrimitiveLine", start, end), circle(t, radius, sides), material)
 
 
-def rod(t: Tree, low: Any, high: Any, radius: Any, material: Any, sides: int = 24) -> Socket:
+def rod(
+    t: Tree, low: Number, high: Number, radius: Number, material: Socket | Material, sides: int = 24
+) -> Socket:
     return bar(t, t.point(z=low), t.point(z=high), radius, material, sides)
 
 
-def strand(t: Tree, path: Socket, profile: Socket, material: Any) -> Piece:
+def strand(t: Tree, path: Socket, profile: Socket, material: Socket | Material) -> Piece:
     """A wire, which snaps in the middle."""
     halves = [t.named("TrimCurve", {0: path, 2: a, 3: b}) for a, b in ((0.0, 0.5), (0.5, 1.0))]
     return Piece(*([sweep(t, curve, profile, material)] for curve in (path, *halves)))
 
 
-def _count(t: Tree, turns: Any, per_turn: int) -> Socket:
+def _count(t: Tree, turns: Number, per_turn: int) -> Socket:
     return t.math("CEIL", t.clamp(turns, 1.0, _MOST_TURNS) * per_turn)
 
 
@@ -66,12 +72,18 @@ def _path(t: Tree, count: Socket, position: Socket) -> Socket:
     return t.named("SetPosition", {0: line, "Position": position})
 
 
-def _around(t: Tree, radius: Any, angle: Any, height: Any) -> Socket:
+def _around(t: Tree, radius: Number, angle: Number, height: Number) -> Socket:
     return t.point(radius * t.math("COSINE", angle), radius * t.math("SINE", angle), height)
 
 
 def helix(
-    t: Tree, low: Any, high: Any, radius: Any, turns: Any, stems: Any = None, bulge: float = 0.0
+    t: Tree,
+    low: Number,
+    high: Number,
+    radius: Number,
+    turns: Number,
+    stems: tuple[Number, Number] | None = None,
+    bulge: float = 0.0,
 ) -> Socket:
     """A coil with closed ends. Given `stems`, it bends onto the axis and runs to those heights."""
     total, index = turns + 2 * _LEAD, t.node("InputIndex")
@@ -94,7 +106,9 @@ def helix(
     return _path(t, count + 3, _around(t, out, turn * math.tau, height))
 
 
-def spiral(t: Tree, height: Any, outer: Any, inner: Any, turns: Any, twist: Any) -> Socket:
+def spiral(
+    t: Tree, height: Number, outer: Number, inner: Number, turns: Number, twist: Number
+) -> Socket:
     """Its outer end stays on +X, and its inner end turns by `twist`."""
     count = _count(t, turns + 1, 2 * _PER_TURN)
     share = t.node("InputIndex") / count
@@ -103,7 +117,7 @@ def spiral(t: Tree, height: Any, outer: Any, inner: Any, turns: Any, twist: Any)
 
 
 def damper(
-    t: Tree, stems: tuple, span: tuple, barrel: Any, radii: tuple, materials: tuple
+    t: Tree, stems: tuple, span: tuple, barrel: Number, radii: tuple, materials: tuple
 ) -> Piece:
     """A cylinder of length `barrel`, or as much as fits into `span`, and the rod that slides in it.
 
@@ -125,7 +139,13 @@ def damper(
 
 
 def rope(
-    t: Tree, chord: Any, length: Any, down: Socket, radius: Any, turns: Any, material: Any
+    t: Tree,
+    chord: Number,
+    length: Number,
+    down: Socket,
+    radius: Number,
+    turns: Number,
+    material: Socket | Material,
 ) -> Piece:
     """A parabola of this `length`, which sags along the unit vector `down`.
 
@@ -158,7 +178,7 @@ def rope(
     return Piece(*([t.moved(mesh, rotation=frame)] for (mesh,) in swept))
 
 
-def _three_strands(t: Tree, radius: Any) -> Socket:
+def _three_strands(t: Tree, radius: Number) -> Socket:
     groove = t.math("LESS_THAN", t.math("MODULO", t.node("InputIndex"), 4.0), 0.5)
     position = t.node("InputPosition") * (1 - groove * 0.45)
     return t.named("SetPosition", {0: circle(t, radius, 12), "Position": position})

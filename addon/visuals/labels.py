@@ -1,9 +1,9 @@
 """A text object that shows a link's readout, through a driver and nodes."""
 
 import math
-from typing import Any
 
 import bpy
+from bpy.types import NodeTree, Object
 
 from ..compat import node_input_path, set_node_inputs
 from .datablocks import shared
@@ -20,7 +20,7 @@ _INPUTS = (
 )
 
 
-def _label_nodes(name: str) -> Any:
+def _label_nodes(name: str) -> NodeTree:
     group = new_group(name)
     for label, kind, default in _INPUTS:
         group.interface.new_socket(label, socket_type=f"NodeSocket{kind}").default_value = default
@@ -34,7 +34,7 @@ def _label_nodes(name: str) -> Any:
     return group
 
 
-def new_label(link: Any, readout: str, metres_per_unit: float) -> Any:
+def new_label(link: Object, readout: str, metres_per_unit: float) -> Object:
     """It is in no collection yet. Its letters are about one unit high, in its XY plane."""
     twists = link.springworks.link.kind == "TORSION"
     name, factor, unit = {
@@ -44,7 +44,7 @@ def new_label(link: Any, readout: str, metres_per_unit: float) -> Any:
         ("tension", True): ("tension", 1.0, " N·m"),
     }[readout, twists]
     title = f"{link.name} {name.title()}"
-    obj: Any = bpy.data.objects.new(title, bpy.data.meshes.new(title))
+    obj = bpy.data.objects.new(title, bpy.data.meshes.new(title))
     nodes = obj.modifiers.new("Readout", "NODES")
     nodes.node_group = group = shared(bpy.data.node_groups, "Readout", _label_nodes)
     socket = {item.name: item.identifier for item in group.interface.items_tree}

@@ -1,8 +1,7 @@
 """The materials that links share until the user picks others."""
 
-from typing import Any
-
 import bpy
+from bpy.types import Material
 
 from ..compat import shader_nodes
 from .datablocks import shared
@@ -17,9 +16,9 @@ _MATERIALS = {  # colour, metallic, roughness
 }
 
 
-def shared_material(name: str) -> Any:
-    def make(label: str) -> Any:
-        material: Any = bpy.data.materials.new(label)
+def shared_material(name: str) -> Material:
+    def make(label: str) -> Material:
+        material = bpy.data.materials.new(label)
         colour, material.metallic, material.roughness = _MATERIALS[name]
         material.diffuse_color = (*colour, 1.0)
         shader = next(n for n in shader_nodes(material) if n.type == "BSDF_PRINCIPLED")

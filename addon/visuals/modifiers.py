@@ -3,13 +3,15 @@
 Hooks follow bones and hidden objects, and both they and the nodes work without the extension.
 """
 
-from typing import Any
+from collections.abc import Sequence
 
 import bpy
 import numpy as np
-from mathutils import Matrix
+from bpy.types import Mesh, NodesModifier, Object, Scene, bpy_struct
+from mathutils import Matrix, Vector
 
 from ..bridge.digests import bulk
+from ..bridge.values import Array
 from ..compat import node_input, set_node_inputs
 from ..properties.access import is_editable, is_link
 from ..properties.link import fitting_looks
@@ -27,8 +29,8 @@ LOOK_PATH = f'modifiers["{_LOOK}"]'
 _FIRST_LOOK = "Springworks Line"  # in files from before links had looks
 
 
-def new_link_object(name: str) -> Any:
-    mesh: Any = bpy.data.meshes.new(name)
+def new_link_object(name: str) -> Object:
+    mesh = bpy.data.meshes.new(name)
     mesh.vertices.add(2)
     mesh.edges.add(1)
     mesh.edges.foreach_set("vertices", (0, 1))
@@ -36,23 +38,23 @@ def new_link_object(name: str) -> Any:
     return bpy.data.objects.new(name, mesh)
 
 
-def can_have_look(obj: Any) -> bool:
+def can_have_look(obj: Object) -> bool:
     return obj.type == "MESH" and _MARK in obj.data and is_editable(obj) and not is_newer(obj)
 
 
-def look_of(obj: Any) -> Any:
+def look_of(obj: Object) -> NodesModifier | None:
     """The modifier that draws a link, unless the user has given it other nodes."""
     look = obj.modifiers.get(_LOOK)
     return look if look and part_of(look.node_group) else None
 
 
-def _assign(struct: Any, **values: Any) -> None:
+def _assign(struct: bpy_struct, **values: object) -> None:
     for field, value in values.items():
         if getattr(struct, field) != value:
             setattr(struct, field, value)
 
 
-def _differs(old: Any, new: Any) -> bool:
+def _differs(old: object, new: object) -> bool:
     if isinstance(new, tuple):
         return old is None or any(map(_differs, old, new))
     if isinstance(new, int | float):
@@ -60,14 +62,14 @@ def _differs(old: Any, new: Any) -> bool:
     return old != new
 
 
-def set_inputs(look: Any, **values: Any) -> None:
+def set_inputs(look: NodesModifier, **values: object) -> None:
     """Set the inputs that differ, since each write has Blender build the look again."""
     named = {SOCKETS[name]: value for name, value in values.items()}
     if changed := {k: v for k, v in named.items() if _differs(node_input(look, k), v)}:
         set_node_inputs(look, changed)
 
 
-def reset_points(mesh: Any) -> None:
+def reset_points(mesh: Mesh) -> None:
     """Apply Transform moves the points of the mesh, which the hooks take as offsets."""
     points = mesh.vertices
     if _MARK in mesh and len(points) <= len(_POINTS) and is_editable(mesh):
@@ -77,7 +79,7 @@ def reset_points(mesh: Any) -> None:
             mesh.update()
 
 
-def _replace_first_look(obj: Any) -> None:
+def _replace_first_look(obj: Object) -> None:
     """The link stays the line that it was saved as."""
     link, line = obj.springworks.link, obj.modifiers[_FIRST_LOOK]
     radius = node_input(line, SOCKETS["Radius"])
@@ -89,7 +91,7 @@ def _replace_first_look(obj: Any) -> None:
     obj.modifiers.remove(line)
 
 
-def _add_modifiers(obj: Any, style: str) -> None:
+def _add_modifiers(obj: Object, style: str) -> None:
     modifiers, points = obj.modifiers, obj.data.vertices
     for index, name in enumerate(_HOOKS.values()):
         if name not in modifiers:
@@ -108,7 +110,7 @@ def _add_modifiers(obj: Any, style: str) -> None:
             modifiers.move(len(modifiers) - 1, 2)
 
 
-def _hook(obj: Any, matrices: list[Any] | None) -> None:
+def _hook(obj: Object, matrices: list[Matrix] | None) -> None:
     link = obj.springworks.link
     for index, (side, name) in enumerate(_HOOKS.items()):
         if hook := obj.modifiers.get(name):
@@ -121,7 +123,7 @@ def _hook(obj: Any, matrices: list[Any] | None) -> None:
                 _assign(hook, matrix_inverse=matrices[index])
 
 
-def resize(obj: Any) -> None:
+def resize(obj: Object) -> None:
     """Pass the link's own numbers and its material on to the nodes."""
     link = obj.springworks.link
     if (look := look_of(obj)) and (style := style_of(link)):
@@ -129,7 +131,7 @@ def resize(obj: Any) -> None:
         set_inputs(look, Radius=link.radius, Wire=link.wire, Turns=link.turns, Material=material)
 
 
-def fit_look(obj: Any, mounts: list[Mount] | None) -> Fit | None:
+def fit_look(obj: Object, mounts: list[Mount] | None) -> Fit | None:
     """Make the modifiers match the link, whose `mounts` are None if its ends are not valid."""
     if not can_have_look(obj):
         return measure_look(obj, mounts)
@@ -163,13 +165,15 @@ def fit_look(obj: Any, mounts: list[Mount] | None) -> Fit | None:
     return found
 
 
-def measure_look(obj: Any, mounts: list[Mount] | None) -> Fit | None:
+def measure_look(obj: Object, mounts: list[Mount] | None) -> Fit | None:
     """What `fit_look` gives, for a link that is left as it is."""
     style = style_of(link := obj.springworks.link)
     return fit(link, style, *mounts) if mounts and style and look_of(obj) else None
 
 
-def apply_start_look(obj: Any, points: Any, radius: float | None = None) -> None:
+def apply_start_look(
+    obj: Object, points: Sequence[Array | Vector] | None, radius: float | None = None
+) -> None:
     """Give a link the look of its start, ahead of the simulation's reading of it.
 
     `points` are its ends in their own spaces. The look is sized to the ends, whatever `radius` is.
@@ -189,7 +193,7 @@ def apply_start_look(obj: Any, points: Any, radius: float | None = None) -> None
         )
 
 
-def switch_look(obj: Any) -> None:
+def switch_look(obj: Object) -> None:
     """After a change of kind or of display, with the points that the hooks have."""
     if is_link(obj) and _LOOK in obj.modifiers:
         hooks = [obj.modifiers.get(name) for name in _HOOKS.values()]
@@ -198,7 +202,7 @@ def switch_look(obj: Any) -> None:
         )
 
 
-def adopt_renamed_bones(scene: Any) -> None:
+def adopt_renamed_bones(scene: Scene) -> None:
     """Blender renames a bone in hooks, but not in an extension's settings."""
     for obj in filter(is_link, scene.objects):
         link = obj.springworks.link

@@ -1,12 +1,14 @@
 """Sizes a link's look to its ends, as they are at the start."""
 
 import math
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+from bpy.types import Object
 from mathutils import Matrix, Quaternion, Vector
 
 from ..bridge.displacement import own_basis, parent_frame
-from ..properties.link import AXES
+from ..bridge.values import Array
+from ..properties.link import AXES, LinkSettings
 
 _MOST_HIDDEN = 0.7  # of the length, inside the two ends
 
@@ -14,17 +16,17 @@ _MOST_HIDDEN = 0.7  # of the length, inside the two ends
 class Mount(NamedTuple):
     """One end: its matrix, and in its own space the attachment point and the box around it."""
 
-    world: Any
-    point: Any
-    middle: Any = None
-    size: Any = None
+    world: Matrix
+    point: Vector
+    middle: Vector | None = None
+    size: Vector | None = None
 
     def width(self) -> float:
         """The middle one of the box's edges, which is what a plate or a rod looks like."""
         edges = (abs(edge * s) for edge, s in zip(self.size, self.world.to_scale(), strict=True))
         return sorted(edges)[1]
 
-    def depth(self, direction: Any) -> float:
+    def depth(self, direction: Vector) -> float:
         """How far it is from the point to the outside of the box."""
         if self.size is None:
             return 0.0
@@ -44,10 +46,10 @@ class Fit(NamedTuple):
     wire: float
     turns: float
     stems: tuple[float, float, float]  # inside A, inside B, and the whole length
-    heading: Any
+    heading: Quaternion
 
 
-def mount_as_modeled(obj: Any, bone: str, point: Any) -> Mount:
+def mount_as_modeled(obj: Object, bone: str, point: Array | Vector) -> Mount:
     """For a link that the simulation has not read yet."""
     world = parent_frame(obj) @ own_basis(obj)
     if bone and obj.pose and bone in obj.pose.bones:
@@ -59,7 +61,7 @@ def mount_as_modeled(obj: Any, bone: str, point: Any) -> Mount:
     return Mount(world, Vector(point), (low + high) / 2, high - low)
 
 
-def _heading(direction: Any) -> Any:
+def _heading(direction: Vector) -> Quaternion:
     """Its X is the world's as far as can be, so that a look faces the front view."""
     pole = Vector((0, 0, -1 if direction.z <= 0 else 1))
     upright = Quaternion((0, 1, 0, 0)) if direction.z <= 0 else Quaternion()
@@ -80,7 +82,7 @@ def _sizes(style: str, width: float, gap: float) -> tuple[float, float, float]:
     return radius, 0.22 * radius, min(round(gap / radius / 0.85), 24)
 
 
-def fit(link: Any, style: str, a: Mount, b: Mount) -> Fit:
+def fit(link: LinkSettings, style: str, a: Mount, b: Mount) -> Fit:
     between = b.world @ b.point - a.world @ a.point
     distance = between.length
     if not distance < math.inf:

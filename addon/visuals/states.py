@@ -7,9 +7,10 @@ whole frame, it takes its pose there as the new heading.
 
 import bisect
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import NamedTuple, Protocol
 
 import numpy as np
+from bpy.types import Object
 from mathutils import Matrix, Vector
 
 from ..bridge.dependencies import Part, place_node
@@ -28,14 +29,29 @@ _STEADY = ("Slide", "Spiral", "Line")  # looks that do not swing, or have no rol
 _AT_ONCE = 100_000  # points
 
 
+class Frame(Protocol):
+    @property
+    def poses(self) -> Array: ...
+    @property
+    def readings(self) -> Array: ...
+    @property
+    def broken(self) -> Array: ...
+
+
+class Frames(Protocol):
+    """The frame cache, which lies in a higher layer."""
+
+    def at(self, frame: float) -> Frame: ...
+
+
 class Fitted(NamedTuple):
-    obj: Any
+    obj: Object
     ends: tuple[End, End]
     style: str
     fit: Fit
 
 
-def mounts_of(plan: Plan, solid_of: SolidOf, obj: Any, ends: tuple[End, End]) -> list[Mount]:
+def mounts_of(plan: Plan, solid_of: SolidOf, obj: Object, ends: tuple[End, End]) -> list[Mount]:
     mounts = []
     for end, point in zip(ends, plan.points[obj], strict=True):
         figure = None if end.bone else plan.figures.get(end.obj)
@@ -46,7 +62,7 @@ def mounts_of(plan: Plan, solid_of: SolidOf, obj: Any, ends: tuple[End, End]) ->
     return mounts
 
 
-def _setting(plan: Plan, obj: Any, name: str) -> Callable[[float], float]:
+def _setting(plan: Plan, obj: Object, name: str) -> Callable[[float], float]:
     link = obj.springworks.link
     if plan.values.is_animated(link, name):
         key = (obj.session_uid, Part.PROPERTY, link.path_from_id(name))
@@ -110,7 +126,7 @@ class _Gaps:
         self._carried = np.flatnonzero(np.array(bodies) >= 0)
         self._bodies = np.array(bodies, dtype=int)[self._carried]
 
-    def at(self, cache: Any, numbers: range) -> Array:
+    def at(self, cache: Frames, numbers: range) -> Array:
         timeline, samples = self._plan.timeline, self._plan.values.samples
         frames = [timeline.origin + number for number in numbers]
         points = np.repeat(self._offsets[None], len(frames), axis=0)
@@ -139,7 +155,7 @@ class States:
         self._headings = [to_eulers(self._frames, "XYZ").astype(np.float32)]
         self._turned_at, self._scanned = [-1], 0
 
-    def _scan(self, cache: Any, until: int) -> None:
+    def _scan(self, cache: Frames, until: int) -> None:
         while self._scanned <= until and len(self._swinging):
             stop = min(until + 1, self._scanned + 1 + _AT_ONCE // (2 * len(self._swinging)))
             numbers, self._scanned = range(self._scanned, stop), stop
@@ -153,7 +169,7 @@ class States:
                     self._headings.append(self._headings[-1].copy())
                     self._headings[-1][rows] = to_eulers(self._frames[rows], "XYZ")
 
-    def at(self, cache: Any, found: Any, frame: float) -> Array:
+    def at(self, cache: Frames | None, found: Frame | None, frame: float) -> Array:
         """A row of `COLUMNS` for each link, given the cache's frame; that of the start for None."""
         state = np.zeros((len(self.numbers), len(COLUMNS)), np.float32)
         frame, number = max(frame, self._origin) if found else self._origin, -1

@@ -7,10 +7,11 @@ its axis and of its X axis. It builds in the world, so the link's own transform 
 import math
 from collections.abc import Callable
 from functools import partial
-from typing import Any
 
 import bpy
+from bpy.types import Material, NodeTree
 
+from ..properties.link import LinkSettings
 from . import geometry
 from .datablocks import shared
 from .geometry import Piece, on_a, on_b
@@ -39,7 +40,7 @@ _COIL_SHARE = 0.5  # of a spring and a damper in series, at the start
 class _Link:
     """The numbers that a look is built from."""
 
-    def __init__(self, group: Any, style: str) -> None:
+    def __init__(self, group: NodeTree, style: str) -> None:
         self.t = t = Tree(group)
         self.mesh, *given = t.outputs("NodeGroupInput", {})
         self.radius, wire, turns, self.material, stems, self.down, heading, *state = given
@@ -106,7 +107,7 @@ class _Link:
         t.outputs("NodeGroupOutput", {0: mesh})
 
 
-def _line(group: Any) -> None:
+def _line(group: NodeTree) -> None:
     """Straight from the mesh's edge, in few nodes, because large nets use it."""
     t = Tree(group)
     mesh, _, wire, _, material, _, _, _, _, broken, *_ = t.outputs("NodeGroupInput", {})
@@ -256,31 +257,31 @@ _BY_KIND = {
 }
 
 
-def model_of(link: Any) -> str:
+def model_of(link: LinkSettings) -> str:
     return _BY_KIND.get(link.kind, "Coil")
 
 
-def style_of(link: Any) -> str | None:
+def style_of(link: LinkSettings) -> str | None:
     display = link.display
     if display == "NONE":
         return None
     return "Line" if display == "LINE" else model_of(link)
 
 
-def material_of(style: str) -> Any:
+def material_of(style: str) -> Material:
     return shared_material(_STYLES["Coil" if style == "Line" else style][1])
 
 
-def new_group(name: str) -> Any:
-    group: Any = bpy.data.node_groups.new(name, "GeometryNodeTree")
+def new_group(name: str) -> NodeTree:
+    group = bpy.data.node_groups.new(name, "GeometryNodeTree")
     group.is_modifier = True
     for way in ("INPUT", "OUTPUT"):
         group.interface.new_socket("Geometry", in_out=way, socket_type="NodeSocketGeometry")
     return group
 
 
-def group_of(style: str) -> Any:
-    def make(name: str) -> Any:
+def group_of(style: str) -> NodeTree:
+    def make(name: str) -> NodeTree:
         group = new_group(name)
         for label, kind in INPUTS.items():
             socket = group.interface.new_socket(label, socket_type=f"NodeSocket{kind}")
