@@ -4,7 +4,10 @@ import bpy
 import numpy as np
 from bpy.types import Context, Menu
 
+from ..runtime.session import Session
+from ..ui.base import is_usable
 from . import end_handles, exporting, lookahead, panels
+from .layers import LAYERS
 from .rig import session_to_draw
 
 _register, _unregister = bpy.utils.register_classes_factory(
@@ -15,10 +18,24 @@ _handles: list[object] = []
 
 def _draw() -> None:
     context = bpy.context
-    session = session_to_draw(context.scene)
-    if session is None:
+    if not is_usable(context.scene) or bpy.app.is_job_running("RENDER"):
         return
-    from . import graphs  # not needed for enabling, which must be quick
+    from .canvas import Canvas  # not needed for enabling, which must be quick
+
+    shows_overlay = context.scene.springworks.view.show_overlay
+    shows_overlay = shows_overlay and context.space_data.overlay.show_overlays
+    try:
+        with np.errstate(all="ignore"):
+            for layer in LAYERS if shows_overlay else ():
+                layer(Canvas(context), context)
+            if session := session_to_draw(context.scene):
+                _draw_session(context, session, shows_overlay)
+    except ReferenceError:  # an object was deleted; the session redraws once it has read that
+        pass
+
+
+def _draw_session(context: Context, session: Session, shows_overlay: bool) -> None:
+    from . import graphs
     from .canvas import Canvas
     from .overlay import Overlay
 
@@ -27,14 +44,10 @@ def _draw() -> None:
     arrows = view.show_overlay and (view.show_velocities or view.show_net_forces)
     path = view.show_overlay and view.show_path
     lookahead.lookahead_of(session).drop(path=not path, history=not (plots or arrows))
-    try:
-        with np.errstate(all="ignore"):
-            if view.show_overlay and context.space_data.overlay.show_overlays:
-                Overlay(Canvas(context), context, session).draw()
-            if plots:
-                graphs.draw(Canvas(context), context, session)
-    except ReferenceError:  # an object was deleted; the session redraws once it has read that
-        pass
+    if shows_overlay:
+        Overlay(Canvas(context), context, session).draw()
+    if plots:
+        graphs.draw(Canvas(context), context, session)
 
 
 def _export_menu_entry(menu: Menu, _context: Context = None) -> None:
