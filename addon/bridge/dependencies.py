@@ -54,6 +54,12 @@ def active_constraints(holder: Any) -> list[Any]:
     ]
 
 
+def posing_constraints(obj: Any) -> list[Any]:
+    """Those by which Springworks poses the bones of an armature."""
+    bones = obj.pose.bones if obj.pose else ()
+    return [c for bone in bones for c in bone.constraints if c.name.startswith(_INERT_CONSTRAINT)]
+
+
 def mark_as_moving(obj: Any, moving: bool) -> None:
     """Alembic and USD export an object as still unless it has keys or a constraint, even muted."""
     marks = [c for c in obj.constraints if c.name.startswith(_INERT_CONSTRAINT)]

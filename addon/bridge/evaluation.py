@@ -1,9 +1,9 @@
 """Places where inputs can be evaluated at other frames than the one shown."""
 
 import math
-import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from contextvars import ContextVar
 from typing import Any
 
 import bpy
@@ -12,7 +12,7 @@ import numpy as np
 from ..properties.access import is_baked_body
 from .animation import POSE_PATHS, animated_paths, keyed_curves
 from .bake_swap import wear_baked, wear_original
-from .dependencies import Node, Part, active_constraints, pose_bone
+from .dependencies import Node, Part, active_constraints, pose_bone, posing_constraints
 from .displacement import Pause
 from .timeline import remapping, set_frame
 
@@ -20,6 +20,8 @@ Stage = Callable[[float], Any]
 """Goes to a frame, and returns the dependency graph that is evaluated there."""
 
 _stepping: list[None] = []
+_is_main_thread = ContextVar("is_main_thread", default=False)  # each thread has its own value
+_is_main_thread.set(True)  # Blender imports extensions on that thread
 
 
 def is_stepping() -> bool:
@@ -28,28 +30,25 @@ def is_stepping() -> bool:
 
 
 def on_main_thread() -> bool:
-    return threading.current_thread() is threading.main_thread()
+    return _is_main_thread.get()
 
 
 @contextmanager
 def _as_the_user_left_it(nodes: list[Node]) -> Iterator[None]:
     """Take simulated poses and baked keys off the objects among `nodes` for a while."""
     objects = list({node.owner: None for node in nodes if node.owner.id_type == "OBJECT"})
-    baked = [
-        (obj, {p: getattr(obj, p)[:] for p in POSE_PATHS}) for obj in filter(is_baked_body, objects)
-    ]
-    _stepping.append(None)
-    pause = Pause(objects)
-    slots = [wear_original(obj) for obj, _ in baked]
-    try:
+    with ExitStack() as undo:
+        _stepping.append(None)
+        undo.callback(_stepping.pop)
+        undo.callback(Pause(objects).resume)
+        for obj in filter(is_baked_body, objects):
+            for path in POSE_PATHS:
+                undo.callback(setattr, obj, path, getattr(obj, path)[:])
+            undo.callback(wear_baked, obj, wear_original(obj))
+        for constraint in [c for obj in objects for c in posing_constraints(obj) if not c.mute]:
+            undo.callback(setattr, constraint, "mute", False)
+            constraint.mute = True
         yield
-    finally:
-        for (obj, values), slot in zip(baked, slots, strict=True):
-            wear_baked(obj, slot)
-            for path, value in values.items():
-                setattr(obj, path, value)
-        pause.resume()
-        _stepping.pop()
 
 
 def _depend_on(probe: Any, number: int, node: Node) -> None:

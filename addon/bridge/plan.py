@@ -5,7 +5,7 @@ from __future__ import annotations
 import dataclasses
 import hashlib
 import marshal
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache
 from operator import attrgetter
 from typing import Any
@@ -18,6 +18,7 @@ from ..properties.scene import TOLERANCES
 from .bodies import Figure, centre_of, read_body, read_loads, read_sun
 from .colliders import Frame, is_rescaled, read_surface
 from .dependencies import Node, Part, place_node
+from .features import Feature
 from .fitting import multiply_pieces
 from .joints import read_freedom
 from .links import read_law
@@ -28,20 +29,28 @@ from .survey import End, Survey
 from .values import Array, Values
 
 SolidOf = Callable[[Any], Solid]
-_PLAIN = {float, int, bool, str, tuple, type(None)}
+_PLAIN = {float, int, bool, str, type(None)}
 
 
 class Plan:
     """Whatever is refused becomes a problem and is left out; a refused body holds links still."""
 
-    def __init__(self, scene: Any, found: Survey, values: Values, solid_of: SolidOf) -> None:
+    def __init__(
+        self,
+        scene: Any,
+        found: Survey,
+        values: Values,
+        solid_of: SolidOf,
+        features: Sequence[Feature] = (),
+    ) -> None:
+        self.found, self._features = found, features
         self.values, self.timeline, self._solid_of = values, values.timeline, solid_of
         self.figures: dict[Any, Figure] = {}
         self.links: dict[Any, pc.Link] = {}
         self.joints: dict[Any, pc.Joint] = {}
         self.points: dict[Any, list[Array]] = {}  # each link's ends, in their objects' spaces
         self.problems: list[Problem] = list(found.problems)
-        self._colliders: dict[Any, tuple[pc.Anchor, Frame]] = {}
+        self.colliders: dict[Any, tuple[pc.Anchor, Frame]] = {}
         self._outlines: dict[Any, Array] | None = None
         self._items: list[Any] = []
         self._anchors: dict[tuple, pc.Anchor] = {}
@@ -56,15 +65,17 @@ class Plan:
         values.locate([Node(obj, Part.BASIS) for obj in found.bodies] + others)
         with np.errstate(all="ignore"):
             for obj, carrier in found.bodies.items():
-                self._attempt(self._read_body, obj, carrier)
+                self.attempt(self._read_body, obj, carrier)
             for obj in found.suns:
-                self._attempt(self._read_sun, obj)
+                self.attempt(self._read_sun, obj)
             for obj in found.colliders:
-                self._attempt(self._read_collider, obj)
+                self.attempt(self._read_collider, obj)
             for obj, ends in found.links.items():
-                self._attempt(self._read_link, obj, ends)
+                self.attempt(self._read_link, obj, ends)
             for obj, ends in found.joints.items():
-                self._attempt(self._read_joint, obj, ends)
+                self.attempt(self._read_joint, obj, ends)
+            for feature in features:
+                self.attempt(feature.plan, scene, self)
         for owner, label in dict.fromkeys(values.frozen):
             message = (
                 f'"{owner.name}" has an animated {label}, but only its value at the start '
@@ -72,7 +83,7 @@ class Plan:
             )
             self.problems.append(Problem(owner.session_uid, message, blocking=False))
 
-    def _attempt(self, read: Callable[..., None], obj: Any, *arguments: Any) -> None:
+    def attempt(self, read: Callable[..., None], obj: Any, *arguments: Any) -> None:
         try:
             read(obj, *arguments)
         except Refusal as refusal:
@@ -81,7 +92,7 @@ class Plan:
             message = f'{error} Correct it in the settings of "{obj.name}".'
             self.problems.append(Problem(obj.session_uid, message))
 
-    def _add(self, *items: Any) -> None:
+    def add(self, *items: Any) -> None:
         self._items += map(self.scene.add, items)
 
     def _read_world(self, scene: Any) -> pc.Scene:
@@ -101,11 +112,11 @@ class Plan:
 
     def _read_body(self, obj: Any, carrier: Any) -> None:
         figure = read_body(self.values, obj, self._solid_of(obj), carrier)
-        self._add(figure.body, *read_loads(self.values, figure))
+        self.add(figure.body, *read_loads(self.values, figure))
         self.figures[obj] = figure
 
     def _read_sun(self, obj: Any) -> None:
-        self._add(read_sun(self.values, obj, self._solid_of(obj)))
+        self.add(read_sun(self.values, obj, self._solid_of(obj)))
 
     def _read_collider(self, obj: Any) -> None:
         values, solid = self.values, self._solid_of(obj)
@@ -114,19 +125,17 @@ class Plan:
         anchor = pc.Anchor(
             obj.name, **values.pose(place, solid.middle), **read_surface(values, obj, solid, frame)
         )
-        self._add(anchor)
-        self._colliders[obj] = (anchor, frame)
+        self.add(anchor)
+        self.colliders[obj] = (anchor, frame)
         if is_rescaled(values, place):
             values.frozen.append((obj, "Scale"))
 
     def _keep_apart(self, ends: tuple[End, End]) -> None:
-        """A tie holds its own copy of an anchor, so a link with no force names the pair."""
+        """A tie holds its own copy of an anchor, which is not the one that has the shape."""
         for end, other in (ends, ends[::-1]):
-            if end.obj in self._colliders and other.carrier in self.figures:
-                self._add(
-                    pc.Link(
-                        self._colliders[end.obj][0], self.figures[other.carrier].body, collide=False
-                    )
+            if end.obj in self.colliders and other.carrier in self.figures:
+                self.scene.exclude_collision(
+                    self.colliders[end.obj][0], self.figures[other.carrier].body
                 )
 
     def _read_end(self, link: Any, side: str, end: End) -> tuple[Any, Array, Array]:
@@ -148,14 +157,16 @@ class Plan:
             )
             arm = figure.stretch @ (inside - figure.centre) * self.timeline.metres_per_unit
             return figure.body, arm, point
-        return self._anchor(end, point, turning=link.kind == "TORSION"), np.zeros(3), point
+        return self.anchor(end, point, turning=link.kind == "TORSION"), np.zeros(3), point
 
-    def _anchor(self, end: End, point: Array, turning: bool) -> pc.Anchor:
+    def anchor(self, end: End, point: Array, turning: bool) -> pc.Anchor:
         key = (end.obj, end.bone, point.tobytes(), turning)
         if key not in self._anchors:
             place = self.values.place(place_node(end.obj, end.bone))
-            self._anchors[key] = pc.Anchor(end.obj.name, **self.values.pose(place, point, turning))
-            self._add(self._anchors[key])
+            given = (feature.anchor_pose(self, end, point, turning) for feature in self._features)
+            pose = next(filter(None, given), None) or self.values.pose(place, point, turning)
+            self._anchors[key] = pc.Anchor(end.obj.name, **pose)
+            self.add(self._anchors[key])
         return self._anchors[key]
 
     def _read_joint(self, obj: Any, ends: tuple[End, End]) -> None:
@@ -168,11 +179,11 @@ class Plan:
             else:
                 frame = np.nan_to_num(self.values.place(place_node(end.obj, end.bone)).world)
                 point = carry(np.linalg.pinv(frame), world[:3, 3])
-                parts.append(self._anchor(end, point, turning=True))
+                parts.append(self.anchor(end, point, turning=True))
         joint = obj.springworks.joint
         freedom = read_freedom(self.values, joint, world) | {"collide": joint.collide}
         self.joints[obj] = pc.Joint(joint.kind.lower(), *parts, name=obj.name, **freedom)
-        self._add(self.joints[obj])
+        self.add(self.joints[obj])
         if not joint.collide:
             self._keep_apart(ends)
 
@@ -184,7 +195,7 @@ class Plan:
         self.links[obj] = pc.Link(
             a, b, name=obj.name, collide=link.collide, **arms, **read_law(self.values, link)
         )
-        self._add(self.links[obj])
+        self.add(self.links[obj])
         if not link.collide:
             self._keep_apart(ends)
 
@@ -199,7 +210,7 @@ class Plan:
             bodies = {
                 o: (f.body, Frame(f.centre, f.stretch * unit)) for o, f in self.figures.items()
             }
-            for obj, (owner, frame) in (bodies | self._colliders).items():
+            for obj, (owner, frame) in (bodies | self.colliders).items():
                 if owner.shape is not None:
                     size = np.abs(frame.linear @ self._solid_of(obj).size).max()
                     self._outlines[obj] = outline_of(owner.shape, frame, size)
@@ -213,6 +224,8 @@ class Plan:
             fields = _fields_of(type(item))(item)
             plain = [v if type(v) in _PLAIN else _comparable(v, numbers) for v in fields]
             digest.update(marshal.dumps(plain, 2))  # later versions tell equal objects apart
+        excluded = [(numbers[a], numbers[b]) for a, b in self.scene.excluded]
+        digest.update(repr((excluded, [f.signature() for f in self._features])).encode())
         return digest.digest()
 
 
@@ -224,12 +237,12 @@ def _fields_of(kind: Any) -> Callable[[Any], tuple]:
 def _comparable(value: Any, numbers: dict[Any, int]) -> Any:
     if isinstance(value, pc.Track):  # its first piece shows how it was made from the samples
         return value.values[0].tobytes()
-    if isinstance(value, pc.Body | pc.Anchor):
+    if dataclasses.is_dataclass(value) and type(value).__hash__ and value in numbers:
         return numbers[value]
     if dataclasses.is_dataclass(value):  # a shape or a steering
         return type(value).__name__, [_comparable(v, numbers) for v in vars(value).values()]
-    if isinstance(value, list):
-        return [_comparable(item, numbers) for item in value]
+    if isinstance(value, list | tuple):
+        return [v if type(v) in _PLAIN else _comparable(v, numbers) for v in value]
     return value.tobytes() if isinstance(value, np.ndarray) else value
 
 

@@ -1,5 +1,6 @@
 """Finds what of a scene takes part, what must be sampled, and what is wrong with it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -21,6 +22,7 @@ from .dependencies import (
     simulated_among,
     upstream,
 )
+from .features import Feature
 from .sampling import follows_rigid_bodies
 
 MOST_BODIES = 50_000
@@ -95,7 +97,7 @@ def _carrier(found: Survey, scene: Any, root: Node, rigidly: bool) -> Any:
     return carrier
 
 
-def _need_settings(found: Survey, scene: Any, owner: Any) -> None:
+def need_settings(found: Survey, scene: Any, owner: Any) -> None:
     for path in animated_paths(owner):
         if path.startswith("springworks.") or path in ("gravity", "use_gravity"):
             try:
@@ -147,7 +149,7 @@ def _add_body(found: Survey, scene: Any, obj: Any) -> None:
     carrier = None
     if obj.parent or animated:
         carrier = _carrier(found, scene, Node(obj, Part.BASIS), rigidly=False)
-    _need_settings(found, scene, obj)
+    need_settings(found, scene, obj)
     found.need(Node(obj, Part.BASIS))
     _need_geometry(found, obj)
     found.bodies[obj] = carrier
@@ -157,7 +159,7 @@ def _noun(obj: Any) -> str:
     return "Link" if is_link(obj) else "Joint"
 
 
-def _end(found: Survey, scene: Any, present: set[Any], obj: Any, link: Any, side: str) -> End:
+def find_end(found: Survey, scene: Any, present: set[Any], obj: Any, link: Any, side: str) -> End:
     target, bone = getattr(link, f"object_{side}"), getattr(link, f"bone_{side}")
     if target in found.bodies and not (bone and target.type == "ARMATURE"):
         return End(target, "", target)
@@ -183,19 +185,19 @@ def _end(found: Survey, scene: Any, present: set[Any], obj: Any, link: Any, side
     carrier = _carrier(found, scene, node, rigidly=True)
     found.need(node)
     if has_settings(target):
-        _need_settings(found, scene, target)
+        need_settings(found, scene, target)
     return End(target, bone, carrier)
 
 
 def _add_tie(found: Survey, scene: Any, present: set[Any], obj: Any) -> None:
     tie = tie_of(obj)
-    a, b = (_end(found, scene, present, obj, tie, side) for side in "ab")
+    a, b = (find_end(found, scene, present, obj, tie, side) for side in "ab")
     if a == b or (a.carrier is not None and a.carrier == b.carrier):
         same = (a.carrier or a.obj).name
         raise Refusal(
             f'{_noun(obj)} "{obj.name}" has both ends on "{same}". Pick two objects.', obj
         )
-    _need_settings(found, scene, obj)
+    need_settings(found, scene, obj)
     if is_link(obj):
         found.links[obj] = (a, b)
     else:
@@ -233,7 +235,7 @@ def _note_instanced_rigs(found: Survey, objects: list[Any]) -> None:
 def _add_sun(found: Survey, scene: Any, obj: Any) -> None:
     if _carrier(found, scene, place_node(obj), rigidly=True) is None:
         found.need(place_node(obj))
-        _need_settings(found, scene, obj)
+        need_settings(found, scene, obj)
         found.suns.append(obj)
 
 
@@ -245,7 +247,7 @@ def _add_collider(found: Survey, scene: Any, obj: Any) -> None:
             obj,
         )
     found.need(place_node(obj))
-    _need_settings(found, scene, obj)
+    need_settings(found, scene, obj)
     _need_geometry(found, obj)
     found.colliders.append(obj)
 
@@ -258,7 +260,7 @@ def _note_idle_colliders(found: Survey) -> None:
         found.note(shapeless[0], message, blocking=False)
 
 
-def survey(scene: Any) -> Survey:
+def survey(scene: Any, features: Sequence[Feature] = ()) -> Survey:
     found, objects = Survey(), list(scene.objects)
     for obj in filter(has_settings, objects):
         if versions.is_newer(obj):
@@ -268,6 +270,8 @@ def survey(scene: Any) -> Survey:
     if has_settings(scene) and versions.is_newer(scene):
         return Survey(problems=[Problem(0, versions.newer_message(scene))])
     _note_instanced_rigs(found, objects)
+    guests = [obj for feature in features for obj in feature.members(objects)]
+    found.members = list(dict.fromkeys([*found.members, *guests]))
     if not found.members:
         return found
     if is_editable(scene) and scene.springworks.version == 0:
@@ -287,7 +291,7 @@ def survey(scene: Any) -> Survey:
         found.note(None, f'Scene "{scene.name}" {message}')
         return found
     try:
-        _need_settings(found, scene, scene)
+        need_settings(found, scene, scene)
     except Refusal as refusal:
         found.problems.append(refusal.problem._replace(uid=0))
     for obj in bodies:
@@ -301,6 +305,11 @@ def survey(scene: Any) -> Survey:
             attempt(_add_sun, obj)
         if body.role == "ANCHOR" and body.collision_shape != "NONE":
             attempt(_add_collider, obj)
+    for feature in features:
+        try:
+            feature.survey(scene, found)
+        except Refusal as refusal:
+            found.problems.append(refusal.problem)
     _note_idle_links(found)
     _note_idle_colliders(found)
     return found

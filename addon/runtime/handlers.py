@@ -242,6 +242,7 @@ def _before_save(*_: Any) -> None:
                 session.refresh(scene)
                 session.dress(scene)
                 session.show_looks(at_start=True)
+                session.show_features(scene, at_start=True)
     _saving.append(displacement.Pause(_our_objects()))
 
 
@@ -252,6 +253,7 @@ def _after_save(*_: Any) -> None:
         if scene.session_uid in sessions:
             with _guarded(scene) as session:
                 session.show_looks()
+                session.show_features(scene, at_start=session.shown_at is None)
 
 
 def _before_render(scene: Any, *_: Any) -> None:
@@ -339,9 +341,11 @@ def unregister() -> None:
         bpy.app.timers.unregister(_catch_up)
     for obj in _our_objects():
         displacement.restore(obj)
-    for session in sessions.values():
-        with suppress(ReferenceError):
-            session.show_looks(at_start=True)
+    for scene in bpy.data.scenes:
+        if session := sessions.get(scene.session_uid):
+            with suppress(ReferenceError):
+                session.show_looks(at_start=True)
+                session.show_features(scene, at_start=True)
     sessions.clear()
     accelerator.stop()
     _after_render()

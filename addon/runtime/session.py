@@ -13,6 +13,7 @@ from ..bridge import displacement
 from ..bridge.dependencies import Node, upstream
 from ..bridge.digests import world_digest
 from ..bridge.evaluation import on_main_thread
+from ..bridge.features import FEATURES
 from ..bridge.plan import Plan
 from ..bridge.posing import Poser
 from ..bridge.sampling import Route, Samples, follows_rigid_bodies, key_of, route_of
@@ -53,6 +54,7 @@ class Session:
     def __init__(self) -> None:
         self.cache: FrameCache | None = None
         self.shapes = Shapes()
+        self.features = [kind() for kind in FEATURES]
         self.is_stale = False  # the pose shown is not yet that of the frame
         self.at_rest = False  # no body is displaced
         self.keep_edits = True  # no frame change is under way, so unkeyed edits still count
@@ -83,13 +85,16 @@ class Session:
         self._planned_until = -math.inf
         self.shown_at: float | None = None
         self._may_be_stale = False
+        for feature in self.features:
+            feature.forget_objects()
 
     def mark_for_check(self) -> None:
         """Read the scene again at the next refresh."""
         self._may_be_stale = True
 
     def refresh(self, scene: Any) -> None:
-        if self._may_be_stale or self.watch is None or self.watch.has_changed(scene):
+        watchers = (self.watch, *self.features)
+        if self._may_be_stale or any(w is None or w.has_changed(scene) for w in watchers):
             self._read(scene)
 
     @_uncollected()
@@ -98,7 +103,7 @@ class Session:
         self.forget_objects()
         self._unmended = unmended
         lines.adopt_renamed_bones(scene)
-        self.found = found = survey(scene)
+        self.found = found = survey(scene, self.features)
         self._links = {obj.session_uid: obj for obj in filter(is_link, found.members)}
         self._set_up, nodes = found.problems, upstream(found.sampled)
         if follows_rigid_bodies(scene, nodes):
@@ -139,7 +144,7 @@ class Session:
         found = self.found
         values = Values(timeline_of(scene, 1.0), self.samples, found.sampled)
         values.timeline = timeline_of(scene, values.constant(scene.springworks, "time_scale"))
-        self.plan = plan = Plan(scene, found, values, self.shapes.solid_of)
+        self.plan = plan = Plan(scene, found, values, self.shapes.solid_of, self.features)
         self.poser, self._set_up = Poser(plan), plan.problems
         self._planned_until = self.samples.end()
         self.link_numbers = {obj.session_uid: i for i, obj in enumerate(plan.links)}
@@ -215,18 +220,31 @@ class Session:
         self.refusal = None
         if self.plan is None or self.poser is None or self.watch is None:
             self.at_rest = True
+            self.show_features(scene, at_start=True)
             return self.report()
         found = None
         all_baked = self.poser.objects and not self.poser.live and not self.gauges
-        if scene.springworks.enabled and not (all_baked and self._is_far(frame)):
-            try:
-                found = self.frame(scene, frame, time.monotonic() + patience)
+        deadline = time.monotonic() + patience
+        try:
+            if scene.springworks.enabled and not (all_baked and self._is_far(frame)):
+                found = self.frame(scene, frame, deadline)
                 self.is_stale = found is None
-            except Refusal as refusal:
-                self.refusal = refusal.problem
+            self.is_stale = self.is_stale or not self.show_features(scene, deadline=deadline)
+        except Refusal as refusal:
+            found, self.refusal = None, refusal.problem
+            self.show_features(scene, at_start=True)
         if not self.is_stale:
             self._pose(scene, found, frame)
         return self.report()
+
+    def show_features(self, scene: Any, at_start: bool = False, deadline: float = math.inf) -> bool:
+        """Whether all of them were posed in time."""
+        if at_start or self.plan is None or not scene.springworks.enabled:
+            for feature in self.features:
+                feature.show_start(scene)
+            return True
+        frame = scene.frame_current_final
+        return all([feature.show(scene, frame, deadline) for feature in self.features])
 
     def _is_far(self, frame: float) -> bool:
         """Whether a frame has yet to be simulated, which a baked scene never waits for."""
@@ -291,6 +309,7 @@ class Session:
 
     def problems(self, until: float = math.inf) -> list[Problem]:
         stopped = self.cache.problems(until) if self.cache is not None else []
+        stopped += [problem for feature in self.features for problem in feature.problems(until)]
         return list(
             dict.fromkeys([*self._set_up, *self._unmended, *stopped, *filter(None, [self.refusal])])
         )

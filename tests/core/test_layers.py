@@ -8,6 +8,10 @@ import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 RANKS = {
+    "analysis": 8,
+    "bones": 8,
+    "machines": 8,
+    "ragdoll": 9,
     "views": 7,
     "ui": 6,
     "operators": 5,
