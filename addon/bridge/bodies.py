@@ -7,11 +7,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..engine import pc
+from ..engine import declarations, pc
 from ..problems import Refusal
 from ..properties.access import has_settings
 from ..properties.body import ROUND
 from .colliders import Frame, read_surface
+from .declared import read_declared
 from .dependencies import Node, Part
 from .rotations import unit_columns
 from .solids import Solid
@@ -74,7 +75,8 @@ def read_body(values: Values, obj: Any, solid: Solid, carrier: Any) -> Figure:
     place, unit = values.place(Node(obj, Part.BASIS)), timeline.metres_per_unit
     _check_place(values, obj, place)
     stretch = place.stretch
-    centre, mass = centre_of(values, obj, solid), values.constant(settings, "mass")
+    centre = centre_of(values, obj, solid)
+    declared = read_declared(values, settings, declarations.BODY)
     released = settings.use_release and settings.release_frame >= timeline.origin
     if released and carrier is not None:
         raise Refusal(
@@ -88,22 +90,15 @@ def read_body(values: Values, obj: Any, solid: Solid, carrier: Any) -> Figure:
     elif solid.spread is None and settings.collision_shape in ROUND:
         inertia = None  # that of the shape
     else:
-        inertia = solid.inertia(mass, stretch * unit)
+        inertia = solid.inertia(declared["mass"], stretch * unit)
     body = pc.Body(
         obj.name,
-        mass=mass,
         inertia=inertia,
-        velocity=values.constant(settings, "velocity", unit),
-        linear_damping=values.varying(settings, "linear_damping"),
-        angular_damping=values.varying(settings, "angular_damping"),
-        drag=values.varying(settings, "drag"),
-        attracts=settings.attracts,
-        locked_shifts=settings.lock_location[:],
-        locked_turns=settings.lock_rotation[:],
         release_time=timeline.seconds(settings.release_frame) if released else None,
         **values.pose(place, centre, moving=released),
         **_spin(values, settings),
         **surface,
+        **declared,
     )
     return Figure(obj, body, place, centre, stretch, carrier)
 

@@ -244,7 +244,7 @@ class Session:
                 feature.show_start(scene)
             return True
         frame = scene.frame_current_final
-        return all([feature.show(scene, frame, deadline) for feature in self.features])
+        return all(feature.show(scene, frame, deadline) for feature in self.features)
 
     def _is_far(self, frame: float) -> bool:
         """Whether a frame has yet to be simulated, which a baked scene never waits for."""
