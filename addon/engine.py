@@ -5,18 +5,18 @@ module that names the core's types in its annotations postpones those with `from
 """
 
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from ..physics_core import declarations
 
-__all__ = ["declarations", "embedding", "pc"]
+__all__ = ["chains", "declarations", "embedding", "pc"]
 
 
 class _Deferred:
     def __init__(self, module: str) -> None:
         self._module = module
 
-    def __getattr__(self, name: str) -> Any:
+    def __getattr__(self, name: str) -> object:
         value = getattr(import_module(self._module, __package__), name)
         setattr(self, name, value)
         return value
@@ -24,6 +24,7 @@ class _Deferred:
 
 if TYPE_CHECKING:
     from .. import physics_core as pc
-    from ..physics_core import embedding
+    from ..physics_core import chains, embedding
 else:
     pc, embedding = _Deferred("..physics_core"), _Deferred("..physics_core.embedding")
+    chains = _Deferred("..physics_core.chains")

@@ -62,6 +62,7 @@ class SPRINGWORKS_PT_time(_SceneSection):
         optional(self.layout, settings, "use_start_frame", "start_frame")
         numbers(self.layout, settings, "preroll", "time_scale")
         self.layout.prop(settings, "settle")
+        self.layout.prop(settings, "loop")
 
 
 class SPRINGWORKS_PT_world(_SceneSection):
