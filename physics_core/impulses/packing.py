@@ -6,10 +6,8 @@ import numpy as np
 
 from ..kernels.primitives import Array, factor_width
 from ..model import impulse_tables
-from ..model.contact_tables import SHAPE_INDEX, Shapes
+from ..model.contact_tables import Shapes
 from ..model.impulse_tables import (
-    REACH,
-    RIG,
     Direct,
     Held,
     Items,
@@ -19,8 +17,8 @@ from ..model.packing import Layout
 from ..model.rig_packing import pack_rigs
 from ..model.tables import Model, Work
 from ..runners.choice import may_need_rows
+from .rig_items import pack_reach
 
-_MOST_COUPLED = 400  # bodies in a rig: the response to each of them holds a block for all
 _TOUCHES_PER_SHAPE = 16
 _FIRST_ITEMS = 256
 _CACHE_LINE = 64  # bytes
@@ -35,15 +33,7 @@ class Packed(NamedTuple):
 
 
 def _items(model: Model, rigs: Rigs, shapes: Shapes, nodes: int) -> Items:
-    bodies, ends = model.body.shape[1], model.row_index[1:3]
-    reach = np.full((nodes, impulse_tables.REACH_WIDTH), -1, dtype=np.int64)
-    reach[ends, REACH.rig] = rigs.row_rig
-    reach[bodies:] = [-1 if field == "rig" else 0 for field in REACH._fields]
-    touched = np.unique(np.append(shapes.index[SHAPE_INDEX.node], ends[:, rigs.bounded]))
-    touched = touched[reach[touched, REACH.rig] >= 0]
-    spans = (rigs.rig[RIG.stop_body] - rigs.rig[RIG.first_body])[reach[touched, REACH.rig]]
-    touched, spans = touched[spans <= _MOST_COUPLED], spans[spans <= _MOST_COUPLED]
-    reach[touched, REACH.rig_block] = bodies + np.cumsum(spans) - spans
+    bodies, (reach, blocks) = model.body.shape[1], pack_reach(model, rigs, shapes, nodes)
     empty, rows = np.zeros(0), 3 * _MOST_DIRECT
     items = Items(
         *(empty,) * 7,
@@ -51,7 +41,7 @@ def _items(model: Model, rigs: Rigs, shapes: Shapes, nodes: int) -> Items:
         cluster_start=np.zeros((bodies + 1, 2), dtype=np.int64),
         group=np.zeros((bodies, impulse_tables.GROUP_WIDTH), dtype=np.int64),
         reach=reach,
-        response=np.zeros((bodies + spans.sum(), 6, 6)),
+        response=np.zeros((blocks, 6, 6)),
         speeds=np.zeros((impulse_tables.SPEED_KINDS, 6, nodes)),
         coupling=np.zeros((3, 3)),
         direct=Direct(

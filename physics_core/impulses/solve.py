@@ -1,14 +1,11 @@
 """Finds one island's bounded impulses, and the shifts that part bodies which overlap."""
 
 from ..contact.narrow_phase import SLOP
-from ..kernels.blocks import respond
 from ..kernels.primitives import kernel, law, span, vector, vector_at
-from ..laws.vectors import add, dot, norm, put_vector_at, subtract
+from ..laws.vectors import dot, norm, put_vector_at
 from ..model.impulse_tables import (
-    APPLIED,
     BEFORE,
     END,
-    FREE,
     GROUP,
     IMPULSE,
     ITEM,
@@ -17,7 +14,6 @@ from ..model.impulse_tables import (
     PUSH,
     REACH,
     SHIFT,
-    SPENT,
     Held,
     Items,
     Pace,
@@ -28,8 +24,8 @@ from .batched_sweeps import deal, is_crowded, part_crowd, relax_crowd
 from .clusters import Cluster, cluster_at, sort_clusters
 from .direct_solve import polish
 from .impacts import bounce, parting
-from .items import add_rows, apply, copy_speeds, find_responses, weigh, write_jacobian
-from .rows import meet_targets
+from .items import apply, weigh, write_jacobian
+from .rig_items import add_rows, find_responses, pass_to_rigs
 from .sweeps import aim_apart, relax
 from .warm_start import recall
 
@@ -41,24 +37,6 @@ _LOOSE_ROUNDS = 4
 _PARTING_SWEEPS = 4
 _CROWD = 750  # items: beyond this, parting gets one sweep, and only calm clusters a direct solve
 _CALM = 0.005  # sizes per second
-
-
-@kernel
-def _pass_to_rigs(model: Model, work: Work, rigs: Rigs, items: Items, count: int, g: int) -> None:
-    """Let the direct rows answer the items' impulses, which also gives the rows' own."""
-    amounts, free = items.amounts, items.speeds[FREE]
-    for c in range(count):
-        whole = add(vector_at(amounts[IMPULSE], 3 * c), vector_at(amounts[SPENT], 3 * c))
-        more = subtract(whole, vector_at(amounts[APPLIED], 3 * c))
-        put_vector_at(amounts[APPLIED], 3 * c, whole)
-        for end in range(2):
-            n = items.ends[c, end]
-            if n < model.body.shape[1]:
-                respond(items.jacobian, c, end, more, items.response, n, free, n, n + 1)
-    meet_targets(model, work, rigs, g, g + 1, free)
-    copy_speeds(
-        free, items.speeds[NOW], model.bounds[BOUNDS.body, g], model.bounds[BOUNDS.body, g + 1]
-    )
 
 
 @kernel
@@ -109,7 +87,7 @@ def _gather_crowd(items: Items, clusters: int, contacts: int) -> int:
 
 @kernel
 def _weigh_singles(
-    model: Model, work: Work, items: Items, count: int, contacts: int, batches: int, rigged: bool
+    model: Model, items: Items, count: int, contacts: int, batches: int, rigged: bool
 ) -> bool:
     """Prepare the items that will be worked on one by one. True if any may bounce."""
     lively = False
@@ -120,7 +98,7 @@ def _weigh_singles(
         if c < contacts and (is_single or lively or rigged):
             write_jacobian(items, c)
         if is_single or items.item[c, ITEM.restitution] > 0.0:
-            weigh(model, work, items, c)
+            weigh(model, items, c)
     return lively
 
 
@@ -160,7 +138,7 @@ def solve_items(
     clusters, batches = sort_clusters(items, count, bodies[0], bodies[1]), 0
     if contacts >= _CROWD and len(items.batches) and not loose:
         batches = _gather_crowd(items, clusters, contacts)
-    lively = _weigh_singles(model, work, items, count, contacts, batches, rigged)
+    lively = _weigh_singles(model, items, count, contacts, batches, rigged)
     gravity = norm(vector(model.island, ISLAND.gravity, g))
     bounced = lively and not pace.frozen and bounce(items, contacts, pace, gravity)
     for c in range(contacts):
@@ -181,7 +159,7 @@ def solve_items(
                 apply(items, c, impulse, now)
     for _ in range(_LOOSE_ROUNDS if loose else 1):
         if loose:
-            _pass_to_rigs(model, work, rigs, items, count, g)
+            pass_to_rigs(model, work, rigs, items, count, g)
         for k in range(clusters):
             cluster = cluster_at(items, k)
             if batches and is_crowded(items, cluster.items[0]):
@@ -189,7 +167,7 @@ def solve_items(
             polishes = _MOST_POLISHES if count < _CROWD else int(_is_calm(items, cluster))
             _converge(items, cluster, sweeps, 0 if loose else polishes)
     if rigged:
-        _pass_to_rigs(model, work, rigs, items, count, g)
+        pass_to_rigs(model, work, rigs, items, count, g)
     for c in range(contacts, count):
         work.solve[SOLVE.multiplier, items.ends[c, END.source]] = items.amounts[IMPULSE, 3 * c]
     for k in span(0, 3 * contacts):

@@ -56,6 +56,7 @@ class _Term(NamedTuple):
     implicit: int = 1  # κ of a link whose stiffness is not resolved
     depth: int = 1
     rings: int = 1
+    opening: int = 1  # the gap that the step leaves, as a share of `size`
 
 
 class _LoadOn(NamedTuple):
@@ -81,6 +82,7 @@ class _Item(NamedTuple):
     arm: int = 6  # on A, and on B
     restitution: int = 1
     pull: int = 1
+    free_mobility: int = 1  # what its diagonal would be if its bodies were round and unjointed
 
 
 class _Lane(NamedTuple):
