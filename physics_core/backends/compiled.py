@@ -1,4 +1,4 @@
-"""The Numba backend: scalar twins of `lanes`, and the compiled entry points."""
+"""The Numba backend: scalar twins of `kernels/primitives.py`, and the compiled entry points."""
 
 import math
 from collections.abc import Callable, Iterator
@@ -143,13 +143,15 @@ def put_quaternion_at(flat: Array, start: int, value: Quaternion) -> None:
 
 
 @_twin
-def blend(weights: Array, table: Array, offset: int, item: int) -> float:
-    """A row without weight may hold NaN and is not in the cache, so the first is read instead."""
-    i = _at(offset + item)
-    mixed = weights[0] * table[0, i]
-    for row in range(1, 7):
-        mixed += weights[row] * table[_at(row if weights[row] != 0.0 else 0), i]
-    return mixed
+def blend(weights: Array, table: Array, offset: int, out: Array) -> None:
+    source = table[0, offset:]
+    for k in range(len(out)):
+        out[k] = weights[0] * source[k]
+    for row in range(1, len(weights)):
+        if weight := weights[row]:
+            source = table[row, offset:]
+            for k in range(len(out)):
+                out[k] += weight * source[k]
 
 
 @_twin

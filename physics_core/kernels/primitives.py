@@ -124,13 +124,9 @@ def quaternion_at(flat: Array, start: Index) -> Quaternion:
     return _run(flat, start, 4)
 
 
-def blend(weights: Array, table: Array, offset: int, item: Index) -> Real:
-    """Σ weight·row for seven weights, at items counted from `offset`. The first is not zero."""
-    mixed = weights[0] * table[0, offset:][item]
-    for row in range(1, len(weights)):
-        if weights[row]:
-            mixed += weights[row] * table[row, offset:][item]
-    return mixed
+def blend(weights: Array, table: Array, offset: int, out: Array) -> None:
+    """out = Σ weight·row, from a column on. BLAS would round a column by where it stands."""
+    np.einsum("i,ij->j", weights, table[: len(weights), offset : offset + len(out)], out=out)
 
 
 def add_at(table: Array, row: int, item: Index, value: Vector) -> None:

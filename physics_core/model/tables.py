@@ -242,6 +242,8 @@ class _Clock(NamedTuple):
     speed: int = 1
     slope_known: int = 1
     effort: int = 1  # like `steps`, against a smaller allowance
+    calm: int = 1  # steps that only their error bounded, since order 8 last failed to pay
+    patience: int = 1  # how many more of those come before order 8 is tried
     rate: int = 1  # fixed steps per second, or 0 on the precise stepper
     damped: int = 1  # 1 once the precise stepper takes its quick dampers implicitly
     origin: int = 1  # when the fixed steps began
@@ -255,11 +257,13 @@ class _Trial(NamedTuple):
 
     time: int = 1
     step: int = 1
+    start: int = 1
     end: int = 1
     negated_stop: int = 1  # negated so that `raise_at` finds the earliest
     active: int = 1
     accepted: int = 1
     error: int = 1
+    rough_error: int = 1  # what the pair of order 5 would have made
     gap: int = 1  # the widest in any joint
     gaping: int = 1
     overshoot: int = 1  # how many times too long the step is to end where a link breaks
@@ -368,7 +372,7 @@ class State(NamedTuple):
 
     vector: Array  # at each island's `CLOCK.end`
     slope: Array
-    dense: Array  # (5, size): the polynomial through the last step
+    dense: Array  # (DENSE_ROWS, size): the polynomial through the last step
     clock: Array
     broken_at: Array
     row_mode: Array  # 0 when engaged; −1 or 1 at its least or greatest force
@@ -376,7 +380,8 @@ class State(NamedTuple):
     blame: Array  # each body's share in its island's last error
 
 
-STAGE_ROWS = 8  # slopes that a precise step keeps
+STAGE_ROWS = 16  # slopes that a precise step keeps
+DENSE_ROWS = 8  # terms of its polynomial
 
 
 class Work(NamedTuple):

@@ -14,7 +14,7 @@ from ..model.packing import body_entries, make_work, pack
 from ..model.tables import BODY, CLOCK, LINK, MOTION, READING
 from ..scene.description import Link
 from ..scene.scene import Scene
-from ..steppers.precise.runge_kutta import DEFAULT_TOLERANCE
+from ..steppers.precise.error_control import DEFAULT_TOLERANCE
 from .start import start
 
 _HELD = 1e-14  # a link that moves this much less than it would move all bodies together is held

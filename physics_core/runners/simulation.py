@@ -9,7 +9,7 @@ from ..model.islands import partition
 from ..scene import checks
 from ..scene.description import Item, Link
 from ..scene.scene import Scene
-from ..steppers.precise.runge_kutta import DEFAULT_TOLERANCE
+from ..steppers.precise.error_control import DEFAULT_TOLERANCE
 from .failures import Failure, Inaccuracy
 from .snapshot import Snapshot, joined, subjects_of
 from .stepping import IslandRunner, Method, Progress

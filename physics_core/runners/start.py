@@ -13,6 +13,7 @@ from ..model.tables import (
     BODY,
     CLOCK,
     CLOCK_ROWS,
+    DENSE_ROWS,
     ISLAND,
     LIMIT,
     LINK,
@@ -27,7 +28,7 @@ from ..model.tables import (
 )
 from ..scene.description import Body
 from ..scene.track import Track
-from ..steppers.precise.runge_kutta import FIRST_STEP
+from ..steppers.precise.error_control import FIRST_STEP
 
 
 def _on_release(body: Body, numbers: Numbers) -> tuple[float, ...]:
@@ -75,7 +76,7 @@ def start(model: Model, layout: Layout, work: Work) -> State:
     state = State(
         vector=np.zeros(size),
         slope=np.zeros(size),
-        dense=np.zeros((5, size)),
+        dense=np.zeros((DENSE_ROWS, size)),
         clock=np.zeros((CLOCK_ROWS, islands)),
         broken_at=np.full(len(layout.links), np.inf),
         row_mode=np.where(model.row[ROW.role] == LIMIT, -1.0, 0.0),

@@ -9,7 +9,7 @@ from ...model.packing import body_entries, make_work, pack
 from ...model.tables import BODY, LINK, LINK_INDEX, MOTION, READING
 from ...scene.description import Link
 from ...scene.scene import Scene
-from ...steppers.precise.runge_kutta import DEFAULT_TOLERANCE
+from ...steppers.precise.error_control import DEFAULT_TOLERANCE
 from ..start import start
 from .settle import without_dampers
 

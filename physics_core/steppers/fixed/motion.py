@@ -277,7 +277,8 @@ def commit(
             start = where(rigs.is_rate[k] > 0.0, work.vector[k] - 0.5 * gain, start)
             change = where(rigs.is_rate[k] > 0.0, gain, change)
         dense[0, k], dense[1, k] = start, change
-        dense[2, k] = dense[3, k] = dense[4, k] = 0.0
+        for row in range(2, len(dense)):
+            dense[row, k] = 0.0
         state.vector[k] = work.vector[k]
     keep_rows(model, work, held, first, stop, pace.kick)
     keep_links(work, rigs, held, first, stop)

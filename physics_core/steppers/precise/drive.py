@@ -45,7 +45,8 @@ def observe(model: Model, state: State, work: Work, first: int, stop: int, time:
     for k in span(model.bounds[BOUNDS.state, first], model.bounds[BOUNDS.state, stop]):
         gone = number(trial, TRIAL.step, model.state_island[k])
         left = 1.0 - gone
-        bend = dense[2, k] + gone * (dense[3, k] + left * dense[4, k])
+        bend = dense[5, k] + left * (dense[6, k] + gone * dense[7, k])
+        bend = dense[2, k] + gone * (dense[3, k] + left * (dense[4, k] + gone * bend))
         work.vector[k] = dense[0, k] + gone * (dense[1, k] + left * bend)
     recall_dampers(model, state, work, first, stop)
     open_interval(model, state, work, first, stop)
