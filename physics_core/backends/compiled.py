@@ -31,11 +31,13 @@ POOL_SIGNATURE = numba.void(
 )
 
 
+def _overload(plain: Callable, loop: Callable, options: dict[str, Any]) -> None:
+    overload(plain, jit_options={**_INNER, **options}, strict=False)(lambda *_: loop)
+
+
 def _twin(function: Callable, module: Any = primitives, **more: Any) -> Callable:
     """Use this function in compiled code for the one of the same name in a module."""
-    plain = getattr(module, function.__name__)
-    options: Any = {**_INNER, "forceinline": True, **more}
-    overload(plain, jit_options=options, strict=False)(lambda *_: function)
+    _overload(getattr(module, function.__name__), function, {"forceinline": True, **more})
     return function
 
 
@@ -258,6 +260,8 @@ def entry_points() -> tuple[Callable, Callable, Callable]:
     ):
         _twin(getattr(block_loops, name), blocks)
     _twin(attract_in_pool, attraction)
+    for plain, loop in primitives.TWINS.items():
+        _overload(plain, loop, primitives.KERNELS.get(loop, {}))
     for function, options in primitives.KERNELS.items():
         register_jitable(**_INNER, **options)(function)
     with cached() as is_kept:

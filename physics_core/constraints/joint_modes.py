@@ -71,12 +71,18 @@ def switch_modes(
 
 
 @kernel
-def watch_modes(model: Model, work: Work, first: int, stop: int, fraction: float) -> None:
-    """Estimate how far the step overshoots the moment when a margin is just used up."""
+def watch_modes(
+    model: Model, work: Work, first: int, stop: int, fraction: float, caution: float
+) -> None:
+    """Estimate how far the step overshoots the moment when a margin is just used up.
+
+    A step that leaves a row less than the share `caution` of its margin is refused too.
+    """
     for r in each(model.bounds[BOUNDS.row, first], model.bounds[BOUNDS.row, stop]):
         before, margin = number(work.solve, SOLVE.start_margin, r), _margin(model, work, r)
         overshoot = (before - margin) / (fraction * (larger(before, 0.0) + 0.5))
-        overshoot = where(margin < smaller(before, 0.0) - 1.0, overshoot, 0.0)
+        near = where((before > 0.0) & (margin < caution * before - 1.0), 1.0, 0.0)
+        overshoot = where(margin < smaller(before, 0.0) - 1.0, overshoot, near)
         raise_at(work.trial, TRIAL.overshoot, model.row_index[ROW_INDEX.island, r], overshoot)
 
 

@@ -22,6 +22,9 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 KERNELS: dict[Callable[..., Any], dict[str, Any]] = {}
 """Every function that the compiled backend may call, with its compiler options."""
 
+TWINS: dict[Callable[..., Any], Callable[..., Any]] = {}
+"""For a function that works on whole arrays, the loop that compiled code calls in its place."""
+
 _BLOCK = 48  # rows of a band matrix that LAPACK takes at once
 _FEW = 8  # up to here a Python loop beats the overhead of NumPy's calls
 
@@ -42,6 +45,16 @@ def summing_kernel(function: Function) -> Function:
     """Mark a kernel whose sums the compiler may reorder, so that it can use vector registers."""
     KERNELS[function] = {"fastmath": {"reassoc"}}
     return function
+
+
+def compiled_as(loop: Callable[..., Any]) -> Callable[[Function], Function]:
+    """Mark the array form of a function. Its loop form takes the same arguments."""
+
+    def mark(function: Function) -> Function:
+        TWINS[function] = loop
+        return function
+
+    return mark
 
 
 def each(first: int, stop: int) -> Iterable[Index]:

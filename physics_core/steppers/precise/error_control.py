@@ -87,15 +87,21 @@ def takes_eighth(model: Model, clock: Array, g: Index) -> Real:
 
 
 @kernel
-def watch_breaks(model: Model, work: Work, first: int, stop: int, fraction: float) -> None:
-    """Estimate, by a straight line, how far the step overshoots the moment when a link breaks."""
+def watch_breaks(
+    model: Model, work: Work, first: int, stop: int, fraction: float, caution: float
+) -> None:
+    """Estimate, by a straight line, how far the step overshoots the moment when a link breaks.
+
+    A step that leaves a link less than the share `caution` of its margin is refused too.
+    """
     for i in each(model.bounds[BOUNDS.link, first], model.bounds[BOUNDS.link, stop]):
         before = number(work.reading, READING.start_strain, i)
         load = strain(model.link, work.reading, i)
         overshoot = (load - before) / (fraction * (1.0 - before) + TINY)
         island = model.link_index[LINK_INDEX.island, i]
         broken = load > 1.0 + BREAKING_BAND
-        raise_at(work.trial, TRIAL.overshoot, island, where(broken, overshoot, 0.0))
+        near = where(1.0 - load < caution * (1.0 - before) - BREAKING_BAND, 1.0, 0.0)
+        raise_at(work.trial, TRIAL.overshoot, island, where(broken, overshoot, near))
 
 
 @law

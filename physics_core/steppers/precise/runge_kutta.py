@@ -44,6 +44,7 @@ from .companion import begin_dampers, keep_dampers, predict_dampers
 from .error_control import judge, measure_error, measure_motion, takes_eighth, watch_breaks
 from .pairs import BULGES, EIGHTH, ERROR, FIFTH, LAST, NODES, WEIGHTS
 
+_CAUTION = (0.0, 0.25)  # the stages of order 8 lie far enough apart to miss a grazing touch
 _CUBIC = 4  # terms of the polynomial that follow from the two ends of the step
 
 
@@ -192,9 +193,9 @@ def try_step(model: Model, state: State, work: Work, first: int, stop: int, unti
         evaluate(model, work, first, stop, work.vector, work.stages[stage])
         if 1 + 2 * pair < stage <= last:  # the first guesses are too rough to go by
             if model.uses.breaking:
-                watch_breaks(model, work, first, stop, node)
+                watch_breaks(model, work, first, stop, node, _CAUTION[pair])
             if model.uses.modes:
-                watch_modes(model, work, first, stop, node)
+                watch_modes(model, work, first, stop, node, _CAUTION[pair])
         if stage == last:
             for k in range(pair + 1):
                 estimate = work.stages[stages + k]
