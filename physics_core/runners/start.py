@@ -36,7 +36,7 @@ def _on_release(body: Body, numbers: Numbers) -> tuple[float, ...]:
     position, turn = body.position, body.orientation
     velocity, spin = body.velocity, body.angular_velocity
     if body.release_time is None:
-        return position + turn + velocity + spin
+        return (*numbers.at_start(position), *numbers.at_start(turn), *velocity, *spin)
     time = 0.0 if body.release_time == np.inf else body.release_time
     if isinstance(position, Track):
         pieces = numbers.pieces(position)
