@@ -7,83 +7,101 @@ The list is sorted, and holds all pairs that matter, so the motion does not depe
 import numpy as np
 
 from ..kernels.primitives import Array
-from ..laws.vectors import conjugate, rotate
-from ..model.contact_packing import tree_of
 from ..model.contact_tables import NEAR, PLANE, ROUND, SHAPE, SHAPE_INDEX, WALLS, Shapes
 from ..model.packing import Layout
 from ..model.tables import BODY, Model
 from ..scene.description import group_mask
-from .tree import Tree
+from .arrays import Placed, dot, inwards, norm
+from .tree import Tree, with_triangles
 
 _SKIN = 0.25  # of a body's bounding radius
 _STEPS_AHEAD = 12.0
 _RESOLVED = 0.25  # the greatest (h·ω)² of a soft contact that is applied as a plain force
+_FEW_PAIRS = 3000  # are quicker to try than to sort into a tree
+
+
+class Candidates:
+    """The pairs that are allowed to collide. A is a body's shape, and the smaller if both are."""
+
+    def __init__(self, layout: Layout, shapes: Shapes) -> None:
+        island, self._geometry = layout.islands[shapes.island], shapes.geometry
+        kind, node, self._owner = shapes.index[: SHAPE_INDEX.owner + 1]
+        number = {owner: s for s, owner in enumerate(island.colliders)}
+        self._masks = np.array([group_mask(owner) for owner in number], np.int64)[self._owner]
+        apart = [(number[a], number[b]) for a, b in island.apart if a in number and b in number]
+        self._apart = np.array([a * len(kind) + b for a, b in apart], dtype=np.int64)
+        is_body = node < len(layout.bodies)
+        self._bodies, self._endless = np.flatnonzero(is_body), ~is_body & (kind >= PLANE)
+        self._rank = np.argsort(np.lexsort((shapes.shape[SHAPE.bound], kind > PLANE, ~is_body)))
+        self._has_meshes, self._all_pairs = bool((kind > PLANE).any()), None
+        if len(self._bodies) * len(kind) <= _FEW_PAIRS:
+            self._all_pairs = self._allowed(*self._with_bodies(np.arange(len(kind))))
+
+    def _with_bodies(self, others: Array) -> tuple[Array, Array]:
+        return np.repeat(self._bodies, len(others)), np.tile(others, len(self._bodies))
+
+    def _allowed(self, a: Array, b: Array) -> tuple[Array, Array]:
+        once = np.flatnonzero(self._rank[a] < self._rank[b])
+        a, b = a[once], b[once]
+        one, other = self._owner[a], self._owner[b]
+        allowed = (one != other) & (self._masks[a] & self._masks[b] != 0)
+        if len(self._apart):
+            allowed &= ~np.isin(one * len(self._owner) + other, self._apart)
+        return a[allowed], b[allowed]
+
+    def _by_tree(self, centre: Array, reach: Array) -> tuple[Array, Array]:
+        low, high, bounded = centre - reach, centre + reach, np.flatnonzero(~self._endless)
+        tree = Tree(low[:, bounded], high[:, bounded])
+        a, b = tree.overlaps(low[:, self._bodies], high[:, self._bodies])
+        more = self._with_bodies(np.flatnonzero(self._endless))
+        return self._allowed(np.append(self._bodies[a], more[0]), np.append(bounded[b], more[1]))
+
+    def within(
+        self, shapes: Placed, skin: Array, asked: Array | None = None
+    ) -> tuple[Array, Array, Array]:
+        """A, B and B's triangle or −1, wherever the ball around A comes within both skins of B."""
+        centre, reach = shapes.centre, shapes.bound + skin
+        a, b = self._all_pairs or self._by_tree(centre, reach)
+        offset = centre.take(a, 1) - centre.take(b, 1)
+        near = dot(offset, offset) <= (reach[a] + reach[b]) ** 2
+        kept = (near if asked is None else near & (asked[a] | asked[b])).nonzero()[0]
+        a, b = a[kept], b[kept]
+        own, reach = inwards(shapes.axes.take(b, 2), offset.take(kept, 1)), reach[a] + skin[b]
+        outside = norm(np.maximum(np.abs(own) - shapes.half.take(b, 1), 0.0)) - shapes.radius[b]
+        kept = (np.where(shapes.kind[b] == PLANE, own[2], outside) <= reach).nonzero()[0]
+        a, b = a[kept], b[kept]
+        if not self._has_meshes:
+            return a, b, np.full(len(a), -1)
+        root = np.where(shapes.kind[b] > PLANE, shapes.index[SHAPE_INDEX.root, b], -1)
+        pair, part = with_triangles(self._geometry, root, own[:, kept], reach[None, kept])
+        return a[pair], b[pair], part
 
 
 class PairFinder:
     def __init__(self, model: Model, layout: Layout, shapes: Shapes, step: float) -> None:
-        island, (kind, node) = layout.islands[shapes.island], shapes.index[:2]
-        number = {owner: s for s, owner in enumerate(island.colliders)}
-        self._count, self._step = len(number), step
-        self._masks = np.array([group_mask(owner) for owner in number], dtype=np.int64)
-        apart = [(number[a], number[b]) for a, b in island.apart if a in number and b in number]
-        self._apart = np.array(
-            [a * self._count + b for pair in apart for a, b in (pair, pair[::-1])]
-        )
-        is_body = node < len(layout.bodies)
-        self._bodies, self._solids = np.flatnonzero(is_body), np.flatnonzero(kind < PLANE)
-        self._planes = np.flatnonzero(kind == PLANE)
-        self._trees = {s: tree_of(shapes, s) for s in np.flatnonzero(kind > PLANE).tolist()}
-        self._rank = np.argsort(np.lexsort((shapes.shape[SHAPE.bound], ~is_body)))
-        self._lightness = np.zeros(self._count)
+        node, self._step = shapes.index[SHAPE_INDEX.node], step
+        self._candidates, is_body = Candidates(layout, shapes), node < len(layout.bodies)
+        self._lightness = np.zeros(len(node))
         self._lightness[is_body] = 1.0 / model.body[BODY.mass, node[is_body]]
-
-    def _among_solids(self, centre: Array, reach: Array) -> tuple[Array, Array]:
-        low, high = centre - reach, centre + reach
-        tree = Tree(low[:, self._solids], high[:, self._solids])
-        a, b = tree.overlaps(low[:, self._bodies], high[:, self._bodies])
-        a, b = self._bodies[a], self._solids[b]
-        once = np.flatnonzero(self._rank[a] < self._rank[b])
-        a, b = a[once], b[once]
-        squares = ((centre.take(a, axis=1) - centre.take(b, axis=1)) ** 2).sum(axis=0)
-        near = np.flatnonzero(squares <= (reach[a] + reach[b]) ** 2)
-        return a[near], b[near]
-
-    def _candidates(self, shapes: Shapes) -> Array:
-        shape, bodies = shapes.shape, self._bodies
-        centre, skin = shape[SHAPE.centre : SHAPE.centre + 3], shape[SHAPE.skin]
-        reach = shape[SHAPE.bound] + skin + shape[SHAPE.sensing].max() * shape[SHAPE.girth]
-        a, b = self._among_solids(centre, reach)
-        found = [(a, b, 0 * a)]
-        found += [(bodies, 0 * bodies + s, 0 * bodies) for s in self._planes.tolist()]
-        for s, tree in self._trees.items():
-            inwards = conjugate(tuple(shape[SHAPE.turn : SHAPE.turn + 4, s]))
-            inside = np.array(rotate(inwards, tuple(centre[:, bodies] - centre[:, s, None])))
-            a, part = tree.overlaps(*(inside + way * (reach[bodies] + skin[s]) for way in (-1, 1)))
-            found.append((bodies[a], 0 * a + s, part + shapes.index[SHAPE_INDEX.first_face, s]))
-        return np.hstack(found)
 
     def listed(self, shapes: Shapes) -> Shapes:
         """The same shapes with a new list of pairs."""
-        shape, kind = shapes.shape, shapes.index[SHAPE_INDEX.kind]
-        travel = np.linalg.norm(shape[SHAPE.travel : SHAPE.travel + 3], axis=0)
-        needed, size = travel + shape[SHAPE.margin], shape[SHAPE.bound] * (self._lightness > 0)
-        ahead = _STEPS_AHEAD * needed
+        placed, shape = Placed(shapes.shape, shapes.index), shapes.shape
+        placed.find_axes()
+        needed, kind = norm(placed.travel) + shape[SHAPE.margin], placed.kind
+        ahead, size = _STEPS_AHEAD * needed, placed.bound * (self._lightness > 0)
         shape[SHAPE.skin] = (
             2 * needed + _SKIN * size + np.where(size, np.minimum(ahead, size), ahead)
         )
-        shape[SHAPE.listed_centre : SHAPE.skin] = shape[SHAPE.centre : SHAPE.travel]
+        shape[SHAPE.listed_centre : SHAPE.skin] = shape[SHAPE.centre : SHAPE.axes]
 
-        a, b, part = self._candidates(shapes)
-        allowed = (self._masks[a] & self._masks[b]) != 0
-        if len(self._apart):
-            allowed &= ~np.isin(a * self._count + b, self._apart)
+        sensed = shape[SHAPE.sensing].max() * shape[SHAPE.girth]
+        a, b, part = self._candidates.within(placed, shape[SHAPE.skin] + sensed)
         stiffness = np.minimum(shape[SHAPE.stiffness][a], shape[SHAPE.stiffness][b])
         springy = self._step**2 * stiffness * (self._lightness[a] + self._lightness[b]) <= _RESOLVED
-        soft_ball = springy & (kind[a] == ROUND)
-        on_wall = soft_ball & (kind[b] == WALLS)  # which needs one triangle of each wall
-        allowed &= ~on_wall | ((part - shapes.index[SHAPE_INDEX.first_face][b]) % 2 == 0)
-        order = np.argsort((a * self._count + b) * (part.max(initial=0) + 1) + part)
+        on_wall = springy & (kind[a] == ROUND) & (kind[b] == WALLS)  # needs one triangle of each
+        allowed = ~on_wall | ((part - shapes.index[SHAPE_INDEX.first_triangle][b]) % 2 == 0)
+        order = np.argsort((a * len(kind) + b) * (part.max(initial=0) + 2) + part)
         table = np.array([a, b, part, springy], dtype=np.int64).take(order[allowed[order]], 1)
         balls = (table[NEAR.springy] > 0) & (kind[table[NEAR.a]] + kind[table[NEAR.b]] == 2 * ROUND)
         near, near_balls = (table.compress(chosen, axis=1) for chosen in (~balls, balls))

@@ -53,6 +53,12 @@ def _extent(shape: Array, s: Index, turn: Quaternion) -> Vector:
 
 
 @law
+def can_meet(shape: Array, a: Index, b: Index) -> Real:
+    """Whether both are present, and one at least moves."""
+    return number(shape, SHAPE.presence, a) * number(shape, SHAPE.presence, b) >= 2.0
+
+
+@law
 def are_apart(shapes: Shapes, a: int, b: int, margin: float) -> bool:
     """Whether the balls or the boxes around two shapes are farther apart than a margin."""
     shape = shapes.shape
@@ -92,7 +98,8 @@ def place_shapes(
         swing = 2.0 * norm(vector_part(turned)) * number(shape, SHAPE.corner, s)
         strayed = norm(subtract(centre, vector(shape, SHAPE.listed_centre, s)))
         reach = strayed + where(kind > PLANE, swing, 0.0) + norm(travel) + margin
-        serves = serves and not any_of(reach > number(shape, SHAPE.skin, s))
+        is_present = number(shape, SHAPE.presence, s) > 0.0
+        serves = serves and not any_of(is_present & (reach > number(shape, SHAPE.skin, s)))
     return serves
 
 

@@ -28,6 +28,7 @@ from ..laws.vectors import (
 from ..model.contact_tables import NEAR, SHAPE, SHAPE_INDEX, STEERING, TRIANGLE, Geometry, Shapes
 from ..model.tables import LOAD, MOTION, WRENCH, Work
 from .convex import Convex, inwards, outwards
+from .motion import can_meet
 
 
 @law
@@ -64,7 +65,7 @@ def press_balls(shapes: Shapes, work: Work) -> None:
         a, b = shapes.near_balls[NEAR.a, p], shapes.near_balls[NEAR.b, p]
         centre = vector(shape, SHAPE.centre, a)
         offset = subtract(vector(shape, SHAPE.centre, b), centre)
-        distance, stiffness = norm(offset), pair_stiffness(shape, a, b)
+        distance, stiffness = norm(offset), pair_stiffness(shape, a, b) * can_meet(shape, a, b)
         normal = choose(distance > 0.0, scale(offset, 1.0 / (distance + TINY)), (1.0, 0.0, 0.0))
         gap = distance - number(shape, SHAPE.radius, a) - number(shape, SHAPE.radius, b)
         force = scale(normal, contacts.soft_push(gap, stiffness))

@@ -4,7 +4,7 @@ import numpy as np
 
 from ..contact.boxes import UNSURE, touch_boxes
 from ..contact.convex import convex_of
-from ..contact.motion import are_apart
+from ..contact.motion import are_apart, can_meet
 from ..contact.narrow_phase import Approach, touch, touch_triangle
 from ..contact.soft import pair_stiffness, press, sense, way_to_wall
 from ..kernels.primitives import Vector, kernel, law, number, vector
@@ -116,6 +116,8 @@ def collide(shapes: Shapes, work: Work, items: Items, pace: Pace, room: int) -> 
         if count + _MOST_POINTS > room:
             return -1
         a, b = near[NEAR.a, p], near[NEAR.b, p]
+        if not can_meet(shape, a, b):
+            continue
         travel = subtract(vector(shape, SHAPE.travel, b), vector(shape, SHAPE.travel, a))
         margin = norm(travel) + number(shape, SHAPE.margin, a) + number(shape, SHAPE.margin, b)
         kind = index[SHAPE_INDEX.kind, b]

@@ -5,7 +5,8 @@ from typing import NamedTuple
 from ..kernels.primitives import Array
 from .tables import lay_out
 
-ROUND, CAPSULE, CYLINDER, BOX, HULL, PLANE, TRIANGLES, WALLS = range(8)  # `SHAPE_INDEX.kind`
+# `SHAPE_INDEX.kind`. The mesh of an anchor is `TRIANGLES`, and that of a body `CONCAVE`.
+ROUND, CAPSULE, CYLINDER, BOX, HULL, PLANE, TRIANGLES, WALLS, CONCAVE = range(9)
 
 
 class _Shape(NamedTuple):
@@ -19,11 +20,15 @@ class _Shape(NamedTuple):
     girth: int = 1  # the radius that sensing enlarges
     sensing: int = 1  # the factor less 1, or 0
     friction: int = 1
+    static_friction: int = 1
+    rolling_friction: int = 1
     restitution: int = 1
     stiffness: int = 1  # infinite for a hard one
 
+    presence: int = 1  # 2 if it moves, 1 if it lies still, 0 if it is absent
     centre: int = 3
     turn: int = 4
+    axes: int = 9  # its own X, Y and Z, for the array forms alone
     travel: int = 3  # of its centre in one step, if nothing acts
     allowance: int = 1  # for changes of speed within the step
     margin: int = 1  # the allowance, and what turning adds
@@ -36,10 +41,14 @@ class _Shape(NamedTuple):
 class _ShapeIndex(NamedTuple):
     kind: int = 1
     node: int = 1
+    owner: int = 1  # counts the colliders; the parts of a compound share one
     first_point: int = 1
     stop_point: int = 1
     first_face: int = 1
     stop_face: int = 1
+    first_triangle: int = 1
+    stop_triangle: int = 1
+    root: int = 1  # the branch that holds all its triangles
 
 
 class _Triangle(NamedTuple):
@@ -47,6 +56,16 @@ class _Triangle(NamedTuple):
     beyond: int = 3  # the far corner of the neighbour on the edge opposite each corner, or −1
     is_flat: int = 1  # 1 if it has three neighbours, and all lie in its plane
     before: int = 1  # of a wall: the corner at which the wall before it starts
+
+
+class _Box(NamedTuple):
+    centre: int = 3
+    half: int = 3  # far below zero where a branch is empty
+
+
+class _Branch(NamedTuple):
+    child: int = 1  # the first of `FAN` in a row, or −1 for a single triangle
+    triangle: int = 1  # the first that it holds
 
 
 class _Pair(NamedTuple):
@@ -77,10 +96,13 @@ class _Patch(NamedTuple):
 SHAPE, SHAPE_ROWS = lay_out(_Shape())
 SHAPE_INDEX, SHAPE_INDEX_ROWS = lay_out(_ShapeIndex())
 TRIANGLE, TRIANGLE_ROWS = lay_out(_Triangle())
+BRANCH_BOX, BRANCH_BOX_WIDTH = lay_out(_Box())
+BRANCH, BRANCH_WIDTH = lay_out(_Branch())
 NEAR, NEAR_ROWS = lay_out(_Pair())
 STEERING, STEERING_ROWS = lay_out(_Steering())
 PATCH, PATCH_ROWS = lay_out(_Patch())
 
+FAN = 8  # children of a branch
 MOST_FACE_CORNERS = 16
 PATCH_COLUMNS = 4 * MOST_FACE_CORNERS
 
@@ -95,6 +117,8 @@ class Geometry(NamedTuple):
     triangle: Array
     fan_start: Array  # into `fan`, for each point
     fan: Array  # the points that an edge of a mesh joins it to
+    box: Array  # a row for each branch of the meshes' bounding volume hierarchies
+    branch: Array
 
 
 class Shapes(NamedTuple):

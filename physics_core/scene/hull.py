@@ -1,7 +1,7 @@
 """The convex hull of a cloud of points."""
 
+from dataclasses import dataclass
 from functools import lru_cache
-from typing import NamedTuple
 
 import numpy as np
 
@@ -12,10 +12,12 @@ _FLAT = 1e-5  # of the size: points this near a face lie in it
 _THINNEST = 1e-3  # of the size: a flat cloud is given this thickness
 
 
-class Polyhedron(NamedTuple):
+@dataclass(eq=False, frozen=True)
+class Polyhedron:
     points: Array
     normals: Array
     faces: list[Array]  # indices of each face's corners, in order around it
+    width: float  # the least across one of its largest faces
 
 
 def _thickened(points: Array) -> Array:
@@ -108,15 +110,15 @@ def convex_hull(cloud: bytes) -> Polyhedron:
             covered |= within[triangles].all(axis=1)
             normals.append(plane[:3])
             faces.append(_outline(unit, np.flatnonzero(within), plane[:3]))
-    return Polyhedron(points, np.array(normals), faces)
+    width = np.ptp(points @ np.transpose(normals[:64]), axis=0).min()
+    return Polyhedron(points, np.array(normals), faces, float(width))
 
 
-def spread_of(solid: Polyhedron) -> Array:
-    """The mean of r·rᵀ over its volume, about its centre of mass."""
-    fans = [(f[0], f[i], f[i + 1]) for f in solid.faces for i in range(1, len(f) - 1)]
-    a, b, c = (solid.points - solid.points.mean(axis=0))[np.array(fans).T]
-    shares = np.abs((np.cross(a, b) * c).sum(axis=1))
-    return spread_of_tetrahedra(a, b, c, shares / shares.sum())[1]
+def triangles_of(solid: Polyhedron) -> Array:
+    """Its faces as rows of three indices, counter-clockwise from outside."""
+    fans = np.array([(f[0], f[i], f[i + 1]) for f in solid.faces for i in range(1, len(f) - 1)])
+    a, b, c = solid.points[fans.T]
+    return fans[np.cross(b - a, c - a).any(axis=1)]
 
 
 def spread_of_tetrahedra(a: Array, b: Array, c: Array, shares: Array) -> tuple[Array, Array]:

@@ -1,15 +1,23 @@
 """Collision shapes. `offset` and `orientation` are from the owner's centre of mass and axes."""
 
+import copy
 import math
+from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
 import numpy as np
 
+from ..errors import SceneError
 from ..kernels.primitives import Array
-from ..laws.vectors import rotate
+from ..laws.vectors import add, multiply, rotate
 from . import checks
-from .hull import Polyhedron, convex_hull, spread_of
+from .hull import Polyhedron, convex_hull, triangles_of
+from .volumes import Bulk, combined, enclosed, sheet
+
+MOST_BODY_TRIANGLES = 20_000
+MOST_PARTS = 1000
+_ORIGIN = np.zeros(3)
 
 
 @dataclass(eq=False)
@@ -28,20 +36,23 @@ class Shape:
 
 @dataclass(eq=False)
 class Solid(Shape):
-    """A convex shape, which a body can have as well as an anchor."""
+    """A shape that a body can have as well as an anchor."""
 
-    def _spread(self) -> Array:
-        """The mean of r·rᵀ over its volume, about its own centre and in its own axes."""
+    def _bulk(self) -> Bulk:
+        """In its own axes."""
         raise NotImplementedError
 
-    def _inertia(self, mass: float) -> Array:
-        axes = np.array(rotate(self.orientation, tuple(np.eye(3))))
-        spread = axes @ self._spread() @ axes.T
-        return mass * (np.trace(spread) * np.eye(3) - spread)
+
+def bulk_of(solid: Solid) -> Bulk:
+    """In the axes of its owner."""
+    axes = np.array(rotate(solid.orientation, tuple(np.eye(3))))
+    return solid._bulk().carried(axes, np.array(solid.offset))
 
 
 def inertia_of_solid(solid: Solid, mass: float) -> Array:
-    return solid._inertia(mass)
+    """About its own centre of volume."""
+    spread = bulk_of(solid).spread
+    return mass * (np.trace(spread) * np.eye(3) - spread)
 
 
 @dataclass(eq=False)
@@ -52,8 +63,8 @@ class Sphere(Solid):
         super().check(name)
         self.radius = checks.positive(name, "radius", self.radius)
 
-    def _spread(self) -> Array:
-        return np.eye(3) * self.radius**2 / 5
+    def _bulk(self) -> Bulk:
+        return Bulk(4 / 3 * math.pi * self.radius**3, _ORIGIN, np.eye(3) * self.radius**2 / 5)
 
 
 @dataclass(eq=False)
@@ -68,8 +79,8 @@ class Box(Solid):
         if min(self.size) < 1 / checks.LARGEST:
             checks.refuse(name, "size", "three edges above zero", self.size)
 
-    def _spread(self) -> Array:
-        return np.diag(np.square(self.size) / 12)
+    def _bulk(self) -> Bulk:
+        return Bulk(math.prod(self.size), _ORIGIN, np.diag(np.square(self.size) / 12))
 
 
 @dataclass(eq=False)
@@ -84,8 +95,9 @@ class Cylinder(Solid):
         self.radius = checks.positive(name, "radius", self.radius)
         self.height = checks.positive(name, "height", self.height)
 
-    def _spread(self) -> Array:
-        return np.diag([self.radius**2 / 4, self.radius**2 / 4, self.height**2 / 12])
+    def _bulk(self) -> Bulk:
+        r, h = self.radius, self.height
+        return Bulk(math.pi * r**2 * h, _ORIGIN, np.diag([r**2 / 4, r**2 / 4, h**2 / 12]))
 
 
 @dataclass(eq=False)
@@ -100,12 +112,12 @@ class Capsule(Solid):
         self.radius = checks.positive(name, "radius", self.radius)
         self.height = checks.scalar(name, "height", self.height, 0.0)
 
-    def _spread(self) -> Array:
+    def _bulk(self) -> Bulk:
         r, h = self.radius, self.height
         ends = 4 * r / (4 * r + 3 * h)  # their share of the volume
         across = ends * r**2 / 5 + (1 - ends) * r**2 / 4
         along = ends * (r**2 / 5 + 3 * r * h / 8 + h**2 / 4) + (1 - ends) * h**2 / 12
-        return np.diag([across, across, along])
+        return Bulk(math.pi * r**2 * (h + 4 * r / 3), _ORIGIN, np.diag([across, across, along]))
 
 
 def _points(name: str, field: str, value: Any, width: int, least: int) -> Array:
@@ -126,8 +138,13 @@ class Hull(Solid):
         super().check(name)
         self.points = _points(name, "points", self.points, 3, 2)
 
-    def _spread(self) -> Array:
-        return spread_of(polyhedron_of(self))
+    def _bulk(self) -> Bulk:
+        solid = polyhedron_of(self)
+        return bulk_of_triangles(solid.points, triangles_of(solid))
+
+
+def bulk_of_triangles(points: Array, triangles: Array) -> Bulk:
+    return enclosed(points, triangles) or sheet(points, triangles)
 
 
 def polyhedron_of(hull: Hull) -> Polyhedron:
@@ -140,7 +157,7 @@ class Plane(Shape):
 
 
 @dataclass(eq=False)
-class Mesh(Shape):
+class Mesh(Solid):
     """Triangles, which are solid from both sides. Each is three indices into `points`."""
 
     points: Any
@@ -155,6 +172,58 @@ class Mesh(Shape):
         if rows.shape[1:] != (3,) or not in_range or (rows % 1).any():
             checks.refuse(name, "triangles", wanted, self.triangles)
         self.triangles = rows.astype(np.int64)
+        for some in (self.triangles[:8], self.triangles):
+            a, b, c = self.points[some.T]
+            if np.cross(b - a, c - a).any():
+                return
+        checks.refuse(name, "triangles", "such that one at least has an area", self.triangles)
+
+    def _bulk(self) -> Bulk:
+        return bulk_of_triangles(self.points, self.triangles)
+
+
+@dataclass(eq=False)
+class Compound(Solid):
+    """Several shapes that move as one. Their offsets and orientations are from its own."""
+
+    shapes: Sequence[Solid]
+
+    def check(self, name: str) -> None:
+        super().check(name)
+        given = self.shapes if isinstance(self.shapes, list | tuple) else ()
+        if not given or not all(isinstance(s, Solid) and s is not self for s in given):
+            wanted = "a list of one or more shapes, with no Plane or Walls"
+            checks.refuse(name, "shapes", wanted, self.shapes)
+        for shape in given:
+            shape.check(name)
+        if (count := len(plain_shapes(self))) > MOST_PARTS:
+            raise SceneError(
+                f"{name}: its shape has {count:,} parts, and the limit is {MOST_PARTS:,}. "
+                "Use fewer, or a mesh."
+            )
+
+    def _bulk(self) -> Bulk:
+        return combined([bulk_of(shape) for shape in self.shapes])
+
+
+def plain_shapes(shape: Shape) -> list[Shape]:
+    """The plain shapes in it, placed in the axes of its owner."""
+    if not isinstance(shape, Compound):
+        return [shape]
+    parts = [copy.copy(part) for member in shape.shapes for part in plain_shapes(member)]
+    for part in parts:
+        part.offset = add(shape.offset, rotate(shape.orientation, part.offset))
+        part.orientation = multiply(shape.orientation, part.orientation)
+    return parts
+
+
+def check_on_body(name: str, shape: Shape) -> None:
+    count = sum(len(part.triangles) for part in plain_shapes(shape) if isinstance(part, Mesh))
+    if count > MOST_BODY_TRIANGLES:
+        raise SceneError(
+            f"{name}: its mesh has {count:,} triangles, and a body collides with at most "
+            f"{MOST_BODY_TRIANGLES:,}. Decimate it, or use a convex hull."
+        )
 
 
 @dataclass(eq=False)
