@@ -2,11 +2,9 @@
 
 import csv
 import math
-import os
 import re
 import time
 from collections.abc import Iterator
-from pathlib import Path
 from typing import TextIO
 
 import numpy as np
@@ -16,6 +14,7 @@ from ..bridge.timeline import remapping
 from ..problems import Refusal
 from ..runtime.history import Recorder, Sample, plan_ahead
 from ..runtime.session import session_of
+from .files import whole_file
 
 MOST_NUMBERS = 200_000_000
 _SLICE = 0.05  # seconds between reports of progress
@@ -28,6 +27,7 @@ _OF_BODY = (
 )
 _ENERGIES = ("Kinetic energy (J)", "Potential energy (J)", "Total energy (J)")
 _FORMULA_AFTER_BREAK = re.compile(r'(?<=[;\t\r\n])(?=[ "]*[=+\-@])')
+_FORMULA_AFTER_COMMA = re.compile(r'(?<=,)(?=[ "]*[=+\-@])')
 
 
 def _headings(obj: Object, quantities: tuple) -> list[str]:
@@ -44,10 +44,11 @@ def _numbers(sample: Sample) -> list[float]:
 
 
 class Export:
-    """The file appears only when it is whole, so that stopping leaves an older one as it was."""
-
-    def __init__(self, scene: Scene, path: Path, step: float, selected: bool) -> None:
-        self._scene, self._session, self._path = scene, session_of(scene), path
+    def __init__(
+        self, scene: Scene, filepath: str, step: float, selected: bool, semicolons: bool
+    ) -> None:
+        self._scene, self._session, self._filepath = scene, session_of(scene), filepath
+        self._separator, self._decimal_mark = (";", ",") if semicolons else (",", ".")
         self._session.mark_for_check()
         self._session.refresh(scene)
         self._session.refusal = None
@@ -72,6 +73,8 @@ class Export:
             if obj.session_uid in self._chosen:
                 self._header += _headings(obj, _OF_BODY)
         self._header += _ENERGIES
+        if semicolons:  # a spreadsheet that expects commas would split a name at them
+            self._header = [_FORMULA_AFTER_COMMA.sub("'", cell) for cell in self._header]
         if count * len(self._header) > MOST_NUMBERS:
             raise Refusal(
                 f"{count:,} rows × {len(self._header):,} columns is past the limit of "
@@ -81,21 +84,9 @@ class Export:
 
     def work(self) -> Iterator[float]:
         """Write the file, giving the share done now and then."""
-        draft = self._path.with_name(f".springworks-{os.getpid()}.csv")
-        try:
-            # Excel needs the byte order mark to read names and units as UTF-8.
-            with draft.open("w", encoding="utf-8-sig", newline="") as file:
-                try:
-                    yield from self._write(file)
-                    file.close()
-                    draft.replace(self._path)
-                finally:
-                    file.close()
-                    draft.unlink(missing_ok=True)
-        except OSError as error:
-            raise Refusal(
-                f'"{self._path}" could not be written: {error.strerror}. Choose another file.'
-            ) from error
+        # Excel needs the byte order mark to read names and units as UTF-8.
+        with whole_file(self._filepath, "utf-8-sig") as file:
+            yield from self._write(file)
 
     def _write(self, file: TextIO) -> Iterator[float]:
         session, rate = self._session, remapping(self._scene)
@@ -104,7 +95,7 @@ class Export:
             yield 0.0
         assert session.plan is not None and session.cache is not None
         recorder = Recorder(session.plan, session.cache.backend, self._chosen)
-        csv.writer(file, quoting=csv.QUOTE_ALL).writerow(self._header)
+        csv.writer(file, delimiter=self._separator, quoting=csv.QUOTE_ALL).writerow(self._header)
         deadline = time.monotonic() + _SLICE
         for row, frame in enumerate(self.frames.tolist()):
             keyed, sample = max(frame * rate, recorder.timeline.origin), None
@@ -116,4 +107,5 @@ class Export:
             if recorder.failure:
                 raise Refusal(f"Nothing was exported. {recorder.failure}")
             numbers = (frame, recorder.timeline.seconds(keyed), *_numbers(sample))
-            file.write(",".join(f"{number + 0.0:.12g}" for number in numbers) + "\r\n")
+            line = self._separator.join(f"{number + 0.0:.12g}" for number in numbers)
+            file.write(line.replace(".", self._decimal_mark) + "\r\n")

@@ -1,16 +1,14 @@
 """Export CSV."""
 
 from collections.abc import Generator
-from pathlib import Path
 
 import bpy
-from bpy.props import BoolProperty, FloatProperty, StringProperty
+from bpy.props import BoolProperty, EnumProperty, FloatProperty, StringProperty
 from bpy.types import Context
 from bpy_extras.io_utils import ExportHelper
 
 from ..operators.base import Outcome
 from ..operators.long_work import LongCommand
-from ..problems import Refusal
 from ..runtime.handlers import exclusively
 
 
@@ -38,16 +36,22 @@ class SPRINGWORKS_OT_export_csv(LongCommand, ExportHelper):  # pyright: ignore[r
         description="Leave out the other links and bodies. Energy is still the whole scene's",
         options={"SKIP_SAVE"},
     )
+    separator: EnumProperty(
+        name="Separator",
+        items=(
+            ("COMMA", "Commas", "Commas between the numbers, and decimal points: 1.5,2", 0),
+            ("SEMICOLON", "Semicolons", "Semicolons between them, and decimal commas: 1,5;2", 1),
+        ),
+    )
 
     def begin(self, context: Context) -> Generator[float, None, None]:
         from .csv_file import Export  # not needed for enabling, which must be quick
 
-        path = Path(bpy.path.abspath(self.filepath))
-        if not path.name or path.is_dir():
-            raise Refusal(f'"{self.filepath}" is not the name of a file. Choose one.')
         step = float(f"{self.step:.6g}")  # as typed, without the error of a 32-bit float
         with exclusively():
-            self._export = Export(context.scene, path, step, self.only_selected)
+            self._export = Export(
+                context.scene, self.filepath, step, self.only_selected, self.separator != "COMMA"
+            )
         return self._export.work()
 
     def finish(self) -> None:

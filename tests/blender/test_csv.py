@@ -107,8 +107,13 @@ def test_a_refused_or_stopped_export_leaves_the_old_file(scene, tmp_path):
     link = hang()[2]
     refused("could not be written", tmp_path / "missing" / "data.csv")
     refused("not the name of a file", tmp_path)
+    refused("could not be written", tmp_path / ("x" * 300))
+    refused("could not be written", path / "data.csv")
+    path.chmod(0o444)
+    refused("read-only")
+    path.chmod(0o644)
     scene.frame_end = 50_000
-    work = inside("views.csv_file").Export(scene, path, 1.0, False).work()
+    work = inside("views.csv_file").Export(scene, str(path), 1.0, False, False).work()
     next(work)
     work.close()
     link.springworks.link.object_a = None
@@ -116,3 +121,27 @@ def test_a_refused_or_stopped_export_leaves_the_old_file(scene, tmp_path):
     bpy.data.objects.remove(link)
     scene.springworks.settle = True
     refused('"Weight" stopped')
+
+
+def test_a_symbolic_link_is_written_through_and_a_loop_is_refused(export, tmp_path):
+    hang()
+    target, link = tmp_path / "target.csv", tmp_path / "data.csv"
+    link.symlink_to(target)
+    target.symlink_to(link)
+    with pytest.raises(RuntimeError, match="could not be written"):
+        export()
+    target.unlink()
+    target.touch(0o600)
+    export()
+    assert link.is_symlink() and "Frame" in target.read_text()
+    assert target.stat().st_mode & 0o777 == 0o600
+
+
+def test_semicolons_come_with_decimal_commas(export, tmp_path):
+    hang()[2].name = "a.b,=1"
+    table, path = export(), tmp_path / "other.csv"
+    bpy.ops.springworks.export_csv(filepath=str(path), separator="SEMICOLON")
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        header, *rows = csv.reader(file, delimiter=";")
+    assert header == [name.replace(",=", ",'=") for name in table] and "." not in str(rows)
+    assert_allclose(np.char.replace(rows, ",", ".").astype(float).T, list(table.values()))
