@@ -6,7 +6,8 @@ import bmesh
 import bpy
 import numpy as np
 from bpy.props import FloatProperty, IntProperty
-from bpy.types import Context, Mesh, Object
+from bpy.types import Context, Mesh, Object, Scene
+from mathutils.kdtree import KDTree
 
 from ..bridge.rotations import carry
 from ..bridge.solids import Array
@@ -40,6 +41,18 @@ def _free_cells(rings: list[Array], spacing: float, radius: float) -> Array:
     return cells[inside & clear]
 
 
+def _clear_of_bodies(scene: Scene, cells: Array, distance: float) -> Array:
+    bodies = [obj for obj in scene.objects if role_of(obj) == "DYNAMIC"]
+    bodies = [obj for obj in bodies if obj.springworks.body.collision_shape != "NONE"]
+    if not bodies:
+        return cells
+    tree = KDTree(len(bodies))
+    for number, obj in enumerate(bodies):
+        tree.insert((*start_matrix(obj).translation[:2], 0.0), number)
+    tree.balance()
+    return cells[[not tree.find_range((x, y, 0.0), distance) for x, y in cells.tolist()]]
+
+
 def _puck_mesh(radius: float) -> Mesh:
     mesh, disc = bpy.data.meshes.new("Puck"), bmesh.new()
     bmesh.ops.create_cone(
@@ -50,6 +63,24 @@ def _puck_mesh(radius: float) -> Mesh:
     return mesh
 
 
+def _pucks(mesh: Mesh, count: int) -> list[Object]:
+    """Copies of one, since giving an object a role makes Blender look at all the others.
+
+    Blender sorts each new object in by name, from the end. A new stem for every thousand keeps
+    that way short.
+    """
+    pucks = [bpy.data.objects.new("Puck.001", mesh)]
+    body = pucks[0].springworks.body
+    body.role, body.collision_shape = "DYNAMIC", "SPHERE"
+    body.use_soft_contact = body.use_steering = body.lock_location[2] = True
+    body.linear_damping = body.thrust = 1.0
+    for number in range(2, count + 1):
+        pucks.append(pucks[-1].copy())
+        if number % 1000 == 0:
+            pucks[-1].name = f"Puck{number // 1000:02}"
+    return pucks
+
+
 def _places(context: Context, arena: Object, spacing: float, radius: float) -> Array:
     if arena is None or tie_of(arena) or role_of(arena) == "DYNAMIC" or not is_editable(arena):
         raise Refusal("There is no arena. Select a local, closed curve or a mesh with an outline.")
@@ -58,11 +89,7 @@ def _places(context: Context, arena: Object, spacing: float, radius: float) -> A
         raise Refusal(f'Arena "{arena.name}" is not level. Turn its Z axis straight up.')
     rings = [(ring @ world[:3, :3].T + world[:3, 3])[:, :2] for ring in outlines_of(arena, solid)]
     cells = _free_cells(rings, spacing, radius)
-    for obj in context.scene.objects:
-        if role_of(obj) == "DYNAMIC" and obj.springworks.body.collision_shape != "NONE":
-            cells = cells[
-                np.linalg.norm(cells - start_matrix(obj).translation[:2], axis=1) > 2 * radius
-            ]
+    cells = _clear_of_bodies(context.scene, cells, 2 * radius)
     return np.column_stack([cells, np.full(len(cells), carry(world, solid.middle)[2])])
 
 
@@ -81,14 +108,11 @@ def add_swarm(context: Context, count: int, seed: int, spacing: float, radius: f
             f'Arena "{arena.name}" has room for {len(places)} pucks. Ask for fewer, or enlarge it.'
         )
     arena.springworks.body.role, arena.springworks.body.collision_shape = "ANCHOR", "WALLS"
-    mesh, swarm = _puck_mesh(radius / unit), bpy.data.collections.new("Swarm")
-    for i, place in enumerate(random.permutation(places)[:count].tolist()):
-        puck = bpy.data.objects.new(f"Puck.{i + 1:03}", mesh)
-        body, heading = puck.springworks.body, random.uniform(0, math.tau)
-        puck.location, body.role, body.collision_shape = place, "DYNAMIC", "SPHERE"
-        body.use_soft_contact = body.use_steering = body.lock_location[2] = True
-        body.linear_damping = body.thrust = 1.0
-        body.thrust_direction = (math.cos(heading), math.sin(heading), 0.0)
+    swarm = bpy.data.collections.new("Swarm")
+    pucks = _pucks(_puck_mesh(radius / unit), count)
+    for puck, place in zip(pucks, random.permutation(places)[:count].tolist(), strict=True):
+        heading, puck.location = random.uniform(0, math.tau), place
+        puck.springworks.body.thrust_direction = (math.cos(heading), math.sin(heading), 0.0)
         swarm.objects.link(puck)
     context.scene.collection.children.link(swarm)
 
