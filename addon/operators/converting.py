@@ -7,18 +7,21 @@ import bpy
 import numpy as np
 from bpy.types import Collection, Context, Object, Scene
 
-from ..bridge.animation import animated_paths, keyed_curves
-from ..bridge.solids import measure
+from ..bridge.animation import animated_paths, has_plain_keys, keyed_curves
+from ..bridge.curves import copy_curve
+from ..bridge.solids import Solid, measure
 from ..bridge.timeline import origin_of
 from ..problems import Refusal
 from ..properties.access import is_editable, role_of, tie_of
 from .base import check_versions
+from .contacts import evaluated_solid
 from .converting_constraints import convert_constraints
 from .linking import home_collection
 
 NOTES = "Conversion Notes"
 _MOST_DAMPING = 0.999999  # Blender's 1 stops a body at once, which no rate does
 _HELD = "rigid_body.kinematic", "rigid_body.enabled"
+_SPEED, _TIME_SCALE = "rigidbody_world.time_scale", "springworks.time_scale"
 
 
 class Conversion(NamedTuple):
@@ -45,6 +48,40 @@ def _free_frames(obj: Object, frames: range) -> list[bool]:
     return [is_on(_HELD[1], frame) and not is_on(_HELD[0], frame) for frame in frames]
 
 
+def _note_mesh_source(obj: Object, solid: Solid, notes: list[str]) -> None:
+    """A shape made of points now always has those of the mesh as it is shown at the start."""
+    old, name = obj.rigid_body, f'"{obj.name}"'
+    if old.collision_shape == "MESH" and old.use_deform and old.mesh_source != "BASE":
+        notes.append(f"{name} had a deforming shape, and now keeps that of the start.")
+    base = measure(obj.data).points
+    is_rebuilt = base.shape != solid.points.shape
+    is_changed = is_rebuilt or not np.allclose(base, solid.points)
+    if {"BASE": is_changed, "DEFORM": is_rebuilt}.get(old.mesh_source):
+        notes.append(
+            f"{name} had the mesh source {old.mesh_source.title()}, and now collides as it is "
+            "shown, with all its modifiers."
+        )
+
+
+def _note_shape(obj: Object, solid: Solid, notes: list[str]) -> None:
+    old, name, shape = obj.rigid_body, f'"{obj.name}"', obj.rigid_body.collision_shape
+    if shape in ("MESH", "CONVEX_HULL"):
+        _note_mesh_source(obj, solid, notes)
+    elif shape != "COMPOUND" and np.abs(solid.middle).max() > 1e-3 * solid.size.max():
+        notes.append(
+            f"{name} had its {shape.title()} shape centered on its origin. The shape is now around "
+            "its mesh."
+        )
+    # Blender takes the margin out of the other shapes, and adds it to these.
+    if old.collision_margin and (
+        shape in ("MESH", "CONE") or (shape == "CONVEX_HULL" and old.use_margin)
+    ):
+        notes.append(
+            f"{name} had a collision margin of {old.collision_margin:.3g}. Bodies now touch its "
+            "surface."
+        )
+
+
 def _convert_surface(obj: Object, notes: list[str]) -> None:
     old, body, name = obj.rigid_body, obj.springworks.body, f'"{obj.name}"'
     shape = old.collision_shape
@@ -52,10 +89,6 @@ def _convert_surface(obj: Object, notes: list[str]) -> None:
         parts = ", without its children" * (shape == "COMPOUND")
         notes.append(f"{name} had a {shape.title()} shape, and now has its convex hull{parts}.")
         shape = "CONVEX_HULL"
-    if shape == "MESH" and old.use_deform and old.mesh_source != "BASE":
-        notes.append(f"{name} had a deforming shape, and now keeps that of the start.")
-    if old.use_margin and old.collision_margin and shape == "MESH":
-        notes.append(f"{name} had a collision margin. Bodies now touch its surface.")
     body.collision_shape, body.collision_groups = shape, old.collision_collections[:]
     body.friction, body.restitution = old.friction, old.restitution
 
@@ -87,6 +120,7 @@ def _convert_body(obj: Object, frames: range, notes: list[str]) -> None:
     if not any(free):
         return
     body.mass = old.mass
+    body.lock_location, body.lock_rotation = obj.lock_location[:], obj.lock_rotation[:]
     body.linear_damping, body.angular_damping = map(
         _rate, (old.linear_damping, old.angular_damping)
     )
@@ -100,16 +134,38 @@ def _convert_body(obj: Object, frames: range, notes: list[str]) -> None:
         notes.append(f"{name} started asleep, and now moves at once. Use Release Later to hold it.")
 
 
+def _convert_speed(scene: Scene, notes: list[str]) -> None:
+    scene.springworks.time_scale = scene.rigidbody_world.time_scale
+    if _SPEED not in animated_paths(scene):
+        return
+    if not has_plain_keys(scene, _SPEED) or _TIME_SCALE in animated_paths(scene):
+        notes.append("The world's speed was animated, which is not converted. Key Time Scale anew.")
+        return
+    curve = next(curve for curve in keyed_curves(scene) if curve.data_path == _SPEED)
+    copy_curve(scene, curve, _TIME_SCALE)
+
+
+def _note_world(scene: Scene, notes: list[str]) -> None:
+    if (end := scene.rigidbody_world.point_cache.frame_end) < scene.frame_end:
+        notes.append(f"The rigid bodies stopped at the cache's end, frame {end}. They now move on.")
+    paths = [p for p in animated_paths(scene) if p.startswith("rigidbody_world.") and p != _SPEED]
+    if paths:
+        notes.append(f"The scene has keys on {', '.join(paths)}, which are not converted.")
+
+
 def _convert_world(scene: Scene, is_first_rig: bool, notes: list[str]) -> None:
     world, settings = scene.rigidbody_world, scene.springworks
     start, weights = world.point_cache.frame_start, world.effector_weights
+    is_keyed = bool(animated_paths(scene).keys() & {_SPEED, _TIME_SCALE})
+    _note_world(scene, notes)
     if is_first_rig:
-        settings.time_scale = world.time_scale
+        _convert_speed(scene, notes)
         if start != scene.frame_start:
             settings.use_start_frame, settings.start_frame = True, start
-    elif (start, world.time_scale) != (origin_of(scene), settings.time_scale):
+    elif is_keyed or (start, world.time_scale) != (origin_of(scene), settings.time_scale):
+        speed = "their own speed" if is_keyed else f"a speed of {world.time_scale:g}"
         notes.append(
-            f"The rigid bodies started at frame {start} with a speed of {world.time_scale:g}. They "
+            f"The rigid bodies started at frame {start} with {speed}. They "
             "now share the start and the time scale of the scene's other Springworks bodies."
         )
     if weights.gravity * weights.all != 1:
@@ -152,6 +208,9 @@ def convert_rigid_bodies(context: Context) -> Conversion:
     is_first_rig = not any(role_of(obj) == "DYNAMIC" for obj in scene.objects)
     frames = range(world.point_cache.frame_start, world.point_cache.frame_end + 1)
     bodies, notes = [], []
+    if scene.frame_current != frames.start:
+        scene.frame_set(frames.start)  # where Blender sets its shapes and constraints up
+    solids = {obj: evaluated_solid(context, obj) for obj in found if obj.type == "MESH"}
     for obj in found:
         if role_of(obj) != "NONE" or tie_of(obj):
             notes.append(
@@ -160,10 +219,10 @@ def convert_rigid_bodies(context: Context) -> Conversion:
         elif not _is_compound_part(obj):
             _convert_body(obj, frames, notes)
             bodies.append(obj)
+            if obj in solids:
+                _note_shape(obj, solids[obj], notes)
     _note_mixing(bodies, notes)
     _convert_world(scene, is_first_rig, notes)
-    if scene.frame_current != frames.start:
-        scene.frame_set(frames.start)  # where Blender sets its constraints up
     context.view_layer.update()
     holders = _members(scene, world.constraints, "rigid_body_constraint")
     ties = convert_constraints(scene, holders, set(found), notes)

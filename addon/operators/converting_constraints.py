@@ -12,6 +12,7 @@ from ..bridge.timeline import metres_per_unit
 from ..properties.access import role_of, tie_of
 from ..properties.joint import JointSettings
 from ..properties.link import LinkSettings
+from ..runtime.readings import inertia_of
 from ..visuals import modifiers
 from .linking import fit_lengths, start_matrix, start_point
 
@@ -46,6 +47,11 @@ class _Constraint:
         if motion == "ang" and upper - lower > _WIDEST_TURN:
             self.note(f"had limits about {axis.upper()} over 350° apart, and now turns freely.")
             return None
+        if motion == "ang" and max(-lower, upper) > math.pi + 1e-6:
+            self.note(
+                f"had a limit past 180° about {axis.upper()}, where Blender wraps angles around. "
+                "Check the joint's limits."
+            )
         if not lower <= 0 <= upper:
             self.note(f"started outside its {axis.upper()} limits. They now reach to the start.")
             lower, upper = min(lower, 0.0), max(upper, 0.0)
@@ -100,6 +106,27 @@ def _is_still(obj: Object) -> bool:
     return role_of(obj) != "DYNAMIC" and all(map(is_plain, upstream([place_node(obj)])))
 
 
+def _note_cap(source: _Constraint, field: str, index: int, scene: Scene) -> None:
+    """Blender's solver holds a spring to ω·dt ≤ 1/4, and its damping to c·dt ≤ m."""
+    world, unit, twists = scene.rigidbody_world, metres_per_unit(scene), field.startswith("ang")
+    step = world.time_scale * scene.render.fps_base / scene.render.fps / world.substeps_per_frame
+    mobility = 0.0
+    for end in (end for end in source.ends if role_of(end) == "DYNAMIC"):
+        mass = inertia_of(end)
+        if twists:
+            arm = start_matrix(end).translation - source.frame.translation
+            mass = mass * arm.length_squared + inertia_of(end, source.axis(index)) / unit**2
+        mobility += 1 / mass if mass else math.inf
+    for name, term in (("stiffness", 16 * step**2), ("damping", step)):
+        typed = getattr(source.old, f"spring_{name}_{field}")
+        if typed * term * mobility > 1:
+            source.note(
+                f"has a {name} of {typed:g} {'about' if twists else 'along'} {'XYZ'[index]}, which "
+                f"Blender capped at about {1 / (term * mobility):.3g}. It now holds in full, so "
+                "the rig is more rigid. Type the capped value to move as before."
+            )
+
+
 def _spring(source: _Constraint, field: str, index: int, unit: float) -> Object:
     """A link along or about one axis. It holds the pivot, or the centre of an end that is still."""
     old, twists, axis = source.old, field.startswith("ang"), source.axis(index)
@@ -125,13 +152,16 @@ def _spring(source: _Constraint, field: str, index: int, unit: float) -> Object:
     return obj
 
 
-def _springs(source: _Constraint, unit: float) -> list[Object]:
+def _springs(source: _Constraint, scene: Scene) -> list[Object]:
     """Blender's spring is a separate one for each axis. Only the one nearest its line is shown."""
     old, (a, b) = source.old, source.ends
     line = start_matrix(b).translation - start_matrix(a).translation
     order = sorted(range(3), key=lambda index: -abs(source.axis(index).dot(line)))
     fields = [(f"{motion}{'xyz'[index]}", index) for motion in ("", "ang_") for index in order]
-    made = [_spring(source, *one, unit) for one in fields if getattr(old, f"use_spring_{one[0]}")]
+    fields = [one for one in fields if getattr(old, f"use_spring_{one[0]}")]
+    made = [_spring(source, *one, metres_per_unit(scene)) for one in fields]
+    for one in fields if old.spring_type == "SPRING2" else ():
+        _note_cap(source, *one, scene)
     for obj in made[1:]:
         obj.springworks.link.display = "NONE"
         modifiers.apply_start_look(obj, None)
@@ -197,7 +227,7 @@ def convert_constraints(
             joints.append(_plain_joint(source))
         else:
             joints += _generic_joints(source) if old.enabled else []
-            links += _springs(source, unit) if old.type == "GENERIC_SPRING" else []
+            links += _springs(source, scene) if old.type == "GENERIC_SPRING" else []
             if len(joints) + len(links) == before:
                 source.note("has no limit or spring turned on, and is not converted.")
         if old.use_breaking:

@@ -106,6 +106,9 @@ class SPRINGWORKS_OT_copy_settings(Command):
         default=True,
     )
     use_points: BoolProperty(name="Attachment Points", description="Also copy where it is attached")
+    use_axis: BoolProperty(
+        name="Axis", description="Also copy the axis that it acts along or about"
+    )
 
     @classmethod
     def poll(cls, context: Context) -> bool:
@@ -114,7 +117,11 @@ class SPRINGWORKS_OT_copy_settings(Command):
 
     def run(self, context: Context) -> None:
         count, keyed = copy_settings(
-            context.object, context.selected_objects, self.use_lengths, self.use_points
+            context.object,
+            context.selected_objects,
+            self.use_lengths,
+            self.use_points,
+            self.use_axis,
         )
         self.report({"INFO"}, f"Copied to {counted(count, 'object')}")
         for obj in keyed:

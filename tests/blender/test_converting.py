@@ -205,3 +205,41 @@ def test_a_scene_without_rigid_bodies_is_left_untouched(scene):
     with pytest.raises(RuntimeError, match="no rigid bodies"):
         convert()
     assert not scene.is_property_set("springworks")
+
+
+def test_padlocks_hold_as_they_did(scene):
+    scene.gravity, box = (1, 2, -3), rigid("Box", (0, 0, 0))
+    box.lock_location[1] = box.lock_rotation[0] = True
+    moves_as_before(box)
+    assert box.springworks.body.lock_rotation[:] == (True, False, False)
+
+
+def test_shapes_limits_and_the_cache_that_now_differ_are_named(scene):
+    post, weight = pair(BELOW)
+    convert()
+    assert "margin" not in notes() and "cache" not in notes() and "origin" not in notes()
+    scene.rigidbody_world.enabled, scene.rigidbody_world.point_cache.frame_end = True, 100
+    rigid("Floor", (0, 0, -9), type="PASSIVE", collision_shape="MESH")
+    rigid("Aside", (5, 0, 0)).data.transform(Matrix.Translation((0.3, 0, 0)))
+    hull = rigid("Hull", (9, 0, 0), collision_shape="CONVEX_HULL", mesh_source="DEFORM")
+    hull.modifiers.new("Row", "ARRAY")
+    constrain("HINGE", post, weight, **limits("ang_z", lower=-0.1, upper=4))
+    convert()
+    for words in (
+        '"Floor" had a collision margin of 0.04',
+        '"Aside" had its Box shape centered on its origin',
+        '"Hull" had the mesh source Deform',
+        "past 180°",
+        "cache's end, frame 100",
+    ):
+        assert words in notes()
+
+
+def test_the_cap_on_a_stiff_spring_is_the_one_that_blender_had(scene):
+    post, weight = pair(BELOW)
+    weight.rigid_body.mass, scene.rigidbody_world.substeps_per_frame = 2, 2
+    constrain("GENERIC_SPRING", post, weight, **springs("z", k=1e6, c=40))
+    sag = -2 - path_of(weight, range(1, 60))[-1, 2]
+    convert()
+    capped = float(notes().partition("capped at about ")[2].split(". ")[0])
+    assert capped == pytest.approx(2 * 9.81 / sag, rel=0.01) and "has a damping" not in notes()
