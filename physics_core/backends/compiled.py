@@ -3,12 +3,12 @@
 import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, get_type_hints
 
 import numba
 from llvmlite import ir
 from numba.core import config as _config
-from numba.extending import intrinsic, overload, register_jitable
+from numba.extending import intrinsic
 
 from ..forces import attraction
 from ..kernels import blocks, primitives
@@ -17,7 +17,9 @@ from ..laws import vectors
 from ..steppers.fixed import step
 from ..steppers.precise import drive
 from . import block_loops
+from .by_reference import pass_by_reference
 from .kernel_cache import claim_folder
+from .linking import EntryCompiler, define
 
 # Kernels allocate nothing, so reference counting (`_nrt`) would be pure cost.
 _OPTIONS: dict[str, Any] = {"error_model": "numpy", "_nrt": False}
@@ -32,7 +34,7 @@ POOL_SIGNATURE = numba.void(
 
 
 def _overload(plain: Callable, loop: Callable, options: dict[str, Any]) -> None:
-    overload(plain, jit_options={**_INNER, **options}, strict=False)(lambda *_: loop)
+    define(plain, loop, {**_INNER, **options})
 
 
 def _twin(function: Callable, module: Any = primitives, **more: Any) -> Callable:
@@ -150,8 +152,8 @@ def blend(weights: Array, table: Array, offset: int, out: Array) -> None:
     for k in range(len(out)):
         out[k] = weights[0] * source[k]
     for row in range(1, len(weights)):
-        if weight := weights[row]:
-            source = table[row, offset:]
+        weight, source = weights[row], table[row, offset:]
+        if weight != 0.0:
             for k in range(len(out)):
                 out[k] += weight * source[k]
 
@@ -263,7 +265,12 @@ def entry_points() -> tuple[Callable, Callable, Callable]:
     for plain, loop in primitives.TWINS.items():
         _overload(plain, loop, primitives.KERNELS.get(loop, {}))
     for function, options in primitives.KERNELS.items():
-        register_jitable(**_INNER, **options)(function)
+        _overload(function, function, options)
+    for kind in get_type_hints(step.advance).values():
+        if hasattr(kind, "_fields"):
+            pass_by_reference(kind)
     with cached() as is_kept:
-        wrap = numba.njit(cache=is_kept, **_OPTIONS)
+        wrap = numba.njit(
+            cache=is_kept, pipeline_class=EntryCompiler, no_cfunc_wrapper=True, **_OPTIONS
+        )
         return wrap(drive.advance), wrap(drive.observe), wrap(step.advance)
