@@ -7,7 +7,7 @@ from .errors import SceneError, SimulationError
 from .scene.description import WORLD, Anchor, Body, Link, Load, Steering, Thrust
 from .scene.joints import Joint
 from .scene.scene import Scene
-from .scene.shapes import Box, Capsule, Cylinder, Hull, Mesh, Plane, Sphere, Walls
+from .scene.shapes import Box, Capsule, Compound, Cylinder, Hull, Mesh, Plane, Sphere, Walls
 from .scene.track import Track
 
 if TYPE_CHECKING:
@@ -23,6 +23,7 @@ __all__ = [
     "Body",
     "Box",
     "Capsule",
+    "Compound",
     "Cylinder",
     "Hull",
     "Joint",

@@ -8,6 +8,7 @@ from .runners.equations import Equations
 from .runners.failures import Inaccuracy
 from .runners.simulation import RunState as State
 from .runners.simulation import Simulation, copy_state
+from .runners.snapshot import Snapshot
 from .runners.statics.preloading import carrying_lengths
 from .scene.hull import spread_of_tetrahedra
 from .scene.shapes import polyhedron_of
@@ -16,6 +17,7 @@ __all__ = [
     "Equations",
     "Inaccuracy",
     "Simulation",
+    "Snapshot",
     "State",
     "backend",
     "carrying_lengths",
