@@ -6,6 +6,7 @@ hundreds. That is slow to compile and slow to call.
 
 from numba import types
 from numba.core import cgutils
+from numba.core.registry import cpu_target
 from numba.core.typing.templates import AttributeTemplate
 from numba.extending import (
     NativeValue,
@@ -39,15 +40,10 @@ class _Pointer(models.PrimitiveModel):
         """No store can change the tuple, so its fields may be read once, ahead of any loop."""
         if hasattr(value, "add_attribute"):
             value.add_attribute("noalias")
-            value.attributes.dereferenceable = value.type.pointee.get_abi_size(_layout())
+            size = cpu_target.target_context.get_abi_sizeof(value.type.pointee)
+            value.attributes.dereferenceable = size
             value.attributes.align = 8
         return value
-
-
-def _layout() -> Value:
-    from numba.core.registry import cpu_target
-
-    return cpu_target.target_context.target_data
 
 
 @infer_getattr

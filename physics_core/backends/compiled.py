@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import cache
 from typing import Any, get_type_hints
 
 import numba
@@ -14,6 +15,7 @@ from ..forces import attraction
 from ..kernels import blocks, primitives
 from ..kernels.primitives import Array, Quaternion, Vector
 from ..laws import vectors
+from ..model.tables import Model, State, Work
 from ..steppers.fixed import step
 from ..steppers.precise import drive
 from . import block_loops
@@ -250,6 +252,16 @@ def cached() -> Iterator[bool]:
         config.CACHE_DIR = usual
 
 
+def _advance_or_observe(
+    model: Model, state: State, work: Work, first: int, stop: int, time: float, most_steps: int
+) -> bool:
+    """One entry point, so that the equations of motion become machine code only once."""
+    if most_steps < 0:
+        drive.observe(model, state, work, first, stop, time)
+        return True
+    return drive.advance(model, state, work, first, stop, time, most_steps)
+
+
 def entry_points() -> tuple[Callable, Callable, Callable]:
     """Those of a `Backend`. Each compiles, or loads from the cache, at its first call."""
     for name in (
@@ -273,4 +285,12 @@ def entry_points() -> tuple[Callable, Callable, Callable]:
         wrap = numba.njit(
             cache=is_kept, pipeline_class=EntryCompiler, no_cfunc_wrapper=True, **_OPTIONS
         )
-        return wrap(drive.advance), wrap(drive.observe), wrap(step.advance)
+        precise, fixed = wrap(_advance_or_observe), wrap(step.advance)
+    return precise, lambda *arguments: precise(*arguments, -1), fixed
+
+
+@cache
+def alone(function: Callable) -> Callable:
+    """Compile a loop that calls no kernel. It may allocate."""
+    with cached() as is_kept:
+        return numba.njit(cache=is_kept, error_model="numpy")(function)

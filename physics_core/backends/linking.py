@@ -4,11 +4,13 @@ Left to itself, Numba links, optimises and assembles every function with all bel
 again for each constant argument and each kind of caller.
 """
 
+import gc
 from collections.abc import Callable, Iterator
 from typing import Any
 
 from numba import types
-from numba.core import compiler
+from numba.core import cgutils, compiler
+from numba.core.callconv import RETCODE_NONE, RETCODE_OK
 from numba.core.codegen import JITCodeLibrary
 from numba.core.registry import cpu_target
 from numba.core.targetconfig import ConfigStack
@@ -16,6 +18,7 @@ from numba.core.typing.templates import AbstractTemplate, Signature, infer_globa
 from numba.extending import lower_builtin
 
 Builder = Context = Value = Any  # Numba's and LLVM's, which declare no types
+_RETURNED = (RETCODE_OK.constant, RETCODE_NONE.constant)
 
 
 class _Part(JITCodeLibrary):
@@ -24,8 +27,12 @@ class _Part(JITCodeLibrary):
     def finalize(self) -> None:
         self._finalized = True
 
-    def _optimize_functions(self, ll_module: Value) -> None:
-        pass
+    def add_ir_module(self, ir_module: Value) -> None:
+        """Also notes whether the function can raise, and so must be asked whether it has."""
+        ends = (block.terminator for function in ir_module.functions for block in function.blocks)
+        codes = [end.return_value for end in ends if end.opname == "ret"]
+        self.raises = any(getattr(code, "constant", None) not in _RETURNED for code in codes)
+        super().add_ir_module(ir_module)
 
 
 def _below(library: JITCodeLibrary, seen: set[JITCodeLibrary]) -> Iterator[JITCodeLibrary]:
@@ -43,14 +50,25 @@ class _Whole(JITCodeLibrary):
         self._linking_libraries = list(_below(self, set()))[::-1]
         super().finalize()
 
+    def _optimize_final_module(self) -> None:
+        """Numba's first round only serves reference counts, and kernels keep none."""
+        passes, builder = self._codegen._module_pass_manager()
+        passes.run(self._final_module, builder)
+
 
 class EntryCompiler(compiler.Compiler):
     """The `pipeline_class` of a function that calls kernels."""
 
-    def define_pipelines(self) -> list[compiler.PassManager]:
-        self.state.library = _Whole(self.state.targetctx.codegen(), self.state.func_id.func_name)
+    def compile_extra(self, func: Callable) -> compiler.CompileResult:
+        self.state.library = _Whole(self.state.targetctx.codegen(), func.__name__)
         self.state.library.enable_object_caching()
-        return super().define_pipelines()
+        collects = gc.isenabled()
+        gc.disable()  # it would walk all that has been compiled, again and again
+        try:
+            return super().compile_extra(func)
+        finally:
+            if collects:
+                gc.enable()
 
 
 def define(called: Callable, body: Callable, options: dict[str, object]) -> None:
@@ -80,4 +98,11 @@ def define(called: Callable, body: Callable, options: dict[str, object]) -> None
     def call(context: Context, builder: Builder, signature: Signature, values: Value) -> Value:
         result = compiled(signature.args)
         context.add_linking_libs([result.library])
-        return context.call_internal(builder, result.fndesc, signature, values)
+        if result.library.raises:
+            return context.call_internal(builder, result.fndesc, signature, values)
+        callee = context.declare_function(builder.module, result.fndesc)
+        returned, raised = callee.function_type.args[:2]
+        out = cgutils.alloca_once(builder, returned.pointee)
+        spread = context.get_arg_packer(signature.args).as_arguments(builder, values)
+        builder.call(callee, [out, raised(None), *spread])
+        return context.get_returned_value(builder, signature.return_type, builder.load(out))

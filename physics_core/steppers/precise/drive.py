@@ -1,6 +1,6 @@
 """The entry points of the precise stepper, and the reading of a state."""
 
-from ...kernels.primitives import batch_size, each, number, span
+from ...kernels.primitives import batch_size, each, kernel, number, span
 from ...laws.vectors import TINY, smaller
 from ...model.inputs import open_interval
 from ...model.tables import BOUNDS, CLOCK, TRIAL, Model, State, Work
@@ -10,6 +10,7 @@ from .companion import recall_dampers
 from .runge_kutta import try_step
 
 
+@kernel
 def advance(
     model: Model, state: State, work: Work, start: int, end: int, until: float, most_steps: int
 ) -> bool:
@@ -31,6 +32,7 @@ def advance(
     return done
 
 
+@kernel
 def observe(model: Model, state: State, work: Work, first: int, stop: int, time: float) -> None:
     """Fill `work` with the vector, nodes, link readings and first stage at a time already reached.
 
