@@ -106,7 +106,10 @@ class Fit:
             step = _step(normal + np.diag(damping * np.diag(normal) + leash), gradient)
             gain = -2 * gradient @ step - step @ normal @ step - prior * step @ step
             enough = 0.02 * variance if is_last else max(doubt, 0.05 * variance * len(misses))
-            if gain < max(enough, 1e-4 * variance * len(misses) * is_last) or np.abs(step).max() < 1e-6:
+            if (
+                gain < max(enough, 1e-4 * variance * len(misses) * is_last)
+                or np.abs(step).max() < 1e-6
+            ):
                 return point, True
             trial = None
             with suppress(SceneError, SimulationError):  # such values are simply no better
@@ -185,4 +188,6 @@ def _spreads(point: _Point, travel: float) -> tuple[Array, list[list[int]]]:
     tied |= (np.abs(inverse) > 0.99 * np.outer(deviations, deviations)) & np.outer(vague, vague)
     groups = {tuple(np.flatnonzero(row).tolist()) for row in np.linalg.matrix_power(tied, unknowns)}
     confounded = [list(group) for group in sorted(groups) if len(group) > 1]
-    return np.where(open_ended, np.inf, spreads), confounded + [[i] for i in np.flatnonzero(idle).tolist()]
+    return np.where(open_ended, np.inf, spreads), confounded + [
+        [i] for i in np.flatnonzero(idle).tolist()
+    ]

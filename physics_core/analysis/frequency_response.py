@@ -1,7 +1,7 @@
 """The steady motion under a force, a torque or a shaking anchor that goes as e^(iωt)."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 import numpy as np
 
@@ -36,13 +36,16 @@ class Drive:
         force: Triple | None = None,
         torque: Triple | None = None,
         shift: Triple | None = None,
+        shaken_too: Collection[Anchor] = (),
     ) -> None:
         self._linear, self._driven, probe = linear, driven, linear.probe
         self._loads = np.zeros((3, 6 * len(probe.bodies)))
         self._carried = np.zeros(6 * len(probe.bodies))  # what the rows make bodies follow
         self._stretches = np.zeros(len(probe.arms.links))
         if isinstance(driven, Anchor) and shift is not None and force is None and torque is None:
-            self._shake(np.array(checks.components("response", "shift", shift)))
+            self._shake(
+                np.array(checks.components("response", "shift", shift)), {driven, *shaken_too}
+            )
         elif isinstance(driven, Body) and shift is None and not (force is None and torque is None):
             if driven not in probe.bodies:
                 raise SceneError(f"{driven} was not in the scene that was analysed.")
@@ -51,19 +54,18 @@ class Drive:
                 wrench[row] = 0.0 if value is None else checks.components("response", name, value)
         else:
             raise SceneError("response: give a Body a force or a torque, or an Anchor a shift.")
-        blocks, loads = linear.blocks(), self._loads
-        self._blocks = [(block, loads @ block.basis) for block in blocks]
-        sizes = np.abs(loads * scales(probe)).max(axis=1, keepdims=True)
+        loaded = [(block, self._loads @ block.basis) for block in linear.blocks]
+        sizes = np.abs(self._loads * scales(probe)).max(axis=1, keepdims=True)
         self._blocks = [
             (block, own)
-            for block, own in self._blocks
+            for block, own in loaded
             if (np.abs(own) > _UNDRIVEN * sizes).any() or (self._stretches @ block.arms).any()
         ]
 
-    def _shake(self, shift: Array) -> None:
+    def _shake(self, shift: Array, anchors: set[Anchor]) -> None:
         linear, probe, rest = self._linear, self._linear.probe, self._linear.rest
-        riding = {body for body, under in linear.resting.supports.items() if self._driven in under}
-        shaken = np.array([node is self._driven or node in riding for node in probe.nodes])
+        riding = {body for body, under in linear.resting.supports.items() if under & anchors}
+        shaken = np.array([node in anchors or node in riding for node in probe.nodes])
         if not shaken.any():
             raise SceneError(f"{self._driven} was not in the scene that was analysed.")
         motion, scale = np.outer(shaken, [*shift, 0, 0, 0]), scales(probe)

@@ -7,7 +7,7 @@ import numpy as np
 from ..errors import SceneError
 from ..kernels.primitives import Array
 from ..scene import checks
-from ..scene.description import Body
+from ..scene.description import Anchor, Body
 from ..scene.scene import Scene, items_of
 from .algebra import independent_sets
 from .derivatives import Derivatives
@@ -52,10 +52,14 @@ class Linearised:
         mass, bodies = np.zeros((count, 6, count, 6)), np.arange(count)
         mass[bodies, :, bodies] = probe.mass_matrices(rest.pose)
         self.mass = mass.reshape(6 * count, -1)
+        self.blocks = self._blocks()
 
-    def blocks(self) -> list[Block]:
+    def _blocks(self) -> list[Block]:
         scale, rest = scales(self.probe), self.rest
-        basis, whole = free_motions(rest.parts, scale) * scale[:, None], (self.mass, self.damping, rest.stiffness)
+        basis, whole = (
+            free_motions(rest.parts, scale) * scale[:, None],
+            (self.mass, self.damping, rest.stiffness),
+        )
         if rest.parts:
             matrices = [basis.T @ matrix @ basis for matrix in whole]
         else:
@@ -74,7 +78,7 @@ class SmallMotion:
     def __init__(self, linear: Linearised, motions: Array) -> None:
         self._numbers = {body: n for n, body in enumerate(linear.probe.bodies)}
         self._motions = motions.reshape(len(motions), len(self._numbers), 6)
-        self._pose = linear.rest.pose
+        self._poses = dict(zip(linear.probe.nodes, linear.rest.pose, strict=True))
         self.held: list[Body] = list(linear.resting.supports)
         """The bodies that rest on a collider, and so were held where they lie."""
 
@@ -93,6 +97,8 @@ class SmallMotion:
         """As a rotation vector, (rows, 3)."""
         return self._motions[:, self._number(body), 3:].copy()
 
-    def rest_pose(self, body: Body) -> Array:
+    def rest_pose(self, body: Body | Anchor) -> Array:
         """The centre of mass, then the orientation as a quaternion."""
-        return self._pose[self._number(body)].copy()
+        if body not in self._poses:
+            raise SceneError(f"{body} was not in the scene that was analysed.")
+        return self._poses[body].copy()

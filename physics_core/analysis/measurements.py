@@ -217,7 +217,9 @@ def _in_order(lines: Array, table: Array, label: str) -> Array:
     order = np.argsort(table[:, 0], kind="stable")
     lines, table = lines[order], table[order]
     repeats = np.diff(table[:, 0]) == 0
-    differs = ((table[1:] != table[:-1]) & ~(np.isnan(table[1:]) & np.isnan(table[:-1]))).any(axis=1)
+    differs = ((table[1:] != table[:-1]) & ~(np.isnan(table[1:]) & np.isnan(table[:-1]))).any(
+        axis=1
+    )
     for row in np.flatnonzero(repeats & differs)[:1]:
         raise TableError(
             f"Line {lines[row + 1]} has the same {label} as line {lines[row]}, with other values. "
@@ -256,7 +258,9 @@ def read_motion(path: Path, axis: int | None = None) -> tuple[Array, Array]:
 
 def read_law(path: Path, of_speed: bool, turning: bool) -> Array:
     """Points (n, 2) of a link's force against its stretch or speed; `turning`, of its torque."""
-    across = ((headings.STRETCH, headings.SPEED), (headings.TWIST, headings.SPIN))[turning][of_speed]
+    across = ((headings.STRETCH, headings.SPEED), (headings.TWIST, headings.SPIN))[turning][
+        of_speed
+    ]
     up = headings.TORQUE if turning else headings.FORCE
     lines, found = _read(path, across, [up])
     return _in_order(lines, np.column_stack([found[across.label], found[up.label]]), across.label)

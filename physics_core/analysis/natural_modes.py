@@ -30,7 +30,7 @@ class Modes(SmallMotion):
         loads = np.linalg.norm(linear.probe.read(linear.rest.pose).wrench[:, :3], axis=1)
         around = np.column_stack([shifting + loads / size, turning + loads * size])
         noise = _FREE * np.repeat(around, 3, axis=1).ravel()
-        found = [_modes_of(block, arms, noise) for block in linear.blocks()]
+        found = [_modes_of(block, arms, noise) for block in linear.blocks]
         empty = np.zeros(0), np.zeros(0), np.zeros((0, 6 * count))
         rates, ratios, shapes = map(np.concatenate, zip(empty, *found, strict=True))
         order = np.argsort(rates, kind="stable")

@@ -52,6 +52,10 @@ def rigs_of(scene: Scene, bodies: Collection[Body]) -> Scene:
     return _with_items(scene, [item for item in items_of(scene) if item in seen], [scene])
 
 
+def anchors_named(scene: Scene, names: Collection[str]) -> list[Anchor]:
+    return [item for item in items_of(scene) if isinstance(item, Anchor) and item.name in names]
+
+
 def _is_same(a: object, b: object) -> bool:
     if isinstance(a, Track) and isinstance(b, Track):
         return np.array_equal(a.times, b.times) and np.array_equal(a.values, b.values)
@@ -94,5 +98,5 @@ def paths(
         return (yield from _path(simulation(_with_items(scenes[0], items, scenes)), bodies, times))
     found = []
     for scene, body in zip(scenes, bodies, strict=True):
-        found.append((yield from _path(simulation(scene), [body], times)))  # noqa: PERF401
+        found.append((yield from _path(simulation(scene), [body], times)))
     return np.concatenate(found)

@@ -11,7 +11,12 @@ TIMES = np.arange(121) / 30
 def ringing(times, stiffness, damping, mass=1.0, *_):
     decay = damping / (2 * mass)
     rate = np.sqrt(stiffness / mass - decay**2 + 0j)
-    return 0.1 * (np.exp(-decay * times) * (np.cos(rate * times) + decay / rate * np.sin(rate * times))).real
+    return (
+        0.1
+        * (
+            np.exp(-decay * times) * (np.cos(rate * times) + decay / rate * np.sin(rate * times))
+        ).real
+    )
 
 
 def fit(observed, guesses, law=ringing):
@@ -37,7 +42,10 @@ def test_guesses_five_times_off_reach_the_least_squares_answer(stiffness, off):
     for seed in range(3):
         observed = measured(seed, stiffness)
         best, covariance = curve_fit(ringing, TIMES, observed, (stiffness, 0.8))
-        found, spread = fit(observed, np.multiply(off, (stiffness, 0.8))), np.diag(covariance) ** 0.5
+        found, spread = (
+            fit(observed, np.multiply(off, (stiffness, 0.8))),
+            np.diag(covariance) ** 0.5,
+        )
         assert (np.abs(found.values - best) < 0.2 * spread).all()
         assert_allclose(found.uncertainties, spread, rtol=0.25)
         assert found.error == pytest.approx(0.002, rel=0.2)

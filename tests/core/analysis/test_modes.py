@@ -94,7 +94,9 @@ def test_a_rig_that_nothing_holds_has_free_modes():
 def test_a_chain_of_200_has_the_frequencies_of_a_rod():
     scene, above = pc.Scene(), pc.WORLD
     for n in range(1, 201):
-        above = hang(scene, above, -0.1 * n, locks={"locked_shifts": (True, True, False)}, stiffness=1e4)
+        above = hang(
+            scene, above, -0.1 * n, locks={"locked_shifts": (True, True, False)}, stiffness=1e4
+        )
     expected = 200 * np.sin((2 * np.arange(1, 201) - 1) * math.pi / 802)
     assert_allclose(rates(scene)[600:], expected, rtol=1e-6)
 
@@ -128,7 +130,9 @@ def test_a_torsion_spring_wound_by_several_turns():
 @pytest.mark.parametrize("damping", [0.5, 8.0, 300.0])
 def test_a_standard_solid_rings_at_its_pole(damping):
     scene = pc.Scene()
-    hang(scene, pc.WORLD, -1, 1.0, UPRIGHT, stiffness=40, series_stiffness=60, series_damping=damping)
+    hang(
+        scene, pc.WORLD, -1, 1.0, UPRIGHT, stiffness=40, series_stiffness=60, series_damping=damping
+    )
     relaxation, found = 60 / damping, modes(scene)
     pole = max(np.roots([1, relaxation, 100, 40 * relaxation]), key=lambda root: root.imag)
     assert_allclose(found.frequencies * math.tau, [abs(pole)], rtol=1e-6)
