@@ -103,7 +103,7 @@ class Drive:
         return motion
 
     def _solve(self, matrix: Array, load: Array, frequency: float) -> Array:
-        """At 0 Hz the free modes make the matrix singular, which is harmless unless they are driven."""
+        """At 0 Hz free modes make the matrix singular, which is harmless unless they are driven."""
         try:
             if frequency:
                 return np.linalg.solve(matrix, load)

@@ -105,8 +105,8 @@ def _find_heading(lines: list[str], key: Quantity, others: Sequence[Quantity]) -
     if found is None:
         wanted = " or ".join(other.label for other in others)
         raise _NoHeading(
-            f'Line 1 reads "{_quoted(lines[0])}", and neither it nor a line below is a heading with '
-            f"{key.label} and {wanted}. Name the columns so, and save the file as CSV in UTF-8."
+            f'Line 1 reads "{_quoted(lines[0])}", and neither it nor a line below is a heading '
+            f"with {key.label} and {wanted}. Name the columns so, and save it as CSV in UTF-8."
         )
     return found
 
@@ -138,8 +138,8 @@ def _size(column: _Column, line: int) -> float:
     if size is None:
         known = {size: name for name, size in reversed(column.quantity.units.items())}
         raise TableError(
-            f'Line {line} gives {column.quantity.label} in "{_quoted(column.unit)}", which is not a '
-            f"known unit. Use one of {', '.join(islice(reversed(known.values()), 8))}."
+            f'Line {line} gives {column.quantity.label} in "{_quoted(column.unit)}", which is not '
+            f"a known unit. Use one of {', '.join(islice(reversed(known.values()), 8))}."
         )
     return size
 
@@ -239,16 +239,16 @@ def read_motion(path: Path, axis: int | None = None) -> tuple[Array, Array]:
         lines, found = _read(path, headings.TIME, [*headings.AXES, headings.DISTANCE])
         if axis is None:
             raise TableError(
-                f"Line {lines[0]} has a position, but its heading names no axis. Call the column x, "
-                "y or z, or choose an Axis."
+                f"Line {lines[0]} has a position, but its heading names no axis. Call the column "
+                "x, y or z, or choose an Axis."
             ) from None
         found["xyz"[axis]] = found["position"]
     times = found["time"]
     steps = np.diff(times) * (1 if np.median(np.diff(times)) >= 0 else -1)
     for row in np.flatnonzero(steps < 0)[:1]:
         raise TableError(
-            f"Line {lines[row + 1]} goes from {times[row]:g} s to {times[row + 1]:g} s, against the "
-            "order of the others. Sort the rows by time, and keep one run in a file."
+            f"Line {lines[row + 1]} goes from {times[row]:g} s to {times[row + 1]:g} s, against "
+            "the order of the others. Sort the rows by time, and keep one run in a file."
         )
     unmeasured = np.full(len(times), np.nan)
     table = np.column_stack([times, *(found.get(name, unmeasured) for name in "xyz")])

@@ -19,7 +19,8 @@ def saved(tmp_path):
     [
         "t,x,z\n0,0.5,-1\n0.1,0.25,-1.5\n0.35,0,2\n",
         "\ufeffTime (s);X [cm];Z [cm]\r\n0;50;-100\r\n0,1;25,0;-150\r\n;;\r\n0,35;0;200\r\n",
-        "mass A\nt\tx\tv_{x}\tz\t\n0,000E0\t5,000E-1\t\t-1,000E0\t\n1E-1\t0,25\t3\t-1,5\n0,2\t\t\t\n0,35\t0\t1\t2",
+        "mass A\nt\tx\tv_{x}\tz\t\n0,000E0\t5,000E-1\t\t-1,000E0\t\n"
+        "1E-1\t0,25\t3\t-1,5\n0,2\t\t\t\n0,35\t0\t1\t2",
         'Time, x and z of run 3\n\n"Note","Z/mm","TIME (MS)","Position x (m)"\n'
         'a,"-1,000",0,0.5\n"b, c","−1,500.0",100,0.25\n,2000,350,0\n',
         "t;T (°C);x;z\ns;;mm;m\n0,35;20;0;2\n0,1;20;250;-1,5\n0;20;500;-1\n0;20;500;-1\n",
