@@ -16,6 +16,12 @@ PATTERNS = (
     ("ACTIVE", "Link to Active", "Link each selected object to the active one", "PIVOT_ACTIVE", 1),
     ("NEAREST", "Link to Nearest", "Link each selected object to its nearest", "MESH_DATA", 2),
 )
+_TIES = (
+    ("NONE", "Links", "Springs, dampers or cords", 0),
+    ("BALL", "Ball Joints", "Between the facing ends; they turn every way", 1),
+    ("HINGE", "Hinges", "Between the facing ends, with level axes across the row", 2),
+    ("FIXED", "Fixed Joints", "The objects move as one", 3),
+)
 
 
 def counted(count: int, noun: str, plural: str = "") -> str:
@@ -54,6 +60,12 @@ class SPRINGWORKS_OT_link_selection(_NetCommand):
         max=32,
     )
     role_a: EnumProperty(name="Active Object", items=ROLE_CHOICES, options=FORGOTTEN)
+    role_b: EnumProperty(name="Last Object", items=ROLE_CHOICES, options=FORGOTTEN)
+    joint: EnumProperty(name="Join With", items=_TIES)
+    use_facing_ends: BoolProperty(
+        name="Facing Ends",
+        description="Attach links where the objects face each other, not at their centers",
+    )
 
     @classmethod
     def description(cls, context: Context, properties: OperatorProperties) -> str:
@@ -63,12 +75,16 @@ class SPRINGWORKS_OT_link_selection(_NetCommand):
         layout = self.layout
         layout.use_property_split = True
         counts = ["neighbors"] if self.pattern == "NEAREST" else []
-        for name in ("pattern", *counts, "kind", "display", "role_a"):
+        of_links = ["kind", "use_facing_ends", "display"] if self.joint == "NONE" else []
+        last = ["role_b"] if self.pattern == "CHAIN" else []
+        for name in ("pattern", *counts, "joint", *of_links, "role_a", *last):
             layout.prop(self, name)
 
     def run(self, context: Context) -> None:
-        count = link_selection(context, self.style(), self.pattern, self.neighbors, self.role_a)
-        self.report({"INFO"}, f"Made {counted(count, 'link')}")
+        style = Style(self.kind, self.display, self.joint, self.use_facing_ends)
+        roles = (self.role_a, self.role_b)
+        count = link_selection(context, style, self.pattern, self.neighbors, roles)
+        self.report({"INFO"}, f"Made {counted(count, 'link' if self.joint == 'NONE' else 'joint')}")
 
 
 class SPRINGWORKS_OT_rig_mesh(_NetCommand):
