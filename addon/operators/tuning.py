@@ -8,7 +8,7 @@ from ..bridge.timeline import metres_per_unit
 from ..engine import embedding, pc
 from ..problems import Refusal
 from ..properties.link import IN_SERIES, LinkSettings, terms_of
-from ..runtime.readings import end_inertias, moved_inertia
+from ..runtime.readings import end_inertias, reduced_inertia
 from ..runtime.session import session_of
 
 PRESETS = {  # label, frequency in Hz, damping ratio, and the number that files keep
@@ -40,7 +40,7 @@ def set_default_coefficients(
     rate = math.tau if link.kind == "TORSION" else math.sqrt(gravity / sag)
     stiffness = load * rate**2
     link.stiffness = link.series_stiffness = _rounded(stiffness)
-    critical = 2 * math.sqrt(stiffness * moved_inertia(obj))
+    critical = 2 * math.sqrt(stiffness * reduced_inertia(obj))
     creeps = link.kind in ("DAMPER", "MAXWELL")  # these sink by half the sag each second
     link.compression_damping = link.rebound_damping = _rounded(_DAMPING_RATIO * critical)
     link.curve_force = _rounded(stiffness * length)

@@ -1,16 +1,21 @@
 """Numbers about a link that are worked out on request."""
 
+from weakref import WeakKeyDictionary
+
 import bpy
 import numpy as np
-from bpy.types import Object
+from bpy.types import Object, Scene
 from mathutils import Vector
 
 from ..bridge.displacement import own_basis, parent_frame
+from ..bridge.evaluation import is_stepping, on_main_thread
+from ..bridge.plan import Plan
 from ..bridge.solids import measure
 from ..bridge.timeline import metres_per_unit
-from ..properties.access import role_of
+from ..engine import embedding, pc
+from ..properties.access import is_joint, role_of
 from ..properties.link import AXES
-from .session import Session, read_by_drivers, sessions
+from .session import Session, read_by_drivers, session_of, sessions
 
 
 def sessions_for(obj: Object) -> list[Session]:
@@ -63,6 +68,49 @@ def end_inertias(obj: Object) -> list[float]:
     return [value for value in found if 0 < value < np.inf] or [1.0]
 
 
-def moved_inertia(obj: Object) -> float:
-    """The reduced mass or moment, which sets a link's natural frequency."""
+def reduced_inertia(obj: Object) -> float:
+    """The reduced mass or moment of a link's ends, as if they were free and held at the centre."""
     return 1 / sum(1 / value for value in end_inertias(obj))
+
+
+def _is_plain(obj: Object, scene: Scene) -> bool:
+    """Whether nothing but its ends' own masses resists a link."""
+    link = obj.springworks.link
+    ends = [end for end in (link.object_a, link.object_b) if end is not None]
+    bodies = [end.springworks.body for end in ends if role_of(end) == "DYNAMIC"]
+    if link.kind == "TORSION" or link.use_point_a or link.use_point_b or link.bone_a or link.bone_b:
+        return False
+    if any(end.parent for end in ends) or any(any(body.lock_location) for body in bodies):
+        return False
+    return not any(map(is_joint, scene.objects))
+
+
+def _is_for_a_script(obj: Object) -> bool:
+    """A script's edits may be unread. A panel's never are, and reading must not run as it draws."""
+    if obj.is_evaluated or not on_main_thread() or is_stepping():
+        return False
+    return bpy.context.area is None or bpy.context.area.type in ("TEXT_EDITOR", "CONSOLE")
+
+
+_moved: WeakKeyDictionary[Plan, dict[Object, float]] = WeakKeyDictionary()
+
+
+def moved_inertia(obj: Object) -> float:
+    """The mass or moment that a link moves through joints and levers, which sets its frequency."""
+    scene = bpy.context.scene
+    if scene is None or _is_plain(obj, scene):
+        return reduced_inertia(obj)
+    if _is_for_a_script(obj):
+        session_of(scene).refresh(scene)
+    obj = obj.original
+    plan = next((s.plan for s in sessions_for(obj) if s.plan and obj in s.plan.links), None)
+    if plan is None:
+        return reduced_inertia(obj)
+    known = _moved.setdefault(plan, {})
+    if obj not in known:
+        try:
+            with np.errstate(all="ignore"):
+                known[obj] = embedding.Equations(plan.scene).moved_mass(plan.links[obj])
+        except pc.SceneError:  # the Problems panel has it
+            known[obj] = np.nan
+    return known[obj] if 0 < known[obj] < np.inf else reduced_inertia(obj)
