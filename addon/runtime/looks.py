@@ -33,10 +33,13 @@ class Looks:
         if self.is_dressed:
             recordings.free([obj for obj in recorded if has_live_end(found.links[obj])])
         live, baked = [], []
+        in_use = {obj.parent for obj in scene.objects} | {*found.still}
         for obj in filter(is_link, found.members):
             link, ends, mounts = obj.springworks.link, found.links.get(obj), None
-            if ends and obj in plan.links and style_of(link):
+            if ends and obj in plan.links:
                 mounts = mounts_of(plan, solid_of, obj, ends)
+                if self.is_dressed and obj not in in_use:
+                    modifiers.centre_origin(obj, mounts)
             fit = (modifiers.fit_look if self.is_dressed else modifiers.measure_look)(obj, mounts)
             if fit and ends:
                 is_idle = obj not in recorded and not any(end.carrier for end in ends)

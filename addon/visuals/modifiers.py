@@ -3,6 +3,7 @@
 Hooks follow bones and hidden objects, and both they and the nodes work without the extension.
 """
 
+import math
 from collections.abc import Sequence
 
 import bpy
@@ -10,6 +11,7 @@ import numpy as np
 from bpy.types import Mesh, NodesModifier, Object, Scene, bpy_struct
 from mathutils import Matrix, Vector
 
+from ..bridge.animation import animated_paths
 from ..bridge.digests import bulk
 from ..bridge.values import Array
 from ..compat import node_input, set_node_inputs
@@ -163,6 +165,16 @@ def fit_look(obj: Object, mounts: list[Mount] | None) -> Fit | None:
     resize(obj)
     set_inputs(look, Stems=found.stems)
     return found
+
+
+def centre_origin(obj: Object, mounts: list[Mount]) -> None:
+    """Keep a link's origin halfway between its ends at the start, unless the user places it."""
+    middle = (mounts[0].world @ mounts[0].point + mounts[1].world @ mounts[1].point) / 2
+    if not 1e-6 * middle.length < (middle - obj.location).length < math.inf:
+        return
+    is_placed = obj.parent or obj.constraints or any(obj.lock_location) or obj.override_library
+    if can_have_look(obj) and not is_placed and "location" not in animated_paths(obj):
+        obj.location = middle
 
 
 def measure_look(obj: Object, mounts: list[Mount] | None) -> Fit | None:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from bpy.types import Object
 from mathutils import Matrix, Quaternion, Vector
 
+from ..bridge.animation import animated_paths
 from ..bridge.displacement import own_basis, parent_frame
 from ..bridge.values import Array
 from ..properties.link import AXES, LinkSettings
@@ -68,7 +69,8 @@ def _heading(direction: Vector) -> Quaternion:
     return pole.rotation_difference(direction) @ upright
 
 
-def _sizes(style: str, width: float, gap: float) -> tuple[float, float, float]:
+def _sizes(style: str, width: float, gap: float, room: float) -> tuple[float, float, float]:
+    """`gap` is between the ends at rest, and `room` at the start, where the turns must fit."""
     if style == "Spiral":
         radius = 0.45 * width
         return radius, 0.07 * radius, 4
@@ -79,7 +81,17 @@ def _sizes(style: str, width: float, gap: float) -> tuple[float, float, float]:
         return radius, 0.3 * radius, min(round(gap / radius / 0.9), 60)
     if style == "Line":
         return radius, 0.2 * radius, 1
-    return radius, 0.22 * radius, min(round(gap / radius / 0.85), 24)
+    turns = min(round(gap / radius / 0.85), 24)
+    return radius, min(0.22 * radius, max(0.8 * room / max(turns, 1), 0.05 * radius)), turns
+
+
+def _compression(link: LinkSettings, length: float) -> float:
+    """By how much a spring starts shorter than it is at rest, which is the length it is made to."""
+    if link.auto_rest_length or link.kind in ("DAMPER", "TORSION", "CORD"):
+        return 0.0
+    if "springworks.link.rest_length" in animated_paths(link.id_data):
+        return 0.0
+    return link.rest_length - length if length < link.rest_length < math.inf else 0.0
 
 
 def fit(link: LinkSettings, style: str, a: Mount, b: Mount) -> Fit:
@@ -99,5 +111,6 @@ def fit(link: LinkSettings, style: str, a: Mount, b: Mount) -> Fit:
     widths = [width for end in (a, b) if end.size is not None and (width := end.width()) > 0]
     width = (max if style == "Spiral" else min)(widths, default=0.3 * distance or 0.5)
     gap = length - sum(stems) if length > 0.1 * distance else distance or 3 * width
+    sizes = _sizes(style, width, gap + _compression(link, length), gap)
     heading = _heading(axis if style == "Spiral" else toward)
-    return Fit(*_sizes(style, width, gap), (stems[0], stems[1], length), heading)
+    return Fit(*sizes, (stems[0], stems[1], length), heading)
