@@ -2,9 +2,10 @@
 
 import bpy
 
-from . import baking, bodies, contacts, examples, joints, links, readouts, rigs, swarm
+from ..bridge.features import FEATURES
+from . import baking, bodies, contacts, examples, gravity, joints, links, readouts, rigs, swarm
 
-register, unregister = bpy.utils.register_classes_factory(
+_register, _unregister = bpy.utils.register_classes_factory(
     (
         *links.CLASSES,
         *joints.CLASSES,
@@ -15,5 +16,16 @@ register, unregister = bpy.utils.register_classes_factory(
         *baking.CLASSES,
         *rigs.CLASSES,
         *examples.CLASSES,
+        *gravity.CLASSES,
     )
 )
+
+
+def register() -> None:
+    _register()
+    FEATURES.append(gravity.GravityCheck)
+
+
+def unregister() -> None:
+    FEATURES.remove(gravity.GravityCheck)
+    _unregister()

@@ -3,7 +3,7 @@
 import bpy
 from bpy.types import Context, Menu
 
-from . import body, joint, link, main, scene, stale_notice
+from . import body, joint, link, main, pace, scene, stale_notice
 
 CLASSES = (*main.CLASSES, *link.CLASSES, *joint.CLASSES, *body.CLASSES, *scene.CLASSES)
 _register, _unregister = bpy.utils.register_classes_factory(CLASSES)
@@ -17,9 +17,11 @@ def register() -> None:
     _register()
     bpy.types.VIEW3D_MT_add.append(_add_menu_entry)
     stale_notice.register()
+    pace.register()
 
 
 def unregister() -> None:
+    pace.unregister()
     stale_notice.unregister()
     bpy.types.VIEW3D_MT_add.remove(_add_menu_entry)
     _unregister()

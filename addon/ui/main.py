@@ -1,15 +1,17 @@
-"""The top of the tab: adding links, the list of links, and problems."""
+"""The top of the tab: baking, problems, adding links, and the list of links."""
 
 from collections.abc import Iterable
 
 import bpy
 from bpy.types import Context, Object, UILayout
 
+from ..operators.gravity import is_unscaled
 from ..operators.rigs import PATTERNS
 from ..properties import joint
-from ..properties.access import has_settings, is_link, tie_of
+from ..properties.access import baked_objects, has_settings, is_link, tie_of
 from ..properties.link import KINDS
 from ..runtime.session import sessions
+from . import pace
 from .base import FOLDED, Panel, is_usable, paragraph
 
 _BUTTONS = 5
@@ -93,6 +95,39 @@ class SPRINGWORKS_UL_links(bpy.types.UIList):
         return [self.bitflag_filter_item * flag for flag in shown], []
 
 
+class SPRINGWORKS_PT_bake(Panel):
+    """First in the tab, so that no open panel pushes it out of a small window."""
+
+    bl_label = "Bake"
+    bl_options = {"HIDE_HEADER"}
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        return is_usable(context.scene)
+
+    def draw(self, context: Context) -> None:
+        layout, baked = self.layout, baked_objects(context.scene)
+        row = layout.row(align=True)
+        row.operator("springworks.bake", icon="KEYINGSET")
+        row.operator("springworks.bake", text="", icon="PREFERENCES").ask = True
+        freeing = row.row(align=True)
+        freeing.enabled = bool(baked)
+        freeing.operator("springworks.free_bake")
+        if baked:
+            paragraph(layout, context, "Baked bodies follow edits after Free Bake or a new Bake.")
+
+
+class SPRINGWORKS_PT_pace(Panel):
+    bl_label = "Slow Playback"
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        return bool(pace.hint(context.scene))
+
+    def draw(self, context: Context) -> None:
+        paragraph(self.layout, context, pace.hint(context.scene))
+
+
 class SPRINGWORKS_PT_problems(Panel):
     bl_label = "Problems"
 
@@ -109,6 +144,8 @@ class SPRINGWORKS_PT_problems(Panel):
             if problem.uid:
                 icon = "ERROR" if problem.blocking else "INFO"
                 box.operator("springworks.select", icon=icon).uid = problem.uid
+        if is_unscaled(context.scene):
+            self.layout.operator("springworks.earth_gravity", icon="WORLD")
         if len(problems) > _MOST_PROBLEMS:
             self.layout.label(text=f"and {len(problems) - _MOST_PROBLEMS} more")
 
@@ -121,10 +158,11 @@ class SPRINGWORKS_PT_links(Panel):
         grid = layout.grid_flow(row_major=True, columns=2, even_columns=True, align=True)
         _add_buttons(grid, KINDS[:_BUTTONS])
         grid.menu(SPRINGWORKS_MT_add.__name__, text="More")
+        layout.label(text="Joints")
         joints = layout.grid_flow(row_major=True, columns=3, even_columns=True, align=True)
         for name, label, *_ in joint.KINDS:
             joints.operator("springworks.add_joint", text=label).kind = name
-        joints.menu(SPRINGWORKS_MT_examples.__name__)
+        layout.menu(SPRINGWORKS_MT_examples.__name__, icon="SCENE_DATA")
         if is_usable(scene):
             row = layout.row()
             row.template_list(
@@ -155,7 +193,9 @@ CLASSES = (
     SPRINGWORKS_MT_examples,
     SPRINGWORKS_MT_add,
     SPRINGWORKS_UL_links,
+    SPRINGWORKS_PT_bake,
     SPRINGWORKS_PT_problems,
+    SPRINGWORKS_PT_pace,
     SPRINGWORKS_PT_links,
     SPRINGWORKS_PT_rigs,
 )

@@ -1,8 +1,7 @@
-"""The scene's settings, and baking."""
+"""The scene's settings."""
 
 from bpy.types import Context
 
-from ..properties.access import baked_objects
 from ..runtime import accelerator
 from ..runtime.session import sessions
 from .base import FOLDED, Panel, is_usable, numbers, optional, paragraph
@@ -26,15 +25,6 @@ class SPRINGWORKS_PT_simulation(_ScenePanel):
         layout.prop(settings, "accuracy")
         if settings.accuracy == "FIXED":
             layout.prop(settings, "steps_per_second")
-        baked = baked_objects(context.scene)
-        row = layout.row(align=True)
-        row.operator("springworks.bake", icon="KEYINGSET")
-        row.operator("springworks.bake", text="", icon="PREFERENCES").ask = True
-        freeing = row.row(align=True)
-        freeing.enabled = bool(baked)
-        freeing.operator("springworks.free_bake")
-        if baked:
-            paragraph(layout, context, "Baked bodies follow edits after Free Bake or a new Bake.")
         session = sessions.get(context.scene.session_uid)
         if session is not None and session.is_stale:
             layout.label(text=STALE, icon="TIME")

@@ -6,6 +6,7 @@ import bpy
 from ..runtime.session import sessions
 
 STALE = "Simulating: this pose is out of date"
+_FROM_TOP = 84  # points: below the headers, and far from the legend and the graphs
 _handles: list[object] = []
 
 
@@ -16,7 +17,8 @@ def _draw() -> None:
         scale = context.preferences.system.ui_scale
         blf.size(0, 14 * scale)
         blf.color(0, 1.0, 0.7, 0.2, 1.0)
-        blf.position(0, (context.region.width - blf.dimensions(0, STALE)[0]) / 2, 24 * scale, 0)
+        left = (context.region.width - blf.dimensions(0, STALE)[0]) / 2
+        blf.position(0, left, context.region.height - _FROM_TOP * scale, 0)
         blf.draw(0, STALE)
 
 

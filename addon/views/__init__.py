@@ -35,7 +35,7 @@ def _draw() -> None:
 
 
 def _draw_session(context: Context, session: Session, shows_overlay: bool) -> None:
-    from . import graphs
+    from . import graphs, start_pose
     from .canvas import Canvas
     from .overlay import Overlay
 
@@ -46,6 +46,8 @@ def _draw_session(context: Context, session: Session, shows_overlay: bool) -> No
     lookahead.lookahead_of(session).drop(path=not path, history=not (plots or arrows))
     if shows_overlay:
         Overlay(Canvas(context), context, session).draw()
+    if context.space_data.overlay.show_overlays:
+        start_pose.draw(Canvas(context), context, session)
     if plots:
         graphs.draw(Canvas(context), context, session)
 
