@@ -7,7 +7,7 @@ from collections.abc import Generator, Iterable
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
-from bpy.types import Object, Scene
+from bpy.types import Depsgraph, Object, Scene
 
 from ..problems import Problem
 
@@ -23,6 +23,7 @@ class Keys(NamedTuple):
     owner: Object
     bone: str  # empty for the object itself
     channels: dict[str, tuple[np.ndarray, np.ndarray]]  # "location": frames, and a row for each
+    muted: tuple[str, ...] = ()  # a bone's constraints, whose effect the keys include
 
 
 class Feature:
@@ -58,6 +59,14 @@ class Feature:
     def has_changed(self, scene: Scene) -> bool:
         """Asked at every frame: whether an edit that no setting reports needs a new reading."""
         return False
+
+    def take_hint(self, scene: Scene, graph: Depsgraph) -> bool:
+        """The same after Blender has evaluated something, for what is too slow to ask always."""
+        return False
+
+    def sample_ahead(self, scene: Scene, frame: float, deadline: float) -> bool:
+        """While a window is idle. False if there is more to do."""
+        return True
 
     def show(self, scene: Scene, frame: float, deadline: float = math.inf) -> bool:
         """Pose for a frame that the samples cover. False if the deadline came first."""

@@ -219,7 +219,7 @@ class Plan:
     def signature(self) -> bytes:
         """Equal for plans with the same motion, given the same samples. Names do not count."""
         numbers = {item: number for number, item in enumerate(self._items)}
-        digest = hashlib.blake2b(repr((self.timeline, self.method, self.values.used)).encode())
+        digest = hashlib.blake2b(repr((self.timeline[:4], self.method, self.values.used)).encode())
         for item in (self.scene, *self._items):
             fields = _fields_of(type(item))(item)
             plain = [v if type(v) in _PLAIN else _comparable(v, numbers) for v in fields]

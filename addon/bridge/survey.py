@@ -51,6 +51,8 @@ class Survey:
     shaped: dict[Node, None] = field(default_factory=dict)  # bodies whose geometry is evaluated
     still: dict[Any, None] = field(default_factory=dict)  # objects read from their channels
     related: dict[Node, None] = field(default_factory=dict)  # only looked at to find a problem
+    guests: list[Any] = field(default_factory=list)  # the members that features have brought
+    claimed: set[Any] = field(default_factory=set)  # ends and colliders that features act on
     problems: list[Problem] = field(default_factory=list)
 
     def note(self, obj: Any, message: str, blocking: bool = True) -> None:
@@ -209,6 +211,7 @@ def _note_idle_links(found: Survey) -> None:
     """A link between two anchors is fine as the rim of a rig, but not as the whole of one."""
     ties = found.links | found.joints
     holding = {end.obj for ends in ties.values() if any(e.carrier for e in ends) for end in ends}
+    holding |= found.claimed
     for obj, (a, b) in ties.items():
         if a.obj not in holding and b.obj not in holding:
             found.note(
@@ -254,7 +257,8 @@ def _add_collider(found: Survey, scene: Any, obj: Any) -> None:
 
 def _note_idle_colliders(found: Survey) -> None:
     shapeless = [obj for obj in found.bodies if obj.springworks.body.collision_shape == "NONE"]
-    if found.colliders and shapeless and len(shapeless) == len(found.bodies):
+    is_idle = found.colliders and found.claimed.isdisjoint(found.colliders)
+    if is_idle and shapeless and len(shapeless) == len(found.bodies):
         floor, body = found.colliders[0].name, shapeless[0].name
         message = f'Nothing can touch "{floor}". Give "{body}" a collision shape.'
         found.note(shapeless[0], message, blocking=False)
@@ -270,8 +274,8 @@ def survey(scene: Any, features: Sequence[Feature] = ()) -> Survey:
     if has_settings(scene) and versions.is_newer(scene):
         return Survey(problems=[Problem(0, versions.newer_message(scene))])
     _note_instanced_rigs(found, objects)
-    guests = [obj for feature in features for obj in feature.members(objects)]
-    found.members = list(dict.fromkeys([*found.members, *guests]))
+    found.guests = [obj for feature in features for obj in feature.members(objects)]
+    found.members = list(dict.fromkeys([*found.members, *found.guests]))
     if not found.members:
         return found
     if is_editable(scene) and scene.springworks.version == 0:

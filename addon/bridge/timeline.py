@@ -1,48 +1,121 @@
 """Frames to seconds, and Blender's units to metres."""
 
 import math
-from typing import Any, NamedTuple
+from typing import NamedTuple, TypeVar, cast
+
+import numpy as np
+from bpy.types import Scene
 
 from ..problems import Refusal
 from ..properties.access import has_settings
+from .time_ramp import TimeRamp
+
+MOST_TIME_SCALE = 100_000
+LONGEST_FRAME = 3600  # simulated seconds
+
+Frames = TypeVar("Frames", float, np.ndarray)
 
 
 class Timeline(NamedTuple):
     """Frames here are those that keyframes use, which is after time remapping."""
 
-    origin: int  # the frame at which time is 0: the start frame less the pre-roll
-    seconds_per_frame: float
+    origin: int  # the last whole frame that is not after the start
+    start: float  # the frame at which time is 0: the start frame less the pre-roll
+    seconds_per_frame: float  # with a ramp, that of a Time Scale of 1
     metres_per_unit: float
+    ramp: TimeRamp | None = None
+    known_until: float = math.inf  # the frame up to which inputs are sampled
 
-    def seconds(self, frame: Any) -> Any:
-        return (frame - self.origin) * self.seconds_per_frame
+    def seconds(self, frame: Frames) -> Frames:
+        if self.ramp is None:
+            return (frame - self.start) * self.seconds_per_frame
+        seconds = self.ramp.seconds(frame)
+        return cast(Frames, seconds if np.ndim(frame) else float(seconds))
+
+    def elapsed(self, frame: float) -> float:
+        """The time that a frame shows."""
+        return self.seconds(frame) if frame > self.start else 0.0
+
+    def frame(self, seconds: float) -> float:
+        if self.ramp is None:
+            return self.start + seconds / self.seconds_per_frame
+        return max(float(self.ramp.frame(seconds)), self.start)
+
+    def pieces(self, frames: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The times and values of a track, from pieces that are quartics of the frame."""
+        return self.ramp.pieces(frames, rows) if self.ramp else (self.seconds(frames), rows)
+
+    def release_time(self, frame: int) -> float:
+        """A release past the samples is no part of the plan yet."""
+        return self.elapsed(frame) if frame < self.known_until else math.inf
 
 
-def origin_of(scene: Any) -> int:
-    if not has_settings(scene):
-        return scene.frame_start
-    settings = scene.springworks
-    start = settings.start_frame if settings.use_start_frame else scene.frame_start
-    return start - settings.preroll
-
-
-def metres_per_unit(scene: Any) -> float:
-    units = scene.unit_settings
-    return 1.0 if units.system == "NONE" else units.scale_length
-
-
-def remapping(scene: Any) -> float:
+def remapping(scene: Scene) -> float:
     """Keyframe frames in one frame of the scene."""
     return scene.render.frame_map_old / scene.render.frame_map_new
 
 
-def timeline_of(scene: Any, time_scale: float) -> Timeline:
-    if not 0 < time_scale < math.inf:
-        raise Refusal(f'Scene "{scene.name}" has a time scale of {time_scale:g}. Set it above 0.')
-    frame_time = time_scale * scene.render.fps_base / scene.render.fps
-    return Timeline(origin_of(scene), frame_time, metres_per_unit(scene))
+def start_of(scene: Scene) -> float:
+    """A scene that starts where keyframes do, at frame 1, starts with them under any remapping."""
+    start, preroll = scene.frame_start, 0
+    if has_settings(scene):
+        settings = scene.springworks
+        start = settings.start_frame if settings.use_start_frame else start
+        preroll = settings.preroll
+    remapped = float(np.float32(start) * np.float32(remapping(scene)))  # as Blender rounds it
+    return (1.0 if start == 1 else remapped) - preroll
 
 
-def set_frame(scene: Any, frame: float) -> None:
+def origin_of(scene: Scene) -> int:
+    return math.floor(start_of(scene))
+
+
+def end_of(scene: Scene) -> int:
+    """The first whole keyframe frame that is not before the scene's end."""
+    return math.ceil(scene.frame_end * remapping(scene))
+
+
+def metres_per_unit(scene: Scene) -> float:
+    units = scene.unit_settings
+    return 1.0 if units.system == "NONE" else units.scale_length
+
+
+def _check_scale(scene: Scene, scale: float, frame_time: float) -> None:
+    name = f'Scene "{scene.name}"'
+    if not scale > 0:
+        raise Refusal(f"{name} has a time scale of {scale:g}. Set it above 0.")
+    if scale > MOST_TIME_SCALE:
+        raise Refusal(
+            f"{name} has a time scale of {scale:g}, and the limit is {MOST_TIME_SCALE:,}. Lower it."
+        )
+    if scale * frame_time > LONGEST_FRAME * (1 + 1e-6):
+        raise Refusal(
+            f"{name} simulates {scale * frame_time:g} s in one frame, and the limit is "
+            f"{LONGEST_FRAME:,} s. Lower its time scale, or raise its frame rate."
+        )
+
+
+def timeline_of(scene: Scene, time_scale: float) -> Timeline:
+    frame_time, unit = scene.render.fps_base / scene.render.fps, metres_per_unit(scene)
+    for label, value in (("frame rate", frame_time), ("unit scale", unit)):
+        if not 0 < value < math.inf:
+            raise Refusal(
+                f'Scene "{scene.name}" has a {label} that is not a number. Type a new one.'
+            )
+    _check_scale(scene, time_scale, frame_time)
+    seconds = time_scale * scene.render.fps_base / scene.render.fps
+    return Timeline(origin_of(scene), start_of(scene), seconds, unit)
+
+
+def ramped_timeline(scene: Scene, frames: np.ndarray, scales: np.ndarray) -> Timeline:
+    """From the samples (pieces, 5) of an animated Time Scale. At 0, time stands still."""
+    plain = timeline_of(scene, 1.0)
+    if scales.any():
+        _check_scale(scene, float(np.abs(scales).max()), plain.seconds_per_frame)
+    rates = scales.clip(0) * plain.seconds_per_frame
+    return plain._replace(ramp=TimeRamp(frames, rates, plain.start))
+
+
+def set_frame(scene: Scene, frame: float) -> None:
     whole = math.floor(frame)
     scene.frame_set(whole, subframe=frame - whole)

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import math
 import time
-from typing import Any, NamedTuple
+from collections.abc import Iterable
+from typing import NamedTuple
 
 import numpy as np
 
 from ..bridge.plan import Plan
-from ..engine import embedding
+from ..engine import embedding, pc
 from ..problems import Problem, Refusal
 
 MOST_FRAMES = 100_000
@@ -22,13 +23,23 @@ _RECENT = 4  # states kept around the last subframe: motion blur goes back and f
 
 
 class Frame(NamedTuple):
-    poses: Any  # (bodies, 7) float32
-    readings: Any  # (links, 2) float32: length and tension
-    broken: Any
-    reactions: Any  # (joints, 6) float32: force and torque
+    poses: np.ndarray  # (bodies, 7) float32
+    readings: np.ndarray  # (links, 2) float32: length and tension
+    spins: np.ndarray  # (bodies, 3) float32
+    broken: np.ndarray
+    reactions: np.ndarray  # (joints, 6) float32: force and torque
 
 
-def _side_by_side(left: Any, right: Any, rows: Any) -> Any:
+class Instant(NamedTuple):
+    """`FrameCache.body_rows`, `link_rows` and `joint_rows` give the plan's items in order."""
+
+    snapshot: embedding.Snapshot
+    energy: tuple[float, float]  # kinetic and potential
+    failure: str  # the first reason why a part of the scene has stopped
+    stopped: np.ndarray  # for each of the plan's bodies
+
+
+def _side_by_side(left: np.ndarray, right: np.ndarray, rows: np.ndarray) -> np.ndarray:
     return np.concatenate((left, right), axis=1, dtype=np.float32).take(rows, axis=0)
 
 
@@ -40,38 +51,41 @@ class FrameCache:
     """
 
     def __init__(self, plan: Plan, backend: str) -> None:
-        self.backend, self._timeline = backend, plan.timeline
+        self.backend = backend
         self.adopt(plan, longer_tracks=True)
         self._head = self._simulation.first_state()
         self._frames: list[Frame] = []
-        self._block: list[Any] = []
+        self._block: list[np.ndarray] = []
         self._checkpoints: dict[int, embedding.State] = {}
         self._recent: dict[int, embedding.State] = {}
         self._interval = 8 if len(plan.figures) < 100 else 64
         self._bytes_per_frame = (
-            400 + 28 * len(plan.figures) + 9 * len(plan.links) + 24 * len(plan.joints)
+            500 + 40 * len(plan.figures) + 9 * len(plan.links) + 24 * len(plan.joints)
         )
         self._bytes_per_frame += self._head.nbytes() / self._interval
 
     def adopt(self, plan: Plan, longer_tracks: bool) -> None:
         """Take over a new reading of the same motion."""
+        self.timeline = plan.timeline
         if longer_tracks:
             self._simulation = simulation = plan.simulation(self.backend)
             self._bodies = [figure.body for figure in plan.figures.values()]
             self._links = list(plan.links.values())
-            self._body_rows = np.array([simulation.row(body) for body in self._bodies], dtype=int)
-            self._link_rows = np.array([simulation.row(link) for link in self._links], dtype=int)
-            self._joint_rows = np.array(list(map(simulation.row, plan.joints.values())), dtype=int)
+            self._joints = list(plan.joints.values())
+            self.body_rows = np.array([simulation.row(body) for body in self._bodies], dtype=int)
+            self.link_rows = np.array([simulation.row(link) for link in self._links], dtype=int)
+            self.joint_rows = np.array(list(map(simulation.row, self._joints)), dtype=int)
         self.joint_numbers = {obj.session_uid: i for i, obj in enumerate(plan.joints)}
-        self._uids = {}
-        for item, obj in zip(self._bodies + self._links, [*plan.figures, *plan.links], strict=True):
+        self._uids: dict[object, int] = {}
+        items = [*self._bodies, *self._links, *self._joints]
+        for item, obj in zip(items, [*plan.figures, *plan.links, *plan.joints], strict=True):
             item.name, self._uids[item] = obj.name, obj.session_uid
 
     def __len__(self) -> int:
         return len(self._frames)
 
     def check_reach(self, scene_name: str, frame: float) -> None:
-        count = frame - self._timeline.origin
+        count = frame - self.timeline.origin
         if count > MOST_FRAMES or count * self._bytes_per_frame > MOST_BYTES:
             limit = (
                 f"{MOST_FRAMES:,} frames"
@@ -83,38 +97,39 @@ class FrameCache:
                 "start frame closer, or use fewer bodies."
             )
 
+    def _seconds(self, number: float) -> float:
+        return self.timeline.elapsed(self.timeline.origin + number)
+
     def _advance(self, state: embedding.State, number: float, deadline: float = math.inf) -> bool:
-        seconds = number * self._timeline.seconds_per_frame
+        seconds = self._seconds(number)
         while not self._simulation.advance(state, seconds, _STEPS_PER_SLICE[self.backend]):
             if time.monotonic() > deadline:
                 return False
         return True
 
     def _observe(self, state: embedding.State, number: float) -> Frame:
-        seconds = number * self._timeline.seconds_per_frame
+        seconds = self._seconds(number)
         seen, bodies, links = (
             self._simulation.observe(state, seconds),
-            self._body_rows,
-            self._link_rows,
+            self.body_rows,
+            self.link_rows,
         )
         with np.errstate(over="ignore"):
             poses = _side_by_side(seen.position, seen.orientation, bodies)
+            spins = seen.angular_velocity[bodies].astype(np.float32)
             readings = _side_by_side(seen.length[:, None], seen.tension[:, None], links)
-            reactions = _side_by_side(seen.reaction_force, seen.reaction_torque, self._joint_rows)
+            reactions = _side_by_side(seen.reaction_force, seen.reaction_torque, self.joint_rows)
         if number > 0 and (failures := self._simulation.failures(state, seconds)):
-            stopped = [
-                self._simulation.row(body) for failure in failures for body in failure.bodies
-            ]
-            held = np.isin(bodies, stopped)
+            held = self._among(body for failure in failures for body in failure.bodies)
             poses[held] = self._frames[math.ceil(number) - 1].poses[held]
         broken = seen.broken[links]
         if self._frames and broken.tobytes() == self._frames[-1].broken.tobytes():
             broken = self._frames[-1].broken
-        return Frame(poses, readings, broken, reactions)
+        return Frame(poses, readings, spins, broken, reactions)
 
     def reach(self, frame: float, deadline: float = math.inf) -> bool:
         """Simulate up to a frame, and say whether that was done in time."""
-        while (number := len(self._frames)) <= frame - self._timeline.origin or number == 0:
+        while (number := len(self._frames)) <= frame - self.timeline.origin or number == 0:
             if time.monotonic() > deadline or not self._advance(self._head, number, deadline):
                 return False
             self._store(self._observe(self._head, number))
@@ -126,10 +141,10 @@ class FrameCache:
         """In blocks: arrays of their own would leave much memory unused between them."""
         row = len(self._frames) % _BLOCK
         if row == 0:
-            self._block = [np.empty((_BLOCK, *part.shape), part.dtype) for part in found[:2]]
-        poses, readings = (block[row] for block in self._block)
-        poses[:], readings[:] = found[:2]
-        self._frames.append(Frame(poses, readings, found.broken, found.reactions))
+            self._block = [np.empty((_BLOCK, *part.shape), part.dtype) for part in found[:3]]
+        poses, readings, spins = (block[row] for block in self._block)
+        poses[:], readings[:], spins[:] = found[:3]
+        self._frames.append(Frame(poses, readings, spins, found.broken, found.reactions))
 
     def _add_checkpoint(self, number: int) -> None:
         """A long run of a large scene keeps fewer, and steps further to reach a subframe."""
@@ -154,20 +169,48 @@ class FrameCache:
 
     def at(self, frame: float) -> Frame:
         """A frame or subframe that `reach` has covered."""
-        number = max(frame - self._timeline.origin, 0)
+        number = max(frame - self.timeline.origin, 0)
         if number == int(number):
             return self._frames[int(number)]
         state = self._state_at(int(number))
         self._advance(state, number)
         return self._observe(state, number)
 
+    def inspect(self, frame: float, deadline: float = math.inf) -> Instant | None:
+        """All that the core can tell of a frame or subframe; None if the deadline came first.
+
+        Asking for frames in order steps through each of them once.
+        """
+        if not self.reach(frame, deadline):
+            return None
+        number = max(frame - self.timeline.origin, 0)
+        state, seconds = self._state_at(int(number)), self._seconds(number)
+        self._advance(state, number)
+        seen = self._simulation.observe(state, seconds)
+        energy, failures = self._simulation.energy(), self._simulation.failures(state, seconds)
+        stopped = self._among(body for failure in failures for body in failure.bodies)
+        return Instant(seen, energy, str(failures[0]) if failures else "", stopped)
+
+    def _among(self, bodies: Iterable[pc.Body]) -> np.ndarray:
+        return np.isin(self.body_rows, list(map(self._simulation.row, bodies)))
+
+    def _problem(
+        self, culprit: object, message: str, blocking: bool, affected: Iterable[object] = ()
+    ) -> Problem:
+        uids = frozenset(self._uids[item] for item in affected if item in self._uids)
+        return Problem(self._uids.get(culprit, 0), message, blocking, uids)
+
     def problems(self, until: float = math.inf) -> list[Problem]:
-        """The runs known to have stopped before a frame, and the links known to be smoothed."""
-        timeline, found = self._timeline, []
-        for failure in self._simulation.failures(self._head, timeline.seconds(until)):
-            frame = timeline.origin + math.floor(failure.time / timeline.seconds_per_frame)
+        """The rigs known to have stopped or missed their accuracy before a frame."""
+        timeline, found = self.timeline, []
+        before = timeline.elapsed(until) if until < math.inf else until
+        for failure in self._simulation.failures(self._head, before):
+            frame = math.floor(timeline.frame(failure.time))
             message = f"{failure} It holds its pose of frame {frame}."
-            found.append(Problem(self._uids.get(failure.culprit, 0), message))
+            found.append(self._problem(failure.culprit, message, True, failure.bodies))
+        for warning in self._simulation.warnings(self._head):
+            if warning.time < before:
+                found.append(self._problem(warning.culprit, str(warning), blocking=False))
         if smoothed := self._simulation.smoothed(self._head):
             others = f", like {len(smoothed) - 1} more," * (len(smoothed) > 1)
             message = (
@@ -175,5 +218,5 @@ class FrameCache:
                 "stretch and tension at rest are right. To see it ring, lower its stiffness, or "
                 "use more fixed steps."
             )
-            found.append(Problem(self._uids.get(smoothed[0], 0), message, blocking=False))
+            found.append(self._problem(smoothed[0], message, blocking=False))
         return found

@@ -13,7 +13,7 @@ import bpy
 from ..bridge import displacement
 from ..bridge.dependencies import mark_as_moving
 from ..bridge.evaluation import is_stepping, on_main_thread
-from ..bridge.timeline import origin_of, remapping
+from ..bridge.timeline import origin_of, start_of
 from ..problems import Problem, log
 from ..properties.access import has_settings, is_editable, role_of
 from ..properties.hooks import Hooks, hooks
@@ -114,6 +114,7 @@ def _take_hints(session: Session, scene: Any, graph: Any, all_meshes: bool = Fal
             scene
         )
         changed = changed or ((all_meshes or updated("MESH")) and session.shapes.meshes_changed())
+        changed = changed or any(feature.take_hint(scene, graph) for feature in session.features)
     except ReferenceError:
         changed = True
     if changed:
@@ -131,7 +132,8 @@ def _frame_change_post(scene: Any, graph: Any = None) -> None:
 def _needs_no_pose(session: Session, scene: Any) -> bool:
     settles = has_settings(scene) and scene.springworks.settle
     is_idle = session.at_rest and not settles and not (read_by_drivers or session.gauges)
-    return is_idle and scene.frame_current_final <= origin_of(scene)
+    is_idle = is_idle and not session.found.guests
+    return is_idle and scene.frame_current_final <= start_of(scene)
 
 
 def _depsgraph_update_post(scene: Any, graph: Any) -> None:
@@ -171,8 +173,7 @@ def _catch_up() -> float | None:
             if session.steps_real_scene() and dragging:
                 return 0.25
             session.show(scene, PATIENCE)
-            last, deadline = scene.frame_end * remapping(scene) + 1, time.monotonic() + PATIENCE
-            if session.is_stale or (session.plan and not session.sample(scene, last, deadline)):
+            if session.is_stale or not session.sample_ahead(scene, time.monotonic() + PATIENCE):
                 again = 0.01
             if session.plan or session.problems():
                 _redraw()

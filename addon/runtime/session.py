@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from ..bridge import displacement
-from ..bridge.dependencies import Node, upstream
+from ..bridge.dependencies import Node, Part, upstream
 from ..bridge.digests import world_digest
 from ..bridge.evaluation import on_main_thread
 from ..bridge.features import FEATURES
@@ -19,7 +19,7 @@ from ..bridge.posing import Poser
 from ..bridge.sampling import Route, Samples, follows_rigid_bodies, key_of, route_of
 from ..bridge.shapes import Shapes
 from ..bridge.survey import Survey, survey
-from ..bridge.timeline import origin_of, timeline_of
+from ..bridge.timeline import Timeline, end_of, ramped_timeline, timeline_of
 from ..bridge.values import Values
 from ..engine import embedding
 from ..problems import Problem, Refusal, log
@@ -33,7 +33,10 @@ from .repair import Memory
 from .watch import Watch, rigid_world_nodes
 
 _LOOKAHEAD = 2  # frames: a step may run on to the next corner of an input
+_WINDOW = 1 / 120  # seconds for which the core looks ahead for contacts
+_FARTHEST = 1000  # frames that are sampled for what is not asked for yet
 _FIRST_SAMPLES = 32
+_TIME_SCALE = "springworks.time_scale"
 
 
 @contextmanager
@@ -82,7 +85,6 @@ class Session:
         self._routes: dict[Route, list[Node]] = {}
         self._memory = Memory([], {}, [])
         self._unmended: list[Problem] = []
-        self._planned_until = -math.inf
         self.shown_at: float | None = None
         self._may_be_stale = False
         for feature in self.features:
@@ -123,7 +125,7 @@ class Session:
         self._find_gauges()
 
     def _prepare(self, scene: Any, nodes: list[Node]) -> None:
-        found, origin, render = self.found, origin_of(scene), scene.render
+        found, render, origin = self.found, scene.render, timeline_of(scene, 1.0).origin
         self.shapes.start_over(scene, list(found.shaped), origin, self.keep_edits)
         for node in found.sampled:
             self._routes.setdefault(route_of(scene, node), []).append(node)
@@ -136,17 +138,24 @@ class Session:
             self.samples, self._samples_key, self.cache = Samples(origin), key, None
         waiting = [obj.springworks.body for obj in found.bodies]
         releases = [body.release_frame for body in waiting if body.use_release]
-        last = min(max([origin, *releases]), origin + MOST_FRAMES)
+        horizon = min(max(end_of(scene), origin + _FARTHEST), origin + MOST_FRAMES)
+        last = max([origin, *(frame for frame in releases if frame <= horizon)])
         self.samples.extend(scene, self._routes, last + _LOOKAHEAD, self.keep_edits)
         self._plan(scene)
 
+    def _timeline(self, scene: Any) -> Timeline:
+        if (node := Node(scene, Part.PROPERTY, _TIME_SCALE)) in self.found.sampled:
+            frames, scales = self.samples.pieces(key_of(node))
+            timeline = ramped_timeline(scene, frames, scales[:, :, 0])
+        else:
+            timeline = timeline_of(scene, scene.springworks.time_scale)
+        return timeline._replace(known_until=self.samples.end())
+
     def _plan(self, scene: Any) -> None:
         found = self.found
-        values = Values(timeline_of(scene, 1.0), self.samples, found.sampled)
-        values.timeline = timeline_of(scene, values.constant(scene.springworks, "time_scale"))
+        values = Values(self._timeline(scene), self.samples, found.sampled)
         self.plan = plan = Plan(scene, found, values, self.shapes.solid_of, self.features)
         self.poser, self._set_up = Poser(plan), plan.problems
-        self._planned_until = self.samples.end()
         self.link_numbers = {obj.session_uid: i for i, obj in enumerate(plan.links)}
         self._memory = Memory(found.members, found.still, self.poser.objects)
         signature = (plan.signature(), embedding.forced_backend())
@@ -162,14 +171,21 @@ class Session:
             self.poser, self.shown_at, self._memory.shown = Poser(plan), None, None
             self.watch = Watch(scene, found, [])
 
+    def _needed(self, frame: float) -> int:
+        """The frame up to which inputs decide a frame, as far as the plan can tell."""
+        assert self.plan is not None
+        timeline = self.plan.timeline
+        frame = min(max(frame, timeline.start), timeline.origin + MOST_FRAMES)
+        ahead = timeline.frame(timeline.seconds(frame) + _WINDOW)
+        return math.ceil(min(max(ahead, frame), frame + _FARTHEST) - 1e-6) + _LOOKAHEAD
+
     def sample(self, scene: Any, until: float, deadline: float = math.inf) -> bool:
         """Know the animated inputs far enough to simulate up to a frame."""
         assert self.plan is not None
-        origin = self.plan.timeline.origin
-        needed = min(math.ceil(until), origin + MOST_FRAMES) + _LOOKAHEAD
+        origin, needed = self.plan.timeline.origin, self._needed(until)
         if self.samples.end() < needed:
             ahead = origin + max(2 * (int(self.samples.end()) - origin), _FIRST_SAMPLES)
-            ahead = min(ahead, max(scene.frame_end + _LOOKAHEAD, needed + _FIRST_SAMPLES))
+            ahead = min(ahead, max(end_of(scene) + _LOOKAHEAD + 1, needed + _FIRST_SAMPLES))
             self.samples.extend(scene, self._routes, max(needed, ahead), self.keep_edits, deadline)
         return self.samples.end() >= needed
 
@@ -183,10 +199,18 @@ class Session:
         self.cache.check_reach(scene.name, frame)
         if not self.sample(scene, frame, deadline):
             return None
-        if self._planned_until < frame + _LOOKAHEAD:
+        if self.plan.timeline.known_until < self._needed(frame):
             self._plan(scene)
             return self.frame(scene, frame, deadline)
         return self.cache.at(frame) if self.cache.reach(frame, deadline) else None
+
+    def sample_ahead(self, scene: Any, deadline: float) -> bool:
+        """Up to the scene's end, which a render's thread could not do well."""
+        last = end_of(scene) + 1
+        return self.plan is None or (
+            self.sample(scene, last, deadline)
+            and all(feature.sample_ahead(scene, last, deadline) for feature in self.features)
+        )
 
     def dress(self, scene: Any) -> None:
         """Fit the links' looks to the plan."""
@@ -254,8 +278,8 @@ class Session:
 
     def _pose(self, scene: Any, found: Frame | None, frame: float) -> None:
         assert self.plan and self.poser and self.watch
-        origin, written = self.plan.timeline.origin, None
-        self.at_rest = found is None or (frame <= origin and not self.plan.scene.settle)
+        start, written = self.plan.timeline.start, None
+        self.at_rest = found is None or (frame <= start and not self.plan.scene.settle)
         if found is None or self.at_rest:
             self.poser.show_start()
             self._memory.shown = None
@@ -263,7 +287,7 @@ class Session:
             written = []
         else:
             worlds = self.poser.worlds(found.poses)
-            changes = self.poser.changes(worlds, max(frame, origin))
+            changes = self.poser.changes(worlds, max(frame, start))
             written = self.poser.show(*changes)
             self._memory.shown = (worlds, *changes)
         self.shown, self.shown_at, Session.last_to_pose = found, frame, self

@@ -93,7 +93,8 @@ class Watch:
         render, units, animated = scene.render, scene.unit_settings, animated_paths(scene)
         world = scene.rigidbody_world
         return [
-            (render.fps, render.fps_base, scene.frame_start, units.system, units.scale_length),
+            (render.fps, render.fps_base, units.system, units.scale_length),
+            (scene.frame_start, scene.frame_end, render.frame_map_old, render.frame_map_new),
             "use_gravity" in animated or scene.use_gravity,
             [v for i, v in enumerate(plain(scene.gravity)) if i not in animated.get("gravity", ())],
             (
