@@ -3,12 +3,13 @@
 from typing import Any
 
 import bpy
+from bpy.types import ID, Action, FCurve
 
-_HAS_SLOTS = bpy.app.version >= (4, 4, 0)
+HAS_SLOTS = bpy.app.version >= (4, 4, 0)
 
 
 def _channels(action: Any, slot: Any) -> Any:
-    if action is None or not _HAS_SLOTS:
+    if action is None or not HAS_SLOTS:
         return action
     if slot is None or not action.layers or not action.layers[0].strips:
         return None
@@ -26,33 +27,54 @@ def slot_name(user: Any) -> str:
     return slot.identifier if slot else ""
 
 
+def _slot(action: Any, name: str) -> Any:
+    """An empty name stands for the first slot, which is what a file from 4.2 is given."""
+    return action.slots.get(name) if name else next(iter(action.slots), None)
+
+
 def curves_in(action: Any, slot: str) -> Any:
-    channels = _channels(action, action.slots.get(slot) if action and _HAS_SLOTS else None)
+    channels = _channels(action, _slot(action, slot) if action and HAS_SLOTS else None)
     return channels.fcurves if channels else ()
 
 
 def assign_action(user: Any, action: Any, slot: str) -> None:
-    """An empty name stands for the first slot, which is what a file from 4.2 is given."""
     user.action = action
-    if _HAS_SLOTS and action is not None:
-        user.action_slot = action.slots.get(slot) if slot else next(iter(action.slots), None)
+    if HAS_SLOTS and action is not None:
+        user.action_slot = _slot(action, slot)
 
 
-def new_curve(owner: Any, path: str, index: int, group: str) -> Any:
+class Channels:
+    """Where an action holds the F-curves of a datablock: in a new slot, unless one is named."""
+
+    def __init__(self, action: Action, owner: ID, name: str = "") -> None:
+        self._holder: Any = action
+        self.slot = ""
+        if HAS_SLOTS:
+            slot = action.slots[name] if name else action.slots.new(owner.id_type, owner.name)  # pyright: ignore[reportArgumentType]
+            layer = action.layers[0] if action.layers else action.layers.new("Layer")
+            strip: Any = layer.strips[0] if layer.strips else layer.strips.new(type="KEYFRAME")
+            self._holder, self.slot = strip.channelbag(slot, ensure=True), slot.identifier
+
+    def new(self, path: str, index: int, group: str) -> FCurve:
+        if not HAS_SLOTS:
+            return self._holder.fcurves.new(path, index=index, action_group=group)
+        curve, groups = self._holder.fcurves.new(path, index=index), self._holder.groups
+        if group:
+            curve.group = groups.get(group) or groups.new(group)
+        return curve
+
+
+def new_curve(owner: Any, path: str, index: int, group: str) -> FCurve:
     """Add an F-curve to the action of a datablock."""
     data = owner.animation_data
-    action = data.action
-    if not _HAS_SLOTS:
-        return action.fcurves.new(path, index=index, action_group=group)
-    if data.action_slot is None:
-        data.action_slot = action.slots.new(owner.id_type, owner.name)
-    layer = action.layers[0] if action.layers else action.layers.new("Layer")
-    strip = layer.strips[0] if layer.strips else layer.strips.new(type="KEYFRAME")
-    channels = strip.channelbag(data.action_slot, ensure=True)
-    curve = channels.fcurves.new(path, index=index)
-    if group:
-        curve.group = channels.groups.get(group) or channels.groups.new(group)
-    return curve
+    channels = Channels(data.action, owner, slot_name(data))
+    assign_action(data, data.action, channels.slot)
+    return channels.new(path, index, group)
+
+
+def remove_unused_slots(action: Action) -> None:
+    for slot in [slot for slot in action.slots if not slot.users()] if HAS_SLOTS else ():
+        action.slots.remove(slot)
 
 
 def _inputs(modifier: Any) -> Any:

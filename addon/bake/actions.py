@@ -1,27 +1,52 @@
-"""Puts baked keys on an object and takes them off. The user's action is never written to."""
+"""Puts baked keys on objects and takes them off. The user's actions are never written to."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from itertools import product
-from typing import Any
+from typing import NamedTuple
 
 import bpy
-import numpy as np
+from bpy.types import Action, AnimData, FCurve, Object
 
 from .. import compat
 from ..bridge import displacement
-from ..bridge.animation import POSE_PATHS, driver_key, replaces_fully, rotation_path
-from ..bridge.bake_swap import PUSHED_TRACK, wear_baked, wear_original
-from ..bridge.digests import curve_digest, editable_fields
+from ..bridge.animation import (
+    POSE_PATHS,
+    baked_bones,
+    baked_paths,
+    driver_key,
+    joined_path,
+    replaces_fully,
+    wears_bake,
+)
+from ..bridge.bake_swap import PUSHED_TRACK, Holder, wear_baked, wear_original
+from ..bridge.digests import curve_digest
+from ..bridge.features import Keys
 from ..problems import Refusal
-from ..properties.access import is_editable
+from ..properties.access import is_baked, is_editable
 from ..properties.hooks import hooks
+from .curves import copy_curve, fill
 
-_LINEAR = 1  # the number of that interpolation
 _GROUP = "Object Transforms"
+_SUFFIX = " Baked"
 
 
-def check_can_take_keys(obj: Any) -> None:
+class _Part(NamedTuple):
+    """An object itself or one of its bones, as a bake takes it over."""
+
+    holder: Holder
+    channels: str  # those besides location and rotation, one to a line
+    constraints: str  # those that it mutes
+
+
+class _Outfit(NamedTuple):
+    """A bake as one object wears it."""
+
+    action: Action | None
+    slot: str
+    parts: list[_Part]
+
+
+def check_can_take_keys(obj: Object) -> None:
     data = obj.animation_data
     if not is_editable(obj):
         cause = "is linked from a library. Make a library override of it"
@@ -34,25 +59,12 @@ def check_can_take_keys(obj: Any) -> None:
     raise Refusal(f'Body "{obj.name}" {cause}, and bake again.', obj)
 
 
-def _remember(obj: Any) -> None:
-    record = obj.springworks.bake
-    record.had_animation_data = obj.animation_data is not None
-    data = obj.animation_data or obj.animation_data_create()
-    record.action, record.slot = data.action, compat.slot_name(data)
-    record.blend_type, record.influence = data.action_blend_type, data.action_influence
-    record.extrapolation = data.action_extrapolation
-    paused = [d for d in data.drivers if d.data_path in POSE_PATHS and not d.mute]
-    record.muted_drivers = " ".join(map(driver_key, paused))
-    for path in (*POSE_PATHS, "rotation_mode"):
-        setattr(record, path, getattr(obj, path))
-
-
-def _push_down(data: Any) -> None:
+def _push_down(data: AnimData, action: Action) -> None:
     """Keep playing an action that is blended in, below the baked keys, which must not be."""
     track = data.nla_tracks.new()
     track.name = PUSHED_TRACK
-    strip = track.strips.new(PUSHED_TRACK, int(data.action.frame_range[0]), data.action)
-    compat.assign_action(strip, data.action, compat.slot_name(data))
+    strip = track.strips.new(PUSHED_TRACK, int(action.frame_range[0]), action)
+    compat.assign_action(strip, action, compat.slot_name(data))
     strip.frame_start_ui = strip.action_frame_start
     strip.blend_type, strip.extrapolation = data.action_blend_type, data.action_extrapolation
     strip.use_animated_influence = True
@@ -61,117 +73,205 @@ def _push_down(data: Any) -> None:
     strip.influence = data.action_influence
 
 
-def _drop_pose_curves(data: Any) -> None:
-    curves = compat.curves_of(data)
-    for curve in [curve for curve in curves if curve.data_path in POSE_PATHS]:
-        curves.remove(curve)
+def _put_on(obj: Object, outfit: _Outfit) -> None:
+    """The record is whole before anything else changes, so `_take_off` can undo any part."""
+    record, had_data = obj.springworks.bake, obj.animation_data is not None
+    data = obj.animation_data
+    record.had_animation_data, record.baked_action = had_data, outfit.action
+    record.action, record.slot = data.action if data else None, compat.slot_name(data)
+    record.blend_type = data.action_blend_type if data else "REPLACE"
+    record.influence = data.action_influence if data else 1.0
+    record.extrapolation = data.action_extrapolation if data else "HOLD"
+    record.muted_drivers, record.owner = "", obj.name
+    for holder, channels, constraints in outfit.parts:
+        kept = holder.springworks.bake
+        if holder == obj:
+            displacement.restore(obj)
+        else:
+            record.has_baked_bones = True
+        for path in (*POSE_PATHS, "scale", "rotation_mode"):
+            setattr(kept, path, getattr(holder, path))
+        kept.owner, kept.channels, kept.muted_constraints = holder.name, channels, constraints
+        kept.is_baked = True
+    data = data or obj.animation_data_create()
+    paths = baked_paths(obj) if data.drivers else ()
+    paused = [d for d in data.drivers if d.data_path in paths and not d.mute]
+    record.muted_drivers = " ".join(map(driver_key, paused))
+    if data.action and not replaces_fully(data):
+        _push_down(data, data.action)
+    wear_baked(obj, outfit.slot)
+
+
+def _take_off(obj: Object) -> None:
+    record = obj.springworks.bake
+    wear_original(obj)
+    if data := obj.animation_data:
+        if track := data.nla_tracks.get(PUSHED_TRACK):
+            data.nla_tracks.remove(track)
+        if not (record.had_animation_data or data.action or data.drivers or data.nla_tracks):
+            obj.animation_data_clear()
+    for bone in baked_bones(obj):
+        bone.springworks.bake.is_baked = False
+    record.is_baked = record.has_baked_bones = False
+    record.action = record.baked_action = None
+
+
+def _outfit_of(obj: Object) -> _Outfit:
+    records = [(h, h.springworks.bake) for h in (obj, *baked_bones(obj)) if is_baked(h)]
+    parts = [_Part(holder, kept.channels, kept.muted_constraints) for holder, kept in records]
+    return _Outfit(obj.springworks.bake.baked_action, compat.slot_name(obj.animation_data), parts)
+
+
+def _made_for(obj: Object) -> str:
+    """The name that an object had at its bake. A format 1 file has it in that of the action."""
+    record = obj.springworks.bake
+    return record.owner or (
+        record.baked_action.name.rpartition(_SUFFIX)[0] if record.baked_action else ""
+    )
+
+
+def _unshare(objects: list[Object]) -> None:
+    """Duplicating a baked object copies the baked action, but not the one that waits beneath."""
+    users: dict[Action, dict[str, Object]] = {}
+    for obj in sorted(bpy.data.objects, key=lambda obj: obj.session_uid):
+        data = obj.animation_data
+        if action := obj.springworks.bake.action if wears_bake(obj) else data and data.action:
+            named = users.setdefault(action, {})
+            named[obj.name] = obj
+            if wears_bake(obj):
+                named.setdefault(_made_for(obj), obj)
+    for obj in objects:
+        record = obj.springworks.bake
+        if record.action and users[record.action].get(_made_for(obj), obj) != obj:
+            record.action, record.owner = record.action.copy(), obj.name
+            record.action.use_fake_user = False
+
+
+def _follow_renamed_bones(obj: Object) -> None:
+    """Blender renames a bone in the action that is worn, but not in the one that waits."""
+    record, renamed = obj.springworks.bake, {}
+    for bone in baked_bones(obj):
+        if (kept := bone.springworks.bake).owner != bone.name:
+            renamed[f'pose.bones["{bpy.utils.escape_identifier(kept.owner)}"]'] = (
+                bone.path_from_id()
+            )
+            kept.owner = bone.name
+    for curve in compat.curves_in(record.action, record.slot) if renamed else ():
+        head, dot, tail = curve.data_path.partition('"].')
+        if dot and (new := renamed.get(f'{head}"]')):
+            curve.data_path = f"{new}.{tail}"
+
+
+def _keep_later_edits(obj: Object) -> None:
+    """If other channels were keyed since the bake, a copy of the user's action gets them."""
+    record, data, paths = obj.springworks.bake, obj.animation_data, baked_paths(obj)
+    if data is None or data.action is None or data.action != record.baked_action:
+        return
+
+    def others(curves: Iterable[FCurve]) -> list[FCurve]:
+        return [curve for curve in curves if curve.data_path not in paths]
+
+    is_copy, edited = PUSHED_TRACK not in data.nla_tracks, others(compat.curves_of(data))
+    original = list(compat.curves_in(record.action, record.slot)) if is_copy else []
+    digests = [
+        sorted(map(curve_digest, curves), key=lambda d: d[0][:2])
+        for curves in (edited, others(original))
+    ]
+    if digests[0] == digests[1]:
+        return
+    action = bpy.data.actions.new(record.action.name if record.action else f"{obj.name}Action")
+    channels = compat.Channels(action, obj)
+    for curve in [curve for curve in original if curve.data_path in paths] + edited:
+        copy_curve(curve, channels)
+    if is_copy:
+        record.action, record.slot = action, channels.slot
+    else:
+        action.use_fake_user = True
+
+
+def _keep_what_is_the_users(objects: list[Object]) -> None:
+    """Changes nothing that plays."""
+    if objects:
+        _unshare(objects)
+    for obj in objects:
+        _follow_renamed_bones(obj)
+        _keep_later_edits(obj)
+
+
+def _discard(outfits: Iterable[_Outfit]) -> None:
+    """In one go, since each removal searches the whole file."""
+    actions = {outfit.action for outfit in outfits if outfit.action}
+    unused = {action for action in actions if action.users == 0}
+    for action in actions - unused:
+        if action.users > action.use_fake_user:
+            compat.remove_unused_slots(action)
+    bpy.data.batch_remove(unused)
+
+
+def _write(obj: Object, keys: list[Keys], action: Action) -> _Outfit:
+    """With the object's other curves, so that its other channels play on."""
+    channels, parts, paths = compat.Channels(action, obj), [], set()
+    merged: dict[str, Keys] = {}
+    for found in keys:
+        known = merged.get(found.bone, Keys(obj, found.bone, {}))
+        merged[found.bone] = known._replace(
+            channels=known.channels | found.channels, muted=known.muted + found.muted
+        )
+    for _, bone, tables, muted in merged.values():
+        holder = obj.pose.bones[bone] if bone else obj
+        prefix = holder.path_from_id() if bone else ""
+        for name, (frames, values) in tables.items():
+            path = joined_path(prefix, name)
+            for index, column in enumerate(values.reshape(len(frames), -1).T):
+                fill(channels.new(path, index, bone or _GROUP), frames, column)
+        paths.update(joined_path(prefix, name) for name in (*POSE_PATHS, *tables))
+        extra = "\n".join(name for name in tables if name not in POSE_PATHS)
+        parts.append(_Part(holder, extra, "\n".join(muted)))
+    if (data := obj.animation_data) and replaces_fully(data):
+        for curve in compat.curves_of(data):
+            if curve.data_path not in paths:
+                copy_curve(curve, channels)
+    return _Outfit(action, channels.slot, parts)
 
 
 @contextmanager
-def blank_actions() -> Iterator[dict[str, Any]]:
-    """An action of linear keys for each rotation channel. Copying one is quicker than making it."""
-    blanks: dict[str, Any] = {}
+def keys_written(name: str, keys: list[Keys]) -> Iterator[None]:
+    """If this or the block is interrupted, every owner gets back what it wore."""
+    by_owner: dict[Object, list[Keys]] = {}
+    for found in keys:
+        by_owner.setdefault(found.owner, []).append(found)
+    before = {obj: _outfit_of(obj) for obj in by_owner if wears_bake(obj)}
+    _keep_what_is_the_users(list(before))
+    made: list[Action] = []
     try:
-        yield blanks
+        for obj, own in by_owner.items():
+            if obj in before:
+                _take_off(obj)
+            if not (made and compat.HAS_SLOTS):
+                made.append(bpy.data.actions.new(f".{obj.name}"))
+            _put_on(obj, _write(obj, own, made[-1]))
+        yield
+    except BaseException:
+        for obj in by_owner:
+            if wears_bake(obj):
+                _take_off(obj)
+            if obj in before:
+                _put_on(obj, before[obj])
+            elif obj.springworks.bake.baked_action:
+                obj.springworks.bake.action = obj.springworks.bake.baked_action = None
+        bpy.data.batch_remove(made)
+        raise
     finally:
-        for action in blanks.values():
-            bpy.data.actions.remove(action)
+        hooks.edits += 1
+    _discard(before.values())
+    for action, obj in zip(made, by_owner, strict=False):
+        action.name = f"{name if len(made) < len(by_owner) else obj.name}{_SUFFIX}"
 
 
-def _add_curves(obj: Any, channels: list[tuple[str, int]], count: int) -> list[Any]:
-    curves = [compat.new_curve(obj, path, index, _GROUP) for path, index in channels]
-    linear = np.full(count, _LINEAR, dtype=np.int32)
-    for curve in curves:
-        curve.keyframe_points.add(count)
-        curve.keyframe_points.foreach_set("interpolation", linear)
-    return curves
-
-
-def write_keys(obj: Any, frames: Any, locations: Any, rotations: Any, blanks: dict) -> None:
-    """The keys go into a copy of the object's action, so that its other channels play on."""
-    displacement.restore(obj)
-    _remember(obj)
-    record, data = obj.springworks.bake, obj.animation_data
-    copies = data.action is not None and replaces_fully(data)
-    if data.action and not copies:
-        _push_down(data)
-    path = rotation_path(obj.rotation_mode)
-    source = data.action if copies else blanks.get(path)
-    action: Any = source.copy() if source else bpy.data.actions.new("Baked")
-    action.name, action.use_fake_user, action.use_frame_range = f"{obj.name} Baked", False, False
-    record.baked_action, record.is_baked = action, True
-    wear_baked(obj, record.slot if copies else "")
-    if source and not copies:
-        curves = list(compat.curves_of(data))
-        if slot := getattr(data, "action_slot", None):
-            slot.name_display = obj.name
-    else:
-        _drop_pose_curves(data)
-        channels = [*product(["location"], range(3)), *product([path], range(rotations.shape[1]))]
-        curves = _add_curves(obj, channels, len(frames))
-        if not copies:
-            blanks[path] = action.copy()
-    points = np.empty((len(frames), 2), dtype=np.float32)
-    points[:, 0] = frames
-    for curve, values in zip(curves, (*locations.T, *rotations.T), strict=True):
-        points[:, 1] = values
-        curve.keyframe_points.foreach_set("co", points.ravel())
-        curve.update()
-    hooks.edits += 1
-
-
-def _copy_fields(source: Any, target: Any) -> None:
-    for field in editable_fields(type(source)):
-        if field != "group":
-            setattr(target, field, getattr(source, field))
-
-
-def _copy_curve(obj: Any, source: Any) -> None:
-    group = source.group.name if source.group else ""
-    curve = compat.new_curve(obj, source.data_path, source.array_index, group)
-    _copy_fields(source, curve)
-    curve.keyframe_points.add(len(source.keyframe_points))
-    for old, new in zip(source.keyframe_points, curve.keyframe_points, strict=True):
-        _copy_fields(old, new)
-    for modifier in source.modifiers:
-        _copy_fields(modifier, curve.modifiers.new(modifier.type))
-
-
-def _other_channels(curves: Any) -> list[tuple]:
-    return [curve_digest(curve) for curve in curves if curve.data_path not in POSE_PATHS]
-
-
-def _keep_later_edits(obj: Any) -> None:
-    """If other channels were keyed since the bake, the copy becomes the user's action."""
-    record, data = obj.springworks.bake, obj.animation_data
-    if data is None or data.action is None or data.action != record.baked_action:
-        return
-    original = compat.curves_in(record.action, record.slot)
-    is_copy = PUSHED_TRACK not in data.nla_tracks
-    if _other_channels(compat.curves_of(data)) == (_other_channels(original) if is_copy else []):
-        return
-    if not is_copy:
-        data.action.use_fake_user = True
-        return
-    slot = compat.slot_name(data)
-    compat.assign_action(data, data.action.copy(), slot)
-    data.action.name = record.action.name if record.action else f"{obj.name}Action"
-    _drop_pose_curves(data)
-    for curve in original:
-        if curve.data_path in POSE_PATHS:
-            _copy_curve(obj, curve)
-
-
-def free_keys(obj: Any) -> None:
-    record = obj.springworks.bake
-    _keep_later_edits(obj)
-    wear_original(obj)
-    data, baked = obj.animation_data, record.baked_action
-    if track := data.nla_tracks.get(PUSHED_TRACK):
-        data.nla_tracks.remove(track)
-    if not (record.had_animation_data or data.action or data.drivers or data.nla_tracks):
-        obj.animation_data_clear()
-    record.is_baked, record.action, record.baked_action = False, None, None
-    if baked is not None and baked.users == 0:
-        bpy.data.actions.remove(baked)
+def free_keys(objects: list[Object]) -> None:
+    _keep_what_is_the_users(objects)
+    outfits = list(map(_outfit_of, objects))
+    for obj in objects:
+        _take_off(obj)
+    _discard(outfits)
     hooks.edits += 1

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from ..compat import curves_in, curves_of
-from ..properties.access import is_baked_body
+from ..properties.access import has_settings, is_baked, is_baked_body
 
 ROTATIONS = ("rotation_euler", "rotation_quaternion", "rotation_axis_angle")
 POSE_PATHS = ("location", *ROTATIONS)
@@ -32,8 +32,40 @@ def strips_of(data: Any) -> list[Any]:
     return [strip for track in tracks for strip in _unfold(track.strips) if not strip.mute]
 
 
-def _record(owner: Any) -> Any:
-    return owner.springworks.bake if owner.id_type == "OBJECT" and is_baked_body(owner) else None
+def joined_path(holder: str, name: str) -> str:
+    return f"{holder}.{name}" if holder and not name.startswith("[") else holder + name
+
+
+def wears_bake(obj: Any) -> bool:
+    """Whether the object or any of its bones is baked."""
+    return is_baked(obj) or (has_settings(obj) and obj.springworks.bake.has_baked_bones)
+
+
+def baked_bones(obj: Any) -> list[Any]:
+    has_any = obj.pose and has_settings(obj) and obj.springworks.bake.has_baked_bones
+    return list(filter(is_baked, obj.pose.bones)) if has_any else []
+
+
+def baked_paths(obj: Any) -> set[str]:
+    """The paths that an object's bake has taken over."""
+    found = set()
+    for holder in filter(is_baked, (obj, *baked_bones(obj))):
+        prefix = "" if holder == obj else holder.path_from_id()
+        names = (*POSE_PATHS, *holder.springworks.bake.channels.splitlines())
+        found.update(joined_path(prefix, name) for name in names)
+    return found
+
+
+def is_paused(obj: Any, driver: Any) -> bool:
+    """Whether the object's bake has muted a driver."""
+    return f" {driver_key(driver)} " in f" {obj.springworks.bake.muted_drivers} "
+
+
+def hides_animation(owner: Any) -> bool:
+    """Whether the simulation looks through an object's baked keys, at what they replaced."""
+    if owner.id_type != "OBJECT" or not has_settings(owner):
+        return False
+    return is_baked_body(owner) or owner.springworks.bake.has_baked_bones
 
 
 def keyed_curves(owner: Any) -> list[Any]:
@@ -41,7 +73,7 @@ def keyed_curves(owner: Any) -> list[Any]:
     data = getattr(owner, "animation_data", None)
     if data is None:
         return []
-    record = _record(owner)
+    record = owner.springworks.bake if hides_animation(owner) else None
     curves = list(curves_in(record.action, record.slot) if record else curves_of(data))
     curves += [curve for strip in strips_of(data) for curve in curves_of(strip)]
     return [c for c in curves if not c.mute and not (c.group and c.group.mute) and not c.is_empty]
@@ -51,9 +83,8 @@ def drivers_of(owner: Any) -> list[Any]:
     data = getattr(owner, "animation_data", None)
     if data is None:
         return []
-    record = _record(owner)
-    paused = record.muted_drivers.split() if record else ()
-    return [d for d in data.drivers if not d.mute or driver_key(d) in paused]
+    hidden = hides_animation(owner)
+    return [d for d in data.drivers if not d.mute or (hidden and is_paused(owner, d))]
 
 
 def animated_paths(owner: Any) -> dict[str, set[int]]:

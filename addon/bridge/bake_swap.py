@@ -1,48 +1,64 @@
 """Swaps a baked object between its baked keys and the animation that they replaced."""
 
-from typing import Any
+from bpy.types import Object, PoseBone
 
 from ..compat import assign_action, slot_name
-from .animation import POSE_PATHS, driver_key, rotation_path
+from ..properties.access import is_baked
+from .animation import POSE_PATHS, baked_bones, is_paused, rotation_path
 from .displacement import as_quaternion, from_quaternion
 
 PUSHED_TRACK = "Springworks: your action"
 
-
-def _pause_drivers(obj: Any, paused: bool) -> None:
-    keys = obj.springworks.bake.muted_drivers.split()
-    for driver in obj.animation_data.drivers:
-        if driver_key(driver) in keys:
-            driver.mute = paused
+Holder = Object | PoseBone
+"""What has location and rotation channels."""
 
 
-def wear_original(obj: Any) -> str:
+def baked_channels(obj: Object) -> list[tuple[Holder, str]]:
+    """Those whose own values the record keeps."""
+    found = []
+    for holder in filter(is_baked, (obj, *baked_bones(obj))):
+        scale = ["scale"] if "scale" in holder.springworks.bake.channels.split("\n") else []
+        found += [(holder, path) for path in (*POSE_PATHS, *scale)]
+    return found
+
+
+def _pause_the_rest(obj: Object, paused: bool) -> None:
+    """The NLA track that stands in for a blended action plays only beside the baked keys."""
+    if data := obj.animation_data:
+        if track := data.nla_tracks.get(PUSHED_TRACK):
+            track.mute = not paused
+        for driver in data.drivers:
+            if is_paused(obj, driver):
+                driver.mute = paused
+    for bone in baked_bones(obj):
+        for name in bone.springworks.bake.muted_constraints.split("\n"):
+            if constraint := bone.constraints.get(name):
+                constraint.mute = paused
+
+
+def wear_original(obj: Object) -> str:
     """Returns the slot of the baked action, for `wear_baked`."""
     record, data = obj.springworks.bake, obj.animation_data or obj.animation_data_create()
     slot = slot_name(data)
-    if data.action == record.baked_action:
+    if data.action in (record.baked_action, record.action):
         assign_action(data, record.action, record.slot)
         data.action_blend_type, data.action_influence = record.blend_type, record.influence
         data.action_extrapolation = record.extrapolation
-    if track := data.nla_tracks.get(PUSHED_TRACK):
-        track.mute = True
-    _pause_drivers(obj, False)
-    for path in POSE_PATHS:
-        setattr(obj, path, getattr(record, path))
-    if (mode := obj.rotation_mode) != record.rotation_mode:
-        turn = as_quaternion(
-            record.rotation_mode, getattr(record, rotation_path(record.rotation_mode))
-        )
-        setattr(obj, rotation_path(mode), from_quaternion(mode, turn))
+    _pause_the_rest(obj, False)
+    for holder, path in baked_channels(obj):
+        kept, mode = holder.springworks.bake, holder.rotation_mode
+        value = getattr(kept, path)
+        if mode != kept.rotation_mode and path == rotation_path(mode):
+            own = getattr(kept, rotation_path(kept.rotation_mode))
+            value = from_quaternion(mode, as_quaternion(kept.rotation_mode, own))
+        setattr(holder, path, value)
     return slot
 
 
-def wear_baked(obj: Any, slot: str) -> None:
-    record, data = obj.springworks.bake, obj.animation_data
+def wear_baked(obj: Object, slot: str) -> None:
+    record, data = obj.springworks.bake, obj.animation_data or obj.animation_data_create()
     if data.action == record.action:
         assign_action(data, record.baked_action, slot)
         data.action_blend_type, data.action_influence = "REPLACE", 1.0
         data.action_extrapolation = "HOLD"
-    if track := data.nla_tracks.get(PUSHED_TRACK):
-        track.mute = False
-    _pause_drivers(obj, True)
+    _pause_the_rest(obj, True)

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import bpy
 
 from ..compat import node_input
-from ..properties.access import role_of
+from ..properties.access import is_baked, role_of
 from .animation import TRANSFORM_PATHS, animated_paths, drivers_of
 
 _INERT_CONSTRAINT = "Springworks"
@@ -49,9 +49,10 @@ def place_node(obj: Any, bone: str = "") -> Node:
 
 
 def active_constraints(holder: Any) -> list[Any]:
-    return [
-        c for c in holder.constraints if not c.mute and not c.name.startswith(_INERT_CONSTRAINT)
-    ]
+    """The user's, with those that a bake has muted."""
+    found = [c for c in holder.constraints if not c.name.startswith(_INERT_CONSTRAINT)]
+    paused = holder.springworks.bake.muted_constraints if found and is_baked(holder) else ""
+    return [c for c in found if not c.mute or c.name in paused.split("\n")]
 
 
 def posing_constraints(obj: Any) -> list[Any]:

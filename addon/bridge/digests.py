@@ -8,11 +8,11 @@ import numpy as np
 
 from ..properties.access import is_baked_body
 from .animation import POSE_PATHS, TRANSFORM_PATHS, animated_paths, keyed_curves, strips_of
-from .dependencies import Node, Part, modifier_values, node_drivers, pose_bone
-from .displacement import own_value
+from .dependencies import Node, Part, active_constraints, modifier_values, node_drivers, pose_bone
+from .displacement import own_bone_value, own_value
 
 _COSMETIC = {"name", "active", "select", "lock", "is_active", "use_pin_to_last", "is_valid"}
-_KEY_FIELDS = (
+KEY_FIELDS = (
     ("co", 2, np.float32),
     ("handle_left", 2, np.float32),
     ("handle_right", 2, np.float32),
@@ -85,7 +85,7 @@ def curve_digest(curve: Any) -> tuple:
     ]
     return (
         (curve.data_path, curve.array_index, curve.extrapolation, curve.mute, modifiers),
-        [bulk(keys, *field).tobytes() for field in _KEY_FIELDS] if keys else None,
+        [bulk(keys, *field).tobytes() for field in KEY_FIELDS] if keys else None,
         bulk(curve.sampled_points, "co", 2).tobytes(),
     )
 
@@ -114,8 +114,7 @@ def _animation(node: Node) -> list[Any]:
 def _constraints(holder: Any, animated: dict[str, set[int]]) -> list[Any]:
     return [
         (c.type, _settings(c, animated), [_settings(t, {}) for t in getattr(c, "targets", ())])
-        for c in holder.constraints
-        if not c.mute
+        for c in active_constraints(holder)
     ]
 
 
@@ -139,7 +138,11 @@ def _bone(node: Node, animated: dict[str, set[int]]) -> list[Any]:
         return []
     solver = [field for field in editable_fields(type(bone)) if "ik_" in field]
     return [
-        _settings(bone, animated, (*POSE_PATHS, "scale", "rotation_mode", *solver)),
+        _settings(bone, animated, ("rotation_mode", *solver)),
+        [
+            _still(own_bone_value(bone, p), animated.get(bone.path_from_id(p)))
+            for p in (*POSE_PATHS, "scale")
+        ],
         _settings(bone.bone, {}, _BONE_FIELDS),
         _constraints(bone, animated),
         bone.parent and bone.parent.name,
@@ -166,7 +169,7 @@ def _geometry(obj: Any, animated: dict[str, set[int]]) -> list[Any]:
             found += [
                 bulk(points, "tilt").tobytes() for points in (spline.points, spline.bezier_points)
             ]
-            found += [bulk(spline.bezier_points, f, 3).tobytes() for f, *_ in _KEY_FIELDS[:3]]
+            found += [bulk(spline.bezier_points, f, 3).tobytes() for f, *_ in KEY_FIELDS[:3]]
     return found
 
 

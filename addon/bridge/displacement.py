@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from mathutils import Euler, Matrix, Quaternion, Vector
 
-from ..properties.access import has_settings, is_baked_body
+from ..properties.access import has_settings, is_baked, is_baked_body
 from .animation import DELTA_PATHS, POSE_PATHS, rotation_path
 
 
@@ -58,6 +58,13 @@ def own_value(obj: Any, path: str) -> Any:
         same = aside[0] == obj.rotation_mode
         return aside[1] if same else from_quaternion(obj.rotation_mode, as_quaternion(*aside))
     return getattr(settings.bake if path in POSE_PATHS and is_baked_body(obj) else obj, path)
+
+
+def own_bone_value(bone: Any, path: str) -> Any:
+    """A channel of a pose bone as the user set it, whatever a bake has put there."""
+    kept = bone.springworks.bake if is_baked(bone) else None
+    is_kept = kept and (path in POSE_PATHS or path in kept.channels.split("\n"))
+    return getattr(kept if is_kept else bone, path)
 
 
 def own_delta_turn(obj: Any) -> Any:

@@ -9,9 +9,8 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ..properties.access import is_baked_body
-from .animation import POSE_PATHS, animated_paths, keyed_curves
-from .bake_swap import wear_baked, wear_original
+from .animation import animated_paths, hides_animation, keyed_curves
+from .bake_swap import baked_channels, wear_baked, wear_original
 from .dependencies import Node, Part, active_constraints, pose_bone, posing_constraints
 from .displacement import Pause
 from .timeline import remapping, set_frame
@@ -41,9 +40,9 @@ def _as_the_user_left_it(nodes: list[Node]) -> Iterator[None]:
         _stepping.append(None)
         undo.callback(_stepping.pop)
         undo.callback(Pause(objects).resume)
-        for obj in filter(is_baked_body, objects):
-            for path in POSE_PATHS:
-                undo.callback(setattr, obj, path, getattr(obj, path)[:])
+        for obj in filter(hides_animation, objects):
+            for holder, path in baked_channels(obj):
+                undo.callback(setattr, holder, path, getattr(holder, path)[:])
             undo.callback(wear_baked, obj, wear_original(obj))
         for constraint in [c for obj in objects for c in posing_constraints(obj) if not c.mute]:
             undo.callback(setattr, constraint, "mute", False)

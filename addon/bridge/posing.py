@@ -95,7 +95,7 @@ class Poser:
     def scale_signs(self, chosen: Any) -> Array:
         """Multiplying the unit axes of a basis by these leaves its rotation."""
         scales = [self.objects[i].scale * self.objects[i].delta_scale for i in chosen]
-        return np.where(np.array(scales) < 0, -1.0, 1.0)[:, None, :]
+        return np.where(np.array(scales).reshape(-1, 3) < 0, -1.0, 1.0)[:, None, :]
 
     def show(self, bases: Array, shifts: Array, turns: Array) -> list[Written] | None:
         """Returns all that was written, unless that was more than plain deltas."""

@@ -1,10 +1,8 @@
 """Conversions between forms of rotation, for whole arrays at once. Quaternions are (w, x, y, z)."""
 
-from typing import Any
-
 import numpy as np
 
-Array = Any
+Array = np.ndarray
 _IDENTITY = np.eye(3)
 
 
@@ -75,6 +73,40 @@ def to_channel(matrices: Array, mode: str) -> Array:
     if mode == "AXIS_ANGLE":
         return to_axis_angles(to_quaternions(matrices))
     return to_quaternions(matrices) if mode == "QUATERNION" else to_eulers(matrices, mode)
+
+
+def multiplied(a: Array, b: Array) -> Array:
+    """The turn `b` followed by `a`."""
+    (p, q, r, s), (w, x, y, z) = np.moveaxis(a, -1, 0), np.moveaxis(b, -1, 0)
+    parts = [
+        p * w - q * x - r * y - s * z,
+        p * x + q * w + r * z - s * y,
+        p * y + r * w + s * x - q * z,
+        p * z + s * w + q * y - r * x,
+    ]
+    return np.stack(parts, axis=-1)
+
+
+def from_vectors(vectors: Array) -> Array:
+    """Quaternions from axes whose lengths are the angles."""
+    half = np.linalg.norm(vectors, axis=-1, keepdims=True) / 2
+    return np.concatenate([np.cos(half), np.sinc(half / np.pi) / 2 * vectors], axis=-1)
+
+
+def to_vectors(q: Array) -> Array:
+    """The shorter way round."""
+    values = to_axis_angles(np.where(q[..., :1] < 0, -q, q))
+    return values[..., :1] * values[..., 1:]
+
+
+def from_channel(values: Array, mode: str) -> Array:
+    """Unit quaternions from the values of a rotation channel."""
+    if mode == "QUATERNION":
+        return values / np.maximum(np.linalg.norm(values, axis=-1, keepdims=True), 1e-300)
+    if mode == "AXIS_ANGLE":
+        return from_vectors(values[..., :1] * unit_columns(values[..., 1:, None])[..., 0])
+    first, middle, last = (from_vectors(values * _IDENTITY["XYZ".index(axis)]) for axis in mode)
+    return multiplied(last, multiplied(middle, first))
 
 
 def affine(rows: Array) -> Array:

@@ -24,6 +24,7 @@ from .dependencies import (
 )
 from .features import Feature
 from .sampling import follows_rigid_bodies
+from .timeline import remapping, start_of
 
 MOST_BODIES = 50_000
 _SCALE_ONLY = {"LIMIT_SCALE", "COPY_SCALE", "MAINTAIN_VOLUME"}
@@ -264,6 +265,15 @@ def _note_idle_colliders(found: Survey) -> None:
         found.note(shapeless[0], message, blocking=False)
 
 
+def _note_late_start(found: Survey, scene: Any) -> None:
+    if (start := start_of(scene) / remapping(scene)) > scene.frame_end:
+        message = (
+            f'The simulation of scene "{scene.name}" starts at frame {start:.0f}, after the scene '
+            "has ended. Change its Start Frame."
+        )
+        found.note(None, message, blocking=False)
+
+
 def survey(scene: Any, features: Sequence[Feature] = ()) -> Survey:
     found, objects = Survey(), list(scene.objects)
     for obj in filter(has_settings, objects):
@@ -314,6 +324,7 @@ def survey(scene: Any, features: Sequence[Feature] = ()) -> Survey:
             feature.survey(scene, found)
         except Refusal as refusal:
             found.problems.append(refusal.problem)
+    _note_late_start(found, scene)
     _note_idle_links(found)
     _note_idle_colliders(found)
     return found

@@ -5,7 +5,6 @@ from typing import Any
 import bpy
 from bpy.props import BoolProperty, FloatProperty, IntProperty
 
-from ..properties.access import baked_objects
 from ..runtime.handlers import exclusively
 from .base import FORGOTTEN, Command
 from .long_work import LongCommand
@@ -76,13 +75,10 @@ class SPRINGWORKS_OT_free_bake(Command):
     bl_label = "Free Bake"
 
     def run(self, context: Any) -> None:
-        from ..bake.actions import free_keys
-        from ..bake.links import free_links
+        from ..bake.job import free_bake
 
         with exclusively():
-            for obj in baked_objects(context.scene):
-                free_keys(obj)
-            free_links(context.scene)
+            free_bake(context.scene)
 
 
 CLASSES = (SPRINGWORKS_OT_bake, SPRINGWORKS_OT_free_bake)

@@ -4,7 +4,9 @@ from typing import Any
 
 import bpy
 
+from . import analysis
 from .body import BodySettings
+from .chain import ChainSettings
 from .fields import group, hidden
 from .joint import JointSettings
 from .link import LinkSettings
@@ -22,18 +24,28 @@ class ObjectSettings(bpy.types.PropertyGroup):
     bake: group(BakeRecord)
 
 
+class BoneSettings(bpy.types.PropertyGroup):
+    body: group(BodySettings)
+    chain: group(ChainSettings)
+    bake: group(BakeRecord)
+
+
 _CLASSES = (
     BodySettings,
+    ChainSettings,
     LinkSettings,
     JointSettings,
     Displacement,
     BakeRecord,
     ObjectSettings,
+    BoneSettings,
     ViewSettings,
+    *analysis.CLASSES,
     SceneSettings,
 )
 _OWNERS: tuple[tuple[Any, type], ...] = (
     (bpy.types.Object, ObjectSettings),
+    (bpy.types.PoseBone, BoneSettings),
     (bpy.types.Scene, SceneSettings),
 )
 

@@ -25,9 +25,14 @@ class Displacement(bpy.types.PropertyGroup):
 
 
 class BakeRecord(bpy.types.PropertyGroup):
-    """While the object is baked."""
+    """While an object or a bone is baked. The action and the drivers are the object's alone."""
 
-    is_baked: hidden(BoolProperty)
+    is_baked: hidden(BoolProperty)  # its own location and rotation
+    has_baked_bones: hidden(BoolProperty)
+    owner: hidden(StringProperty)  # its name at the bake, which tells a duplicate or a renaming
+    channels: hidden(StringProperty)  # the others that are baked, one to a line
+    muted_constraints: hidden(StringProperty)
+    scale: hidden(FloatVectorProperty)
     had_animation_data: hidden(BoolProperty)
     action: hidden(PointerProperty, type=bpy.types.Action)
     slot: hidden(StringProperty)

@@ -58,6 +58,7 @@ class FrameCache:
         self._block: list[np.ndarray] = []
         self._checkpoints: dict[int, embedding.State] = {}
         self._recent: dict[int, embedding.State] = {}
+        self._inspected: tuple[float, embedding.State] | None = None
         self._interval = 8 if len(plan.figures) < 100 else 64
         self._bytes_per_frame = (
             500 + 40 * len(plan.figures) + 9 * len(plan.links) + 24 * len(plan.joints)
@@ -179,13 +180,18 @@ class FrameCache:
     def inspect(self, frame: float, deadline: float = math.inf) -> Instant | None:
         """All that the core can tell of a frame or subframe; None if the deadline came first.
 
-        Asking for frames in order steps through each of them once.
+        It goes on from the frame last inspected, or from a checkpoint if that is nearer.
         """
-        if not self.reach(frame, deadline):
+        if not self.reach(self.timeline.origin, deadline):
             return None
         number = max(frame - self.timeline.origin, 0)
-        state, seconds = self._state_at(int(number)), self._seconds(number)
-        self._advance(state, number)
+        kept = int(min(number, len(self) - 1)) // self._interval * self._interval
+        if self._inspected is None or not kept <= self._inspected[0] <= number:
+            self._inspected = (kept, embedding.copy_state(self._checkpoints[kept]))
+        state, seconds = self._inspected[1], self._seconds(number)
+        self._inspected = (number, state)
+        if not self._advance(state, number, deadline):
+            return None
         seen = self._simulation.observe(state, seconds)
         energy, failures = self._simulation.energy(), self._simulation.failures(state, seconds)
         stopped = self._among(body for failure in failures for body in failure.bodies)

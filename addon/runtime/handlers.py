@@ -18,7 +18,7 @@ from ..problems import Problem, log
 from ..properties.access import has_settings, is_editable, role_of
 from ..properties.hooks import Hooks, hooks
 from ..properties.versions import is_newer
-from ..visuals import lines
+from ..visuals import modifiers
 from . import accelerator, readings
 from .repair import repair_again
 from .session import Session, read_by_drivers, session_of, sessions
@@ -130,7 +130,7 @@ def _frame_change_post(scene: Any, graph: Any = None) -> None:
 
 
 def _needs_no_pose(session: Session, scene: Any) -> bool:
-    settles = has_settings(scene) and scene.springworks.settle
+    settles = has_settings(scene) and (scene.springworks.settle or scene.springworks.loop)
     is_idle = session.at_rest and not settles and not (read_by_drivers or session.gauges)
     is_idle = is_idle and not session.found.guests
     return is_idle and scene.frame_current_final <= start_of(scene)
@@ -145,7 +145,7 @@ def _depsgraph_update_post(scene: Any, graph: Any) -> None:
             session.mark_for_check()
         if graph.id_type_updated("MESH"):
             for mesh in [u.id.original for u in graph.updates if isinstance(u.id, bpy.types.Mesh)]:
-                lines.mend_points(mesh)
+                modifiers.reset_points(mesh)
         if read_by_drivers or session.gauges:
             session.connect_gauges(scene)
         # An edit to a hidden object comes with no list.
@@ -290,8 +290,8 @@ def _role_changed(obj: Any) -> None:
 def _look_changed(obj: Any, only_numbers: bool) -> None:
     """No look changes the motion, so the scene is not read again."""
     if only_numbers:
-        return lines.resize(obj)
-    lines.redress(obj)
+        return modifiers.resize(obj)
+    modifiers.switch_look(obj)
     for session in sessions.values():
         session.looks = None
 

@@ -25,7 +25,7 @@ from ..engine import embedding
 from ..problems import Problem, Refusal, log
 from ..properties.access import is_baked, is_link
 from ..properties.versions import is_newer
-from ..visuals import lines
+from ..visuals import modifiers
 from . import accelerator, gauges, recordings
 from .cache import MOST_FRAMES, Frame, FrameCache
 from .looks import Looks
@@ -104,7 +104,7 @@ class Session:
         unmended = [*self._unmended, *self._memory.repair(scene)]
         self.forget_objects()
         self._unmended = unmended
-        lines.adopt_renamed_bones(scene)
+        modifiers.adopt_renamed_bones(scene)
         self.found = found = survey(scene, self.features)
         self._links = {obj.session_uid: obj for obj in filter(is_link, found.members)}
         self._set_up, nodes = found.problems, upstream(found.sampled)
@@ -140,6 +140,8 @@ class Session:
         releases = [body.release_frame for body in waiting if body.use_release]
         horizon = min(max(end_of(scene), origin + _FARTHEST), origin + MOST_FRAMES)
         last = max([origin, *(frame for frame in releases if frame <= horizon)])
+        if scene.springworks.loop:
+            last = max(last, min(end_of(scene) + 2, horizon + 2))
         self.samples.extend(scene, self._routes, last + _LOOKAHEAD, self.keep_edits)
         self._plan(scene)
 
@@ -167,7 +169,11 @@ class Session:
     def follow_bake(self, scene: Any) -> None:
         """Keys on bodies that stood still change nothing of the plan, so it is not read again."""
         found, plan = self.found, self.plan
-        if plan and not (found.sampled or found.shaped) and all(map(is_baked, plan.figures)):
+        if (
+            plan
+            and not (found.sampled or found.shaped or found.guests)
+            and all(map(is_baked, plan.figures))
+        ):
             self.poser, self.shown_at, self._memory.shown = Poser(plan), None, None
             self.watch = Watch(scene, found, [])
 

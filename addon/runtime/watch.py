@@ -23,13 +23,8 @@ _FEW = 50  # objects: up to here, reading them one by one is quicker than in bul
 _WRITTEN = (*DELTA_PATHS, "rotation_axis_angle")
 
 
-def _objects_of(scene: Any) -> Any:
-    """The same as `scene.objects`, and twice as quick to go through."""
-    return scene.collection.all_objects
-
-
 def members_of(scene: Any) -> bytes:
-    return bulk(_objects_of(scene), "session_uid", 1, np.int32).tobytes()
+    return bulk(scene.objects, "session_uid", 1, np.int32).tobytes()
 
 
 def _channels_of(objects: list[Any]) -> list[str]:
@@ -58,9 +53,9 @@ class Watch:
         # The channels of a baked object change with every frame, and are not its start pose.
         self._still = [obj for obj in found.still if not is_baked_body(obj)]
         self._baked = [obj for obj in found.still if is_baked_body(obj)]
-        self._rows, self._count = None, len(_objects_of(scene))  # counting walks the whole scene
+        self._rows, self._count = None, len(scene.objects)  # counting walks the whole scene
         if len(self._still) > _FEW:
-            row_of = {obj: row for row, obj in enumerate(_objects_of(scene))}
+            row_of = {obj: row for row, obj in enumerate(scene.objects)}
             if all(obj in row_of for obj in self._still):
                 self._rows = np.array([row_of[obj] for obj in self._still])
         self._posed: Any = None  # the row in `_still` of each of the poser's bodies, or -1
@@ -71,14 +66,14 @@ class Watch:
         if self._rows is None:
             return np.array([getattr(obj, path)[:] for obj in self._still], np.float32)
         values = np.empty((self._count, len(getattr(self._still[0], path))), np.float32)
-        _objects_of(scene).foreach_get(path, values.ravel())
+        scene.objects.foreach_get(path, values.ravel())
         return values.take(self._rows, axis=0)
 
     def _read_modes(self, scene: Any) -> Any:
         if self._rows is None:
             return [obj.rotation_mode for obj in self._still]
         modes = np.empty(self._count, np.int32)
-        _objects_of(scene).foreach_get("rotation_mode", modes)
+        scene.objects.foreach_get("rotation_mode", modes)
         return modes[self._rows].tobytes()
 
     def _channels_changed(self, scene: Any) -> bool:
