@@ -7,11 +7,14 @@ from bpy.types import Context, Object, Scene
 
 from ..bridge.timeline import remapping
 from ..properties.view import GRAPHS
+from ..runtime.history import History
 from ..runtime.session import Session
 from .canvas import BACKDROP, Box, Canvas
-from .chart import draw_chart, draw_note
+from .chart import draw_chart, draw_note, figure_of
+from .figures import draw_figure
 from .lookahead import lookahead_of
-from .plots import Named, plot_of
+from .pinned import GraphKey, pinned_in
+from .plots import Named, Plot, plot_of
 from .rig import rig_of
 from .subjects import subject_of
 
@@ -77,32 +80,66 @@ def subjects_of(session: Session, active: Object) -> dict[str, Named | None]:
     }
 
 
-def draw(canvas: Canvas, context: Context, session: Session) -> None:
-    assert session.plan is not None
-    scene, timeline, lookahead = context.scene, session.plan.timeline, lookahead_of(session)
+def _kinds(scene: Scene) -> list[tuple[str, str]]:
+    return [(kind, label) for kind, label, *_ in GRAPHS if kind in scene.springworks.view.graphs]
+
+
+def _key(kind: str, subject: Named | None) -> GraphKey:
+    return kind, subject.uid if subject else 0
+
+
+def plotted_frames(scene: Scene, origin: int) -> tuple[float, float]:
+    first, last = played_frames(scene)
+    return max(first, origin), max(last, max(first, origin) + 1)
+
+
+def plots_of(
+    scene: Scene, subjects: dict[str, Named | None], history: History, frames: tuple[float, float]
+) -> dict[GraphKey, Plot]:
+    """The chosen graphs that have something to show."""
+    chosen = [(kind, subjects.get(kind)) for kind, _ in _kinds(scene)]
+    plots = {_key(kind, one): plot_of(kind, history, frames, one) for kind, one in chosen}
+    return {key: plot for key, plot in plots.items() if plot}
+
+
+def _places(canvas: Canvas, scene: Scene) -> list[Box]:
+    """For the graphs, then for the pinned figures."""
     view = scene.springworks.view
-    kinds = [(kind, label) for kind, label, *_ in GRAPHS if kind in view.graphs]
-    places = boxes(canvas.free, len(kinds), view.graph_size)
+    count = len(_kinds(scene)) * view.show_graphs + len(pinned_in(scene).figures)
+    places = boxes(canvas.free, count, view.graph_size)
     if not places:
         corner = (canvas.free.left + 12, canvas.free.bottom + _BELOW)
         canvas.text("The graphs need a larger viewport", corner)
+    return places
+
+
+def draw_pinned(canvas: Canvas, scene: Scene) -> None:
+    if figures := pinned_in(scene).figures:
+        for figure, box in zip(figures, _places(canvas, scene)[-len(figures) :], strict=False):
+            draw_figure(canvas, box, figure)
+
+
+def draw(canvas: Canvas, context: Context, session: Session) -> None:
+    assert session.plan is not None
+    scene, timeline, lookahead = context.scene, session.plan.timeline, lookahead_of(session)
+    kinds, places = _kinds(scene), _places(canvas, scene)
+    if not places:
         return
-    first, last = played_frames(scene)
-    first = max(first, timeline.origin)
-    last = max(last, first + 1)
+    first, last = plotted_frames(scene, timeline.origin)
     subjects = subjects_of(session, context.object)
     uids = [subject.uid for subject in subjects.values() if subject]
     history = lookahead.ask_for_history(session, horizon(scene, timeline.origin), uids)
     seconds = timeline.seconds(first), timeline.seconds(last)
     now = timeline.seconds(max(scene.frame_current_final, timeline.origin))
-    for (kind, label), box in zip(kinds, places, strict=True):
+    for (kind, label), box in zip(kinds, places, strict=False):
         subject, note = subjects.get(kind), lookahead.note
         plot, ghost = (
             one and plot_of(kind, one, (first, last), subject)
             for one in (history, lookahead.ghost_history)
         )
         if plot or ghost:
-            draw_chart(canvas, box, (plot, ghost), seconds, now)
+            reference = pinned_in(scene).references.get(_key(kind, subject))
+            draw_chart(canvas, box, figure_of((plot, ghost), reference, seconds, now), plot, now)
         else:
             canvas.fill(box, BACKDROP)
             needed = "dynamic body" if kind in ("POSITION", "SPEED") else "link"

@@ -38,6 +38,18 @@ def ticks(low: float, high: float, most: float) -> list[tuple[float, str]]:
     return [(n * step, format(n * step, form).replace("-", "−") if n else "0") for n in numbers]
 
 
+def log_ticks(low: float, high: float, most: float) -> list[tuple[float, str]]:
+    """Round values, where the range and the places are powers of ten."""
+    if high - low < 1:
+        return [(math.log10(v), label) for v, label in ticks(10**low, 10**high, most) if v > 0]
+    each = (high - low) / max(most, 2)
+    digits = (1, 2, 5) if each < 0.42 else (1,)
+    powers = range(math.floor(low), math.ceil(high) + 1, math.ceil(each))
+    values = [digit * 10.0**power for power in powers for digit in digits]
+    places = [(math.log10(value), f"{value:g}".replace("e-0", "e−")) for value in values]
+    return [place for place in places if low - 1e-9 <= place[0] <= high + 1e-9]
+
+
 def format_number(value: float) -> str:
     """Four digits, as a reading."""
     if not math.isfinite(value):
