@@ -135,7 +135,7 @@ def draw_legend(surface: Surface, box: Box, lines: Sequence[Line]) -> None:
         named = [*named[:-2:2], named[-1]]
     for line in named:
         label = surface.shortened(line.label, box.right - left - 4)
-        colour = (*line.colour[:3], max(line.colour[3], 0.55))
+        colour = faded(line.colour, max(0.55 / line.colour[3], 1.0))
         left += surface.text(label, (left, box.top - 33), colour) + 10
 
 

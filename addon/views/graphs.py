@@ -1,6 +1,7 @@
 """Lays the chosen graphs out from the viewport's lower left corner."""
 
 import math
+from typing import cast
 
 import numpy as np
 from bpy.types import Context, Object, Scene
@@ -62,11 +63,11 @@ def boxes(free: Box, count: int, size: float) -> list[Box]:
     return found
 
 
-def subjects_of(session: Session, active: Object) -> dict[str, Named | None]:
+def subjects_of(session: Session, active: Object | None) -> dict[str, Named | None]:
     """What each graph but energy is about."""
     assert session.plan is not None
     rig, link, body = rig_of(session), None, None
-    subject = subject_of(rig, active)
+    subject = subject_of(rig, cast(Object, active))
     if subject.link is not None:
         obj = list(session.plan.links)[subject.link]
         link = Named(obj.session_uid, obj.name, bool(rig.twists[subject.link]))

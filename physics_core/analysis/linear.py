@@ -22,10 +22,10 @@ class Block(NamedTuple):
     """Freedoms that move independently of all others."""
 
     basis: Array  # (6·bodies, freedoms), in metres and radians
+    arms: Array  # (series arms, freedoms): how much each is stretched
     mass: Array
     damping: Array
     stiffness: Array
-    arms: Array  # (series arms, freedoms): how much each is stretched
 
 
 class Linearised:
@@ -67,7 +67,7 @@ class Linearised:
         arms = rest.arm_gradients @ basis
         coupled = np.logical_or.reduce([matrix != 0 for matrix in (*matrices, arms.T @ arms)])
         return [
-            Block(basis[:, own], *(matrix[np.ix_(own, own)] for matrix in matrices), arms[:, own])
+            Block(basis[:, own], arms[:, own], *(matrix[np.ix_(own, own)] for matrix in matrices))
             for own in independent_sets(coupled | coupled.T)
         ]
 

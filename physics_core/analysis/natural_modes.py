@@ -54,10 +54,10 @@ def _modes_of(block: Block, arms: SeriesArms, noise: Array) -> tuple[Array, Arra
         shapes = _unmixed(squares, to_modal @ shapes, block.damping)
         squares, flutter = _diagonal(shapes, stiffness), 0.0  # more exact, for the slow ones
     else:  # a force that turns with its body can feed a swing
-        roots, shapes = np.linalg.eig(modal)
+        roots, shapes = (np.asarray(part, complex) for part in np.linalg.eig(modal))
         shapes = np.where(roots.imag < 0, shapes.imag, shapes.real)
         shapes = to_modal @ (shapes / np.linalg.norm(shapes, axis=0))
-        squares, flutter = roots.real, np.abs(np.sqrt(roots + 0j).imag) * (roots.imag != 0)
+        squares, flutter = roots.real, np.abs(np.sqrt(roots).imag) * (roots.imag != 0)
     whole = block.basis @ shapes
     floor = noise @ whole**2 + _FREE * arms.stiffness @ (np.abs(block.arms) @ np.abs(shapes)) ** 2
     rates = np.sign(squares) * np.sqrt(np.abs(squares)) * (np.abs(squares) > floor)

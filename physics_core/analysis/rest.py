@@ -114,6 +114,7 @@ def _step(stiffness: Array, load: Array, basis: Array, reach: Array, poised: flo
         curvatures, directions = np.linalg.eigh(even)
         stays = np.abs(directions.T @ load) < -curvatures * poised
         stiffness = directions * np.where(stays, curvatures, np.abs(curvatures)) @ directions.T
+    step, excess = load, 1.0
     for _ in range(5):
         step = np.linalg.solve(stiffness + shift * unit, load)
         excess = np.abs(basis @ step / reach).max()
