@@ -10,22 +10,25 @@ from .runners.simulation import RunState as State
 from .runners.simulation import Simulation, copy_state
 from .runners.snapshot import Snapshot
 from .runners.statics.preloading import carrying_lengths
-from .scene.hull import spread_of_tetrahedra
-from .scene.shapes import polyhedron_of
+from .scene.shapes import MOST_BODY_TRIANGLES, bulk_of, plain_shapes, polyhedron_of
+from .scene.volumes import enclosed
 
 __all__ = [
+    "MOST_BODY_TRIANGLES",
     "Equations",
     "Inaccuracy",
     "Simulation",
     "Snapshot",
     "State",
     "backend",
+    "bulk_of",
     "carrying_lengths",
     "compile_in_background",
     "copy_state",
+    "enclosed",
     "forced_backend",
     "keep_kernels_in",
     "kernels_are_cached",
+    "plain_shapes",
     "polyhedron_of",
-    "spread_of_tetrahedra",
 ]

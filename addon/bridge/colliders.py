@@ -1,12 +1,15 @@
 """Collision settings as shapes and surfaces of the core."""
 
+import math
 from typing import Any, NamedTuple
 
 import numpy as np
+from bpy.types import Object
 
-from ..engine import pc
+from ..engine import declarations, pc
 from ..problems import Refusal
 from ..properties.body import ANCHORS_ONLY
+from .declared import read_declared
 from .solids import Solid
 from .values import Array, Place, Values, split_sample
 from .walls import outlines_of
@@ -40,6 +43,16 @@ def _from_points(obj: Any, kind: str, solid: Solid, frame: Frame) -> Any:
     )
 
 
+def _up_of_floor(obj: Object) -> float:
+    """Along its Z. A negative scale along that, its own or a parent's, does not turn it over."""
+    own, up, holder = obj.matrix_world.col[2].xyz.normalized(), 1.0, obj
+    while holder:
+        if holder == obj or abs(holder.matrix_world.col[2].xyz.normalized().dot(own)) > 0.99:
+            up *= math.copysign(1.0, holder.scale.z * holder.delta_scale.z)
+        holder = holder.parent
+    return up
+
+
 def _shape(obj: Any, solid: Solid, frame: Frame) -> Any:
     body = obj.springworks.body
     kind = body.collision_shape
@@ -52,8 +65,9 @@ def _shape(obj: Any, solid: Solid, frame: Frame) -> Any:
     if kind in ("CONVEX_HULL", "MESH", "WALLS"):
         return _from_points(obj, kind, solid, frame)
     if kind == "PLANE":
-        top = solid.middle + np.array([0, 0, solid.size[2] / 2 * bool(len(solid.points))])
-        upright = frame.linear[2, 2] >= 0
+        up = _up_of_floor(obj)
+        top = solid.middle + np.array([0, 0, up * solid.size[2] / 2 * bool(len(solid.points))])
+        upright = bool(up * frame.linear[2, 2] >= 0)
         return pc.Plane(offset=frame.carry(top), orientation=(upright, not upright, 0, 0))
     size = solid.size * np.linalg.norm(frame.linear, axis=0)
     x, y, z = np.maximum(size, _THINNEST * size.max()).tolist()
@@ -74,12 +88,8 @@ def read_surface(values: Values, obj: Any, solid: Solid, frame: Frame) -> dict[s
         return {}
     return {
         "shape": _shape(obj, solid, frame),
-        "friction": values.constant(body, "friction"),
-        "restitution": values.constant(body, "restitution"),
         "collision_groups": tuple(i for i, is_in in enumerate(body.collision_groups[:]) if is_in),
-        "contact_stiffness": values.constant(body, "contact_stiffness")
-        if body.use_soft_contact
-        else None,
+        **read_declared(values, body, declarations.SURFACE),
     }
 
 

@@ -9,7 +9,6 @@ from .digests import bulk
 
 Array = Any
 _THINNEST = 0.02  # of the longest edge, for the box that stands in for a flat shape
-_LEAK = 1e-4
 _IDENTITY = np.eye(3)
 
 
@@ -23,6 +22,7 @@ class Solid(NamedTuple):
     points: Array = np.zeros((0, 3))
     triangles: Array = np.zeros((0, 3), np.int32)
     edges: Array = np.zeros((0, 2), np.int32)
+    volume: float = 0.0  # if it encloses any
 
     def inertia(self, mass: float, stretch: Array) -> Array:
         """The tensor once the linear map `stretch` has taken the shape into metres."""
@@ -37,28 +37,6 @@ class Solid(NamedTuple):
 SHAPELESS = Solid(np.zeros(3), None, np.ones(3))
 
 
-def _filled(corners: Array, size: Array) -> tuple[Array, Array] | None:
-    """Centre and spread of what triangles (n, 3, 3) enclose, or None if they enclose nothing.
-
-    A surface is closed when ∮n = 0 and ∮r·nᵀ = V·1. That also accepts one split along seams.
-    """
-    if size.min() <= 1e-6 * size.max():
-        return None
-    corners = corners / size
-    a, b, c = corners[:, 0], corners[:, 1], corners[:, 2]
-    areas, sums = np.cross(b - a, c - a) / 2, a + b + c
-    flux = sums.T @ areas / 3
-    volume = np.trace(flux) / 3
-    leak = max(np.abs(areas.sum(axis=0)).max(), np.abs(flux - volume * np.eye(3)).max())
-    if abs(volume) < 1e-7 or leak > _LEAK * abs(volume):
-        return None
-    shares = np.einsum("ij,ij->i", a, areas) / 3 / volume  # of each tetrahedron on the origin
-    centre, spread = embedding.spread_of_tetrahedra(a, b, c, shares)
-    if np.linalg.eigvalsh(spread)[0] <= 0:
-        return None
-    return centre * size, spread * np.outer(size, size)
-
-
 def measure(mesh: Any) -> Solid:
     if mesh is None or not len(mesh.vertices):
         return SHAPELESS
@@ -68,8 +46,9 @@ def measure(mesh: Any) -> Solid:
     triangles = bulk(mesh.loop_triangles, "vertices", 3, np.int32)
     middle, size = (points.max(axis=0) + points.min(axis=0)) / 2, np.ptp(points, axis=0)
     geometry = (middle, points, triangles, bulk(mesh.edges, "vertices", 2, np.int32))
-    if filled := _filled(points[triangles] - middle, size):
-        centre = middle + filled[0]
-        centre[np.abs(centre) < 1e-7 * size] = 0.0  # the mesh's own rounding
-        return Solid(centre, filled[1], size, *geometry)
+    if filled := embedding.enclosed(points, triangles):
+        centre = np.where(
+            np.abs(filled.centre) < 1e-7 * size, 0.0, filled.centre
+        )  # the mesh's rounding
+        return Solid(centre, filled.spread, size, *geometry, filled.volume)
     return Solid(middle, None, size if size.any() else SHAPELESS.size, *geometry)

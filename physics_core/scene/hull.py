@@ -119,10 +119,3 @@ def triangles_of(solid: Polyhedron) -> Array:
     fans = np.array([(f[0], f[i], f[i + 1]) for f in solid.faces for i in range(1, len(f) - 1)])
     a, b, c = solid.points[fans.T]
     return fans[np.cross(b - a, c - a).any(axis=1)]
-
-
-def spread_of_tetrahedra(a: Array, b: Array, c: Array, shares: Array) -> tuple[Array, Array]:
-    """Centre and spread of tetrahedra on the origin, given each one's share of the volume."""
-    centre = shares @ (a + b + c) / 4
-    second = sum((shares[:, None] * p).T @ p for p in (a, b, c, a + b + c)) / 20
-    return centre, second - np.outer(centre, centre)
