@@ -9,10 +9,10 @@ from typing import Any, get_type_hints
 import numba
 from llvmlite import ir
 from numba.core import config as _config
-from numba.extending import intrinsic
+from numba.extending import intrinsic, overload
 
 from ..forces import attraction
-from ..kernels import blocks, primitives
+from ..kernels import blocks, calls, primitives
 from ..kernels.primitives import Array, Quaternion, Vector
 from ..laws import vectors
 from ..model.tables import Model, State, Work
@@ -238,6 +238,15 @@ def attract_in_pool(
 ) -> None:
     arguments = (pool, mass, position, force, bodies, strength, softening)
     _call_at(pool[POOL_ADDRESS], arguments)  # pyright: ignore[reportCallIssue]
+
+
+def _call_out(handle: int) -> None:
+    with numba.objmode():
+        calls.run_plainly(handle)
+
+
+# Numba makes a library of its own for a block in object mode, so `define` cannot serve here.
+overload(calls.call_out, jit_options=_INNER, strict=False)(lambda *_: _call_out)
 
 
 @contextmanager

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..kernels.primitives import Array
 from ..laws.vectors import TINY, rotate
-from ..model.contact_tables import SHAPE, SHAPE_INDEX
+from ..model.contact_tables import PLANE, SHAPE, SHAPE_INDEX
 
 _NEXT, _LAST = np.array([1, 2, 0]), np.array([2, 0, 1])
 
@@ -125,3 +125,42 @@ class Placed(NamedTuple):
         self.centre[:] = pose[:3] + outwards(axes, shape[SHAPE.offset : SHAPE.offset + 3])
         own = axes_of(shape[SHAPE.own_turn : SHAPE.own_turn + 4])
         shape[SHAPE.axes : SHAPE.axes + 9] = np.einsum("kin,ijn->kjn", own, axes).reshape(9, -1)
+
+
+class Pairs(NamedTuple):
+    a: Placed
+    b: Placed
+    part: Array  # B's triangle
+    travel: Array  # of B against A in one step
+    margin: Array  # the widest gap that matters
+    size: Array
+
+    @staticmethod
+    def of(shapes: Placed, a: Array, b: Array, part: Array, margin: Array) -> "Pairs":
+        one, other = shapes.take(a), shapes.take(b)
+        size = np.where(other.kind < PLANE, np.minimum(one.bound, other.bound), one.bound)
+        return Pairs(one, other, part, other.travel - one.travel, margin, size)
+
+    def take(self, chosen: Array) -> "Pairs":
+        return Pairs(
+            self.a.take(chosen), self.b.take(chosen), *(f.take(chosen, -1) for f in self[2:])
+        )
+
+
+class Points(NamedTuple):
+    """Of contact, in the order of the rows of `FOUND`."""
+
+    pair: Array
+    on_a: Array
+    on_b: Array
+    normal: Array  # from A to B
+    gap: Array
+
+    def swapped(self) -> "Points":
+        return Points(self.pair, self.on_b, self.on_a, -self.normal, self.gap)
+
+
+def joined(parts: list[Points]) -> Points:
+    if len(parts) == 1:
+        return parts[0]
+    return Points(*(np.concatenate(rows, axis=-1) for rows in zip(*parts, strict=True)))

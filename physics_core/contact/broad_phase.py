@@ -6,12 +6,25 @@ The list is sorted, and holds all pairs that matter, so the motion does not depe
 
 import numpy as np
 
+from ..kernels.calls import handle_of
 from ..kernels.primitives import Array
-from ..model.contact_tables import NEAR, PLANE, ROUND, SHAPE, SHAPE_INDEX, WALLS, Shapes
+from ..model.contact_tables import (
+    FOUND_ROWS,
+    MOST_POINTS,
+    NEAR,
+    PLANE,
+    ROUND,
+    SHAPE,
+    SHAPE_INDEX,
+    WALLS,
+    Shapes,
+)
 from ..model.packing import Layout
 from ..model.tables import BODY, Model
 from ..scene.description import group_mask
 from .arrays import Placed, dot, inwards, norm
+from .concave import Concave, is_whole
+from .reduction import MOST_CONCAVE_POINTS
 from .tree import Tree, with_triangles
 
 _SKIN = 0.25  # of a body's bounding radius
@@ -59,7 +72,10 @@ class Candidates:
     def within(
         self, shapes: Placed, skin: Array, asked: Array | None = None
     ) -> tuple[Array, Array, Array]:
-        """A, B and B's triangle or −1, wherever the ball around A comes within both skins of B."""
+        """A, B and B's triangle or −1, wherever the ball around A comes within both skins of B.
+
+        With `asked`, one of the two must be, and B's mesh is split into triangles for any A.
+        """
         centre, reach = shapes.centre, shapes.bound + skin
         a, b = self._all_pairs or self._by_tree(centre, reach)
         offset = centre.take(a, 1) - centre.take(b, 1)
@@ -72,7 +88,10 @@ class Candidates:
         a, b = a[kept], b[kept]
         if not self._has_meshes:
             return a, b, np.full(len(a), -1)
-        root = np.where(shapes.kind[b] > PLANE, shapes.index[SHAPE_INDEX.root, b], -1)
+        splits = (shapes.kind[b] > PLANE) & ~(
+            is_whole(shapes.kind[a], shapes.kind[b]) & (asked is None)
+        )
+        root = np.where(splits, shapes.index[SHAPE_INDEX.root, b], -1)
         pair, part = with_triangles(self._geometry, root, own[:, kept], reach[None, kept])
         return a[pair], b[pair], part
 
@@ -81,6 +100,7 @@ class PairFinder:
     def __init__(self, model: Model, layout: Layout, shapes: Shapes, step: float) -> None:
         node, self._step = shapes.index[SHAPE_INDEX.node], step
         self._candidates, is_body = Candidates(layout, shapes), node < len(layout.bodies)
+        self._concave = Concave()
         self._lightness = np.zeros(len(node))
         self._lightness[is_body] = 1.0 / model.body[BODY.mass, node[is_body]]
 
@@ -102,7 +122,19 @@ class PairFinder:
         on_wall = springy & (kind[a] == ROUND) & (kind[b] == WALLS)  # needs one triangle of each
         allowed = ~on_wall | ((part - shapes.index[SHAPE_INDEX.first_triangle][b]) % 2 == 0)
         order = np.argsort((a * len(kind) + b) * (part.max(initial=0) + 2) + part)
-        table = np.array([a, b, part, springy], dtype=np.int64).take(order[allowed[order]], 1)
+        table = np.array([a, b, part, springy, 0 * a, 0 * a], dtype=np.int64).take(
+            order[allowed[order]], 1
+        )
         balls = (table[NEAR.springy] > 0) & (kind[table[NEAR.a]] + kind[table[NEAR.b]] == 2 * ROUND)
         near, near_balls = (table.compress(chosen, axis=1) for chosen in (~balls, balls))
-        return shapes._replace(near=near, near_balls=near_balls)
+        whole = is_whole(kind[near[NEAR.a]], kind[near[NEAR.b]])
+        room = np.bincount(near[NEAR.a], np.where(whole, MOST_CONCAVE_POINTS, MOST_POINTS))
+        shapes = shapes._replace(
+            near=near,
+            near_balls=near_balls,
+            concave=np.zeros((FOUND_ROWS, MOST_CONCAVE_POINTS * whole.sum())),
+            call=handle_of(self._concave) if whole.any() else 0,
+            found=np.zeros((FOUND_ROWS, int(room.max(initial=0)))),
+        )
+        self._concave.serve(shapes, whole.nonzero()[0])
+        return shapes

@@ -28,7 +28,7 @@ from ..laws.vectors import (
     subtract,
     vector_part,
 )
-from ..model.contact_tables import PLANE, SHAPE, SHAPE_INDEX, Shapes
+from ..model.contact_tables import CONCAVE, PLANE, SHAPE, SHAPE_INDEX, Shapes
 from ..model.tables import MOTION
 
 _LEAST_MARGIN = 0.01  # of a body's half width
@@ -85,7 +85,7 @@ def place_shapes(
         turn = multiply(turn, quaternion(shape, SHAPE.own_turn, s))
         if afresh:
             least = sag + _LEAST_MARGIN * number(shape, SHAPE.inner, s)
-            shape[SHAPE.allowance, s] = where(kind < PLANE, least, 0.0)
+            shape[SHAPE.allowance, s] = where((kind < PLANE) | (kind == CONCAVE), least, 0.0)
         margin = number(shape, SHAPE.allowance, s) + _sweep(shape, s, norm(spin), step)
         put_vector(shape, SHAPE.centre, s, centre)
         put_quaternion(shape, SHAPE.turn, s, turn)

@@ -16,8 +16,8 @@ from .gjk import closest, separation
 
 SLOP = 2e-5  # of the smaller shape's size: an overlap that is let be
 FAST = 0.05  # of that size, in a step
-_MOST_ADVANCES = 8
-_LEVEL = 1e-4  # rad
+MOST_ADVANCES = 8
+LEVEL = 1e-4  # rad
 DEEPEST = -1e300
 
 
@@ -88,11 +88,11 @@ def _at_first_touch(
     """Any two shapes. Fast ones are brought to where they will meet, to get the normal there."""
     slop, travel, share = SLOP * approach.size, approach.travel, 0.0
     gap, normal, point, there = 0.0, guess, a.centre, b
-    for advances in range(_MOST_ADVANCES + 1):
+    for advances in range(MOST_ADVANCES + 1):
         gap, normal, point = closest(a, there, geometry.point, normal, approach.size)
         closing = -dot(travel, normal)
         meets = slop < gap < closing * (1.0 - share)
-        if not meets or norm(travel) < FAST * approach.size or advances == _MOST_ADVANCES:
+        if not meets or norm(travel) < FAST * approach.size or advances == MOST_ADVANCES:
             break
         share += gap / closing
         there = moved(b, scale(travel, share))
@@ -140,7 +140,7 @@ def touch(
 @law
 def _rises(points: Array, start: int, end: int, up: Vector) -> bool:
     edge = subtract(vector(points, 0, end), vector(points, 0, start))
-    return dot(edge, up) > _LEVEL * norm(edge)
+    return dot(edge, up) > LEVEL * norm(edge)
 
 
 @kernel

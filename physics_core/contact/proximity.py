@@ -5,15 +5,12 @@ from typing import NamedTuple
 import numpy as np
 
 from ..kernels.primitives import Array
-from ..laws.vectors import TINY
 from ..model.contact_tables import CAPSULE, CYLINDER, HULL, PLANE, SHAPE, SHAPE_INDEX, Shapes
 from ..model.packing import Layout
-from .arrays import Placed, cross, direction_of, dot, inwards, norm, outwards, runs
+from .arrays import Placed, axes_of, cross, dot, inwards, norm, outwards
 from .broad_phase import Candidates
-from .nearest import corners_of, to_shapes
-
-_UP = np.array([[0.0], [0.0], [1.0]])
-_MOST_HEIGHTS = 500_000  # points times directions: with more, boxes stand in for hulls
+from .nearest import to_shapes
+from .separation import reaches, widest_gap
 
 
 class Gaps(NamedTuple):
@@ -32,7 +29,8 @@ class Proximity:
     """`radius` and `thickness` have an entry for each node, and are 0 and ∞ without a shape.
 
     `radius` is how far turning moves the surface, for each radian. `thickness` is half of the
-    least width.
+    least width. `axis` (3, nodes) is the one that its shapes are round about, in its own axes, or
+    zero.
     """
 
     def __init__(self, layout: Layout, shapes: Shapes) -> None:
@@ -44,25 +42,16 @@ class Proximity:
         self.radius, self.thickness = np.zeros(nodes), np.full(nodes, np.inf)
         np.maximum.at(self.radius, self._node, arm + shape[SHAPE.corner])
         np.minimum.at(self.thickness, self._node, shape[SHAPE.inner])
+        self.axis = self._axes_of_symmetry(nodes)
 
-    def _reach_along(self, shapes: Placed, part: Array, directions: Array) -> Array:
-        """How far each reaches from its centre along some unit vectors (3, vectors, shapes)."""
-        own, kind, points = inwards(shapes.axes, directions), shapes.kind, self._geometry.point
-        reach = dot(np.abs(own), shapes.half[:, None]) + shapes.radius
-        if (kind == CYLINDER).any():
-            rim = np.hypot(own[0], own[1]) * shapes.half[0] + np.abs(own[2]) * shapes.half[2]
-            reach = np.where(kind == CYLINDER, rim, reach)
-        first, stop = shapes.index[[SHAPE_INDEX.first_point, SHAPE_INDEX.stop_point]]
-        clouds = np.flatnonzero((kind >= HULL) & (part < 0))
-        counts = stop[clouds] - first[clouds]
-        if 0 < counts.sum() * own.shape[1] < _MOST_HEIGHTS:
-            item, k = runs(first[clouds], stop[clouds])
-            heights = dot(own[:, :, clouds[item]], points[:, None, k])
-            reach[:, clouds] = np.maximum.reduceat(heights, counts.cumsum() - counts, axis=1)
-        if len(flat := np.flatnonzero(part >= 0)):
-            corners = corners_of(self._geometry, part[flat])
-            reach[:, flat] = dot(own[:, None, :, flat], corners[:, :, None]).max(axis=0)
-        return reach
+    def _axes_of_symmetry(self, nodes: int) -> Array:
+        shape, kind, axis = self._all.shape, self._all.kind, np.zeros((3, nodes))
+        own = axes_of(shape[SHAPE.own_turn : SHAPE.own_turn + 4])[2]
+        axis[:, self._node] = own
+        askew = norm(cross(own, shape[SHAPE.offset : SHAPE.offset + 3])) / self._all.bound
+        askew += norm(cross(own, axis[:, self._node]))
+        axis[:, self._node[(askew > 1e-6) | ((kind != CAPSULE) & (kind != CYLINDER))]] = 0.0
+        return axis
 
     def _of_rounded(self, a: Placed, b: Placed, part: Array) -> tuple[Array, Array]:
         axis = inwards(b.axes, a.axes[2]) * a.half[2]
@@ -72,27 +61,11 @@ class Proximity:
 
     def _to_planes(self, a: Placed, b: Placed, part: Array) -> tuple[Array, Array]:
         normal = -b.axes[2]
-        reach = self._reach_along(a, part, normal[:, None])[0]
+        reach = reaches(a, part, normal[:, None], self._geometry)[0]
         return dot(b.centre - a.centre, normal) - reach, normal
 
     def _along_axes(self, a: Placed, b: Placed, part: Array) -> tuple[Array, Array]:
-        """The best of their own axes, of the cross products of those, and of the line between."""
-        offset, of_a, of_b = b.centre - a.centre, a.axes.swapaxes(0, 1), b.axes.swapaxes(0, 1)
-        between, edges = offset.copy(), of_b.copy()
-        if len(flat := np.flatnonzero(part >= 0)):
-            corners = outwards(b.axes[:, :, flat], corners_of(self._geometry, part[flat]))
-            edges[:, :, flat] = corners - np.roll(corners, 1, axis=1)
-            between[:, flat] += corners.mean(axis=1)
-        across = [between - z * dot(between, z) for z in (a.axes[2], b.axes[2])]
-        crossed = cross(of_a[:, :, None], edges[:, None]).reshape(3, 9, -1)
-        faces = cross(edges, np.roll(edges, 1, axis=1))
-        axes = np.hstack([of_a, faces, crossed, np.stack([between, *across], axis=1)])
-        axes = direction_of(np.where(norm(axes) > TINY, axes, _UP[:, None]))
-        axes *= np.copysign(1.0, dot(axes, between[:, None]))
-        gaps = dot(axes, offset[:, None]) - self._reach_along(b, part, -axes)
-        gaps -= self._reach_along(a, np.full(len(part), -1), axes)
-        best, pairs = gaps.argmax(axis=0), np.arange(len(part))
-        return gaps[best, pairs], axes[:, best, pairs]
+        return widest_gap(a, b, part, self._geometry)
 
     def gaps(self, pose: Array, reach: Array, asked: Array) -> Gaps:
         """The pairs that can collide, have an asked body, and are within the sum of their reach.

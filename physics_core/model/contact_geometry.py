@@ -22,6 +22,7 @@ from .contact_tables import (
 class Stored(NamedTuple):
     middle: tuple[float, ...]  # of the box around it, from which its points are measured
     half: tuple[float, ...]
+    grain: float
     run: tuple[int, ...]  # the rows from `SHAPE_INDEX.first_point` on
 
 
@@ -41,6 +42,7 @@ def gather(
     points, normals, faces = [np.zeros((3, 0))], [np.zeros((3, 0))], []
     triangles, edges = [np.zeros((TRIANGLE_ROWS, 0), np.int64)], [np.zeros((2, 0), np.int64)]
     boxes, branches = [np.zeros((0, BRANCH_BOX_WIDTH))], [np.zeros((0, BRANCH_WIDTH), np.int64)]
+    outward = [np.zeros((3, 0))]
     stored, first, first_triangle, root = {}, 0, 0, 0
     for piece in pieces:
         surface, first_face = piece, len(faces)
@@ -54,18 +56,29 @@ def gather(
         branch[:, BRANCH.child] = _shifted(branch[:, BRANCH.child], root)
         branch[:, BRANCH.triangle] += first_triangle
         points.append(surface.points)
+        outward.append(surface.outward)
         triangles.append(table)
         edges.append(surface.edges + first)
         boxes.append(surface.box)
         branches.append(branch)
-        run = (first_face, len(faces), first_triangle, first_triangle + table.shape[1], root)
+        run = (
+            first_face,
+            len(faces),
+            first_triangle,
+            first_triangle + table.shape[1],
+            surface.winding,
+            root,
+        )
         first_triangle, root = run[3], root + len(branch)
         stop, half = first + points[-1].shape[1], points[-1].max(axis=1)
-        stored[piece] = Stored(tuple(middle.tolist()), tuple(half.tolist()), (first, stop, *run))
+        stored[piece] = Stored(
+            tuple(middle.tolist()), tuple(half.tolist()), surface.grain, (first, stop, *run)
+        )
         first = stop
     start, end = np.hstack(edges)
     geometry = Geometry(
         point=np.ascontiguousarray(np.hstack(points)),
+        outward=np.hstack(outward),
         normal=np.ascontiguousarray(np.hstack(normals)),
         face_start=np.cumsum([0, *map(len, faces)], dtype=np.int64),
         corner=np.concatenate([np.zeros(0, dtype=np.int64), *faces]),

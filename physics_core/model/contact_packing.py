@@ -23,21 +23,26 @@ from ..scene.shapes import (
 )
 from . import contact_tables
 from .contact_geometry import Stored, gather
-from .contact_surfaces import Surface, surface_of
+from .contact_surfaces import Surface, surface_of, surface_of_prism
 from .contact_tables import SHAPE, SHAPE_INDEX, Geometry, Shapes
 from .packing import Layout
 
 ENDLESS = 1e30
+_SIDES = 64  # of the prism that stands in for a cylinder against a mesh on a body
 _NO_PAIRS = np.zeros((contact_tables.NEAR_ROWS, 0), dtype=np.int64)
 _ZERO = (0.0, 0.0, 0.0)
-_NO_RUN = (0, 0, 0, 0, 0, 0, -1)
+_NO_RUN = (0, 0, 0, 0, 0, 0, 0, -1)
 
 
-def _piece(shape: Shape, known: dict[bytes, Polyhedron]) -> Polyhedron | Surface | None:
+def _piece(
+    shape: Shape, known: dict[bytes, Polyhedron], all_faceted: bool
+) -> Polyhedron | Surface | None:
     if isinstance(shape, Hull):
         if (key := shape.points.tobytes()) not in known:
             known[key] = polyhedron_of(shape)
         return known[key]
+    if all_faceted and isinstance(shape, Box | Cylinder):
+        return surface_of_prism(4 if isinstance(shape, Box) else _SIDES, _core(shape)[2])
     return surface_of(shape) if isinstance(shape, Mesh | Walls) else None
 
 
@@ -60,32 +65,39 @@ def _core(shape: Shape) -> tuple[int, float, tuple[float, ...]]:
 
 
 def _column(
-    shape: Shape, piece: Polyhedron | Surface | None, stored: Stored | None
+    shape: Shape, piece: Polyhedron | Surface | None, stored: Stored | None, moves: bool
 ) -> tuple[tuple, tuple]:
     """The rows before `SHAPE.sensing`, and those of `SHAPE_INDEX`."""
-    (kind, radius, half), offset, run = _core(shape), shape.offset, _NO_RUN
-    if stored:
-        offset, half, run = add(offset, rotate(shape.orientation, stored.middle)), *stored[1:]
+    (kind, radius, half), offset = _core(shape), shape.offset
+    grain, run = stored[2:] if stored else (0.0, _NO_RUN)
+    if stored and kind >= contact_tables.HULL:
+        offset, half = add(offset, rotate(shape.orientation, stored.middle)), stored.half
     corner = math.hypot(*half[kind == contact_tables.CYLINDER :])
     least = min(*half, piece.width / 2) if isinstance(piece, Polyhedron) else min(half)
     inner = max(least + radius, 0.01 * corner) if kind < contact_tables.PLANE else ENDLESS
+    if moves and isinstance(piece, Surface) and kind == contact_tables.TRIANGLES:
+        kind, inner = contact_tables.CONCAVE, max(min(piece.thickness, least), 0.01 * corner)
     bound, girth = corner + radius, getattr(shape, "radius", 0.0)
     if kind in (contact_tables.PLANE, contact_tables.WALLS):
         corner = math.hypot(*half[:2]) * (kind == contact_tables.WALLS)
-    floats = (*offset, *shape.orientation, *half, radius, bound, corner, inner, girth)
-    return floats, (kind, 0, 0, *run)
+    floats = (*offset, *shape.orientation, *half, radius, bound, corner, inner, girth, grain)
+    return floats, (kind, 0, 0, 0, *run)
 
 
-def shape_tables(given: Sequence[Shape]) -> tuple[Array, Array, Geometry]:
-    """`Shapes.shape`, `index` and `geometry`, without nodes and materials."""
+def shape_tables(given: Sequence[Shape], bodies: int = 0) -> tuple[Array, Array, Geometry]:
+    """`Shapes.shape`, `index` and `geometry`, without nodes and materials.
+
+    The first `bodies` of the shapes are those of bodies.
+    """
     known: dict[bytes, Polyhedron] = {}
     parts = [plain_shapes(shape) for shape in given]
-    given = [part for own in parts for part in own]
-    pieces = [_piece(shape, known) for shape in given]
+    given, moving = [part for own in parts for part in own], sum(map(len, parts[:bodies]))
+    all_faceted = any(isinstance(shape, Mesh) for shape in given[:moving])
+    pieces = [_piece(shape, known, all_faceted) for shape in given]
     geometry, stored = gather(tuple(dict.fromkeys(filter(None, pieces))))
     columns = [
-        _column(shape, piece, piece and stored[piece])
-        for shape, piece in zip(given, pieces, strict=True)
+        _column(shape, piece, piece and stored[piece], s < moving)
+        for s, (shape, piece) in enumerate(zip(given, pieces, strict=True))
     ]
     shape = np.zeros((contact_tables.SHAPE_ROWS, len(columns)))
     shape[: SHAPE.sensing] = np.reshape([floats for floats, _ in columns], (-1, SHAPE.sensing)).T
@@ -122,12 +134,15 @@ def _steering(
 def pack_shapes(layout: Layout) -> Shapes:
     g = next((g for g, island in enumerate(layout.islands) if island.colliders), -1)
     owners = layout.islands[g].colliders if g >= 0 else []
-    shape, index, geometry = shape_tables([owner.shape for owner in owners])
+    bodies = sum(isinstance(owner, Body) for owner in owners)
+    shape, index, geometry = shape_tables([owner.shape for owner in owners], bodies)
     of_owner = index[SHAPE_INDEX.owner]
     materials = np.reshape([_material(o) for o in owners], (-1, SHAPE.presence - SHAPE.friction))
     shape[SHAPE.friction : SHAPE.presence], shape[SHAPE.skin] = materials[of_owner].T, -1.0
     index[SHAPE_INDEX.node] = np.array([layout.node_of[o, g] for o in owners], np.int64)[of_owner]
     shape[SHAPE.presence] = 2.0
+    is_body = index[SHAPE_INDEX.node] < len(layout.bodies)
+    index[SHAPE_INDEX.mover] = np.where(is_body, of_owner, -1)
     firsts = np.searchsorted(of_owner, np.arange(len(owners))).tolist()
     return Shapes(
         shape,
@@ -136,6 +151,9 @@ def pack_shapes(layout: Layout) -> Shapes:
         _NO_PAIRS,
         _NO_PAIRS,
         np.zeros((contact_tables.PATCH_ROWS, contact_tables.PATCH_COLUMNS)),
+        np.zeros((contact_tables.FOUND_ROWS, 0)),
+        0,
+        np.zeros((contact_tables.FOUND_ROWS, 0)),
         np.zeros((3, len(of_owner))),
         *_steering(layout, dict(zip(owners, firsts, strict=True)), shape),
         g,

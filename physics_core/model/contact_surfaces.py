@@ -9,9 +9,11 @@ from functools import lru_cache
 
 import numpy as np
 
+from ..errors import SceneError
 from ..kernels.primitives import Array
+from ..laws.vectors import TINY
 from ..scene.hull import Polyhedron, triangles_of
-from ..scene.shapes import Mesh, Walls
+from ..scene.shapes import MOST_BODY_TRIANGLES, Mesh, Walls
 from .contact_tables import TRIANGLE, TRIANGLE_ROWS
 from .contact_tree import branches_of, morton_order
 
@@ -30,6 +32,10 @@ class Surface:
     edges: Array  # (2, edges): each both ways, sorted
     box: Array
     branch: Array
+    winding: int
+    outward: Array
+    grain: float
+    thickness: float  # twice its volume over its area: a rod's radius, or a plate's thickness
 
 
 _kept: dict[tuple, tuple[list[Array], Surface]] = {}
@@ -49,7 +55,13 @@ def _welded(mesh: Mesh) -> tuple[Array, Array]:
     a, b, c = (points.take(corner, axis=1) for corner in triangles)
     areas = np.linalg.norm(_cross(b - a, c - a), axis=0)
     order = morton_order(a + b + c)
-    return points, triangles[:, order[areas[order] > 1e-14 * size**2]]
+    triangles = triangles[:, order[areas[order] > 1e-14 * size**2]]
+    if not triangles.size:
+        raise SceneError(
+            "Mesh: none of its triangles has an area. Give it some that are not slivers."
+        )
+    used = np.bincount(triangles.ravel(), minlength=points.shape[1]) > 0
+    return points[:, used], (used.cumsum() - 1)[triangles]
 
 
 def _raised(walls: Walls) -> tuple[Array, Array, Array]:
@@ -64,8 +76,9 @@ def _raised(walls: Walls) -> tuple[Array, Array, Array]:
     return points.T, triangles.reshape(-1, 3).T, np.column_stack([before, 0 * here - 1]).ravel()
 
 
-def _adjacency(triangles: Array, count: int) -> tuple[Array, Array]:
-    """The rows `TRIANGLE.beyond`, and `Surface.edges`."""
+def _adjacency(triangles: Array, count: int) -> tuple[Array, Array, Array, bool]:
+    """The rows `TRIANGLE.beyond`, `Surface.edges`, which triangles stand for their edges, and
+    whether each edge is run along once each way."""
     start, end = (np.roll(triangles, way, axis=0).ravel() for way in (1, -1))
     keys = np.minimum(start, end) * count + np.maximum(start, end)
     order = np.argsort(keys, kind="stable")
@@ -73,26 +86,73 @@ def _adjacency(triangles: Array, count: int) -> tuple[Array, Array]:
     shared = np.flatnonzero(np.diff(keys) == 0)
     one, other, beyond = order[shared], order[shared + 1], np.full(len(keys), -1)
     beyond[one], beyond[other] = corners[other], corners[one]
+    is_first = np.ones(len(keys), dtype=bool)
+    is_first[other] = False
+    is_closed = 2 * len(shared) == len(keys) and bool((start[one] == end[other]).all())
     keys = np.delete(keys, shared)
     both_ways = np.sort(np.append(keys, keys % count * count + keys // count))
-    return beyond.reshape(3, -1), np.array(np.divmod(both_ways, count))
+    return (
+        beyond.reshape(3, -1),
+        np.array(np.divmod(both_ways, count)),
+        is_first.reshape(3, -1),
+        is_closed,
+    )
+
+
+def _ownership(triangles: Array, is_sharp: Array, is_first: Array, count: int) -> Array:
+    """The row `TRIANGLE.owns`. A corner is sharp if one of its edges is."""
+    k, t = (np.roll(is_sharp, 1, axis=0) | np.roll(is_sharp, -1, axis=0)).nonzero()
+    owner, owns = np.full(count, -1), np.zeros(triangles.size, dtype=bool)
+    owner[triangles[k, t]] = k * triangles.shape[1] + t
+    owns[owner[owner >= 0]] = True
+    return 2 ** np.arange(6) @ np.vstack([owns.reshape(3, -1), is_sharp & is_first])
+
+
+def _pseudonormals(triangles: Array, corners: list[Array], normals: Array, count: int) -> Array:
+    """The normals around each point, each weighed by its triangle's angle there."""
+    sums = np.zeros((3, count))
+    for k in range(3):
+        u, v = corners[k - 1] - corners[k], corners[k - 2] - corners[k]
+        angles = np.arctan2(np.linalg.norm(_cross(u, v), axis=0), (u * v).sum(axis=0))
+        sums += [np.bincount(triangles[k], angles * row, count) for row in normals]
+    return sums / (np.linalg.norm(sums, axis=0) + TINY)
 
 
 def _prepared(points: Array, triangles: Array, before: Array | int = -1) -> Surface:
     middle = (points.max(axis=1) + points.min(axis=1)) / 2
     points = np.ascontiguousarray(points - middle[:, None])
-    beyond, edges = _adjacency(triangles, points.shape[1])
+    count = points.shape[1]
+    beyond, edges, is_first, is_closed = _adjacency(triangles, count)
     a, b, c = corners = [points.take(corner, axis=1) for corner in triangles]
-    normals, is_flat = _cross(b - a, c - a), (beyond >= 0).all(axis=0)
-    normals /= np.linalg.norm(normals, axis=0)
-    for corner, far in zip(corners, beyond, strict=True):
-        away = points.take(far, axis=1) - corner
-        is_flat &= np.abs((away * normals).sum(axis=0)) < _FLAT * np.linalg.norm(away, axis=0)
+    normals, is_sharp = _cross(b - a, c - a), beyond < 0
+    areas, volume = np.linalg.norm(normals, axis=0) / 2, float((a * normals).sum()) / 6
+    normals /= 2 * areas
+    for k, far in enumerate(beyond):
+        away = points.take(far, axis=1) - corners[k]
+        is_sharp[k] |= np.abs((away * normals).sum(axis=0)) >= _FLAT * np.linalg.norm(away, axis=0)
     table = np.zeros((TRIANGLE_ROWS, triangles.shape[1]), dtype=np.int64)
     table[: TRIANGLE.is_flat] = np.vstack([triangles, beyond])
-    table[TRIANGLE.is_flat], table[TRIANGLE.before] = is_flat, before
+    table[TRIANGLE.is_flat], table[TRIANGLE.before] = ~is_sharp.any(axis=0), before
+    table[TRIANGLE.owns] = _ownership(triangles, is_sharp, is_first, count)
     low, high = np.minimum(np.minimum(a, b), c), np.maximum(np.maximum(a, b), c)
-    return Surface(middle, points, table, edges, *branches_of(low, high))
+    winding, outward = int(np.sign(volume)) * is_closed, np.zeros_like(points)
+    if winding and len(areas) <= MOST_BODY_TRIANGLES:
+        outward = winding * _pseudonormals(triangles, corners, normals, count)
+    sizes = np.sqrt(2 * areas.mean()), 2 * abs(volume * winding) / areas.sum()
+    return Surface(middle, points, table, edges, *branches_of(low, high), winding, outward, *sizes)
+
+
+@lru_cache(maxsize=_KEPT_MESHES)
+def surface_of_prism(sides: int, half: tuple[float, ...]) -> Surface:
+    """A box, or what stands in for a cylinder against a mesh on a body."""
+    angles, here = (np.arange(sides) + 0.5) * (2 * np.pi / sides), np.arange(sides)
+    ring = np.array([np.cos(angles), np.sin(angles)]) / np.cos(np.pi / sides)
+    points = np.vstack([np.tile(ring, 2), np.repeat([-1.0, 1.0], sides)]) * np.array(half)[:, None]
+    after, inner = np.roll(here, -1), here[1:-1]
+    walls = [[here, after, after + sides], [here, after + sides, here + sides]]
+    caps = [[0 * inner, inner + 1, inner], np.add([0 * inner, inner, inner + 1], sides)]
+    triangles = np.hstack(walls + caps)
+    return _prepared(points, triangles[:, morton_order(points[:, triangles].sum(axis=1))])
 
 
 @lru_cache(maxsize=_KEPT_MESHES)

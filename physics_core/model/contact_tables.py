@@ -18,6 +18,7 @@ class _Shape(NamedTuple):
     corner: int = 1  # how far from its centre turning moves its surface
     inner: int = 1  # half of its least width
     girth: int = 1  # the radius that sensing enlarges
+    grain: int = 1  # the width of its mean triangle
     sensing: int = 1  # the factor less 1, or 0
     friction: int = 1
     static_friction: int = 1
@@ -42,12 +43,14 @@ class _ShapeIndex(NamedTuple):
     kind: int = 1
     node: int = 1
     owner: int = 1  # counts the colliders; the parts of a compound share one
+    mover: int = 1  # the owner if it is a body, and −1 for all anchors
     first_point: int = 1
     stop_point: int = 1
     first_face: int = 1
     stop_face: int = 1
     first_triangle: int = 1
     stop_triangle: int = 1
+    winding: int = 1  # 1 or −1 if its triangles close around it, counter-clockwise or not
     root: int = 1  # the branch that holds all its triangles
 
 
@@ -55,6 +58,7 @@ class _Triangle(NamedTuple):
     corner: int = 3
     beyond: int = 3  # the far corner of the neighbour on the edge opposite each corner, or −1
     is_flat: int = 1  # 1 if it has three neighbours, and all lie in its plane
+    owns: int = 1  # bits for the three corners and the three edges that it stands for
     before: int = 1  # of a wall: the corner at which the wall before it starts
 
 
@@ -71,8 +75,23 @@ class _Branch(NamedTuple):
 class _Pair(NamedTuple):
     a: int = 1  # a body's shape, and the smaller if both are
     b: int = 1
-    part: int = 1  # B's triangle
+    part: int = 1  # B's triangle, or −1
     springy: int = 1  # 1 for a soft contact that the step resolves
+    first: int = 1  # of its columns of `Shapes.concave`
+    stop: int = 1
+
+
+class _Found(NamedTuple):
+    """A point of contact."""
+
+    pair: int = 1  # the column of `Shapes.near`
+    on_a: int = 3
+    on_b: int = 3
+    normal: int = 3
+    gap: int = 1
+    hard: int = 1  # 1 if it has friction and bounces
+    softness: int = 1  # in m/N
+    state: int = 1  # scratch
 
 
 class _Steering(NamedTuple):
@@ -99,10 +118,12 @@ TRIANGLE, TRIANGLE_ROWS = lay_out(_Triangle())
 BRANCH_BOX, BRANCH_BOX_WIDTH = lay_out(_Box())
 BRANCH, BRANCH_WIDTH = lay_out(_Branch())
 NEAR, NEAR_ROWS = lay_out(_Pair())
+FOUND, FOUND_ROWS = lay_out(_Found())
 STEERING, STEERING_ROWS = lay_out(_Steering())
 PATCH, PATCH_ROWS = lay_out(_Patch())
 
 FAN = 8  # children of a branch
+MOST_POINTS = 8  # of a convex pair
 MOST_FACE_CORNERS = 16
 PATCH_COLUMNS = 4 * MOST_FACE_CORNERS
 
@@ -111,6 +132,7 @@ class Geometry(NamedTuple):
     """Of hulls and meshes, in their own axes."""
 
     point: Array  # (3, points)
+    outward: Array  # at each point of a closed surface, and else zero
     normal: Array  # (3, faces), of hulls
     face_start: Array  # into `corner`, and one more to end the last face
     corner: Array
@@ -128,6 +150,9 @@ class Shapes(NamedTuple):
     near: Array  # pairs that may touch, sorted
     near_balls: Array  # the same for two soft balls, which are worked out all at once
     patch: Array
+    concave: Array  # like `found`: the points of the pairs that `call` works out
+    call: int  # for `call_out`, or 0 if there are none
+    found: Array  # room for the points of one shape
     sensed: Array  # (3, shapes)
     steering: Array
     steered: Array  # (2, steered thrusts): the load and its body's shape

@@ -1,0 +1,111 @@
+"""The narrow phase over whole arrays: sorts the listed pairs by kind, for the forms that exist."""
+
+import numpy as np
+
+from ..kernels.primitives import Array
+from ..model.contact_tables import (
+    BOX,
+    CAPSULE,
+    CYLINDER,
+    HULL,
+    NEAR,
+    PLANE,
+    SHAPE,
+    TRIANGLE,
+    Geometry,
+    Shapes,
+)
+from .arrays import Pairs, Placed, Points, dot, inwards, norm
+from .box_arrays import touch_boxes, touch_flat_triangles, touch_planes
+from .motion import can_meet
+from .nearest import corners_of
+from .round_arrays import touch_rounded
+from .separation import widest_gap
+
+_ALONE, _ROUNDED, _SWAPPED, _BOXES, _ON_PLANE, _ON_FLAT, _ON_MESH = range(7)
+_FEWEST = (0, 2, 2, 4, 1, 2, 3)  # pairs for which arrays are quicker than a loop
+
+
+def _form_of(a: int, b: int) -> int:
+    if a > PLANE:
+        return _ALONE
+    if a <= CAPSULE and b not in (CYLINDER, HULL):
+        return _ROUNDED
+    if a == BOX and b <= CAPSULE:
+        return _SWAPPED
+    if b > PLANE:
+        return _ON_MESH
+    return {BOX: _BOXES, PLANE: _ON_PLANE}.get(b, _ALONE) if a == BOX else _ALONE
+
+
+_FORMS = np.array([[_form_of(a, b) for b in range(9)] for a in range(9)])
+
+
+def _within_reach(shapes: Shapes) -> tuple[Array, Array]:
+    """The listed pairs that this step must look at, and their margins.
+
+    Whatever passes is in every list that serves, so nothing hangs on the age of the list.
+    """
+    shape, (a, b, part) = shapes.shape, shapes.near[: NEAR.springy]
+    placed = Placed(shape, shapes.index)
+    travel, centre, bound = placed.travel, placed.centre, placed.bound
+    margin = norm(travel.take(b, 1) - travel.take(a, 1))
+    margin += shape[SHAPE.margin][a] + shape[SHAPE.margin][b]
+    reach = bound[a] + margin + shape[SHAPE.sensing].max() * shape[SHAPE.girth][a]
+    own = inwards(placed.axes.take(b, 2), centre.take(a, 1) - centre.take(b, 1))
+    outside = norm(np.maximum(np.abs(own) - placed.half.take(b, 1), 0.0)) - placed.radius[b]
+    outside = np.where(placed.kind[b] == PLANE, own[2], outside)
+    is_near = outside <= reach + shape[SHAPE.sensing].max() * shape[SHAPE.girth][b]
+    is_near &= norm(own) <= reach + bound[b] + shape[SHAPE.sensing].max() * shape[SHAPE.girth][b]
+    is_near &= can_meet(shape, a, b)
+    if len(own_part := (part >= 0).nonzero()[0]):
+        corners = corners_of(shapes.geometry, part[own_part]) - own[:, None, own_part]
+        away = np.maximum(np.maximum(corners.min(axis=1), -corners.max(axis=1)), 0.0)
+        is_near[own_part] &= dot(away, away) <= reach[own_part] ** 2
+    kept = is_near.nonzero()[0]
+    return kept, margin[kept]
+
+
+def _on_mesh(pairs: Pairs, geometry: Geometry) -> tuple[None, Array]:
+    """Only sorts out the triangles that are too far."""
+    return None, (widest_gap(pairs.a, pairs.b, pairs.part, geometry)[0] <= pairs.margin).nonzero()[
+        0
+    ]
+
+
+def _touch(form: int, pairs: Pairs, geometry: Geometry) -> tuple[Points | None, Array | None]:
+    if form == _SWAPPED:
+        swapped = pairs._replace(a=pairs.b, b=pairs.a, travel=-pairs.travel)
+        return touch_rounded(swapped, geometry).swapped(), None
+    if form in (_BOXES, _ON_MESH):
+        return (touch_boxes if form == _BOXES else _on_mesh)(pairs, geometry)
+    touch = {_ROUNDED: touch_rounded, _ON_PLANE: touch_planes, _ON_FLAT: touch_flat_triangles}[form]
+    return touch(pairs, geometry), None
+
+
+def touch_pairs(shapes: Shapes) -> tuple[list[Points], list[int]]:
+    """The points of hard pairs, by column of `Shapes.near`, and the columns that need the loop."""
+    placed, geometry = Placed(shapes.shape, shapes.index), shapes.geometry
+    placed.find_axes()
+    listed, margin = _within_reach(shapes)
+    a, b, part = shapes.near[: NEAR.springy].take(listed, 1)
+    kind, stiffness = placed.kind, shapes.shape[SHAPE.stiffness]
+    is_convex = (part >= 0) | (kind[b] <= PLANE)
+    forms = _FORMS[kind[a], kind[b]] * (
+        is_convex & np.isinf(np.minimum(stiffness[a], stiffness[b]))
+    )
+    if len(own := ((forms == _ON_MESH) & (kind[a] == BOX)).nonzero()[0]):
+        forms[own[geometry.triangle[TRIANGLE.is_flat, part[own]] > 0]] = _ON_FLAT
+    found, alone = [], []
+    for form, count in enumerate(np.bincount(forms).tolist()):
+        if not count:
+            continue
+        own = (forms == form).nonzero()[0]
+        if form != _ALONE and count >= _FEWEST[form]:
+            pairs = Pairs.of(placed, a[own], b[own], part[own], margin[own])
+            points, left = _touch(form, pairs, geometry)
+            if points is not None:
+                found.append(points._replace(pair=listed[own[points.pair]]))
+            own = own[:0] if left is None else own[left]
+        alone += listed[own].tolist()
+    return found, alone

@@ -1,0 +1,103 @@
+"""Leaves out the contacts with edges that lie flush in a surface, as between tiles.
+
+A body is kept in front of the plane of each of its contacts. So it cannot hit a shape whose top
+lies in that plane, though by itself that shape would show it an edge or a side.
+"""
+
+import numpy as np
+
+from ..kernels.primitives import Array, kernel, law, vector
+from ..laws import vectors
+from ..model.contact_tables import FOUND, NEAR, PLANE, SHAPE, SHAPE_INDEX, Shapes
+from .arrays import Placed, dot, firsts_of, least_of
+from .convex import convex_of, inwards, outwards, reach_along
+from .separation import reaches
+
+_FLUSH = 1e-3  # of the body's size
+_PARALLEL = 1.0 - 1e-12  # the cosine between normals that are the same
+_MOST_PLANES = 3  # for each body's shape: a floor and two walls
+_OPEN, _SETTLED, _HIDDEN = 0.0, 1.0, 2.0
+
+
+@law
+def _top(shapes: Shapes, p: int, up: vectors.Vector) -> float:
+    """How far B, or its triangle, reaches along a unit vector."""
+    b, t = convex_of(shapes.shape, shapes.index, shapes.near[NEAR.b, p]), shapes.near[NEAR.part, p]
+    points, reach = shapes.geometry.point, -np.inf
+    if t >= 0:
+        for k in range(3):
+            corner = outwards(b, vector(points, 0, shapes.geometry.triangle[k, t]))
+            reach = max(reach, vectors.dot(corner, up))
+    elif b.kind < PLANE:
+        reach = reach_along(b, points, up)
+    else:
+        x, y, z = inwards(b, up)
+        reach = vectors.dot((abs(x), abs(y), abs(z)), b.half)
+    return vectors.dot(b.centre, up) + reach
+
+
+@kernel
+def hide_seams(shapes: Shapes, count: int) -> int:
+    """Among the first columns of `Shapes.found`, which are of one A. Returns how many are left."""
+    found, near, shape, mover = shapes.found, shapes.near, shapes.shape, SHAPE_INDEX.mover
+    for k in range(count):
+        found[FOUND.state, k] = _OPEN if found[FOUND.hard, k] else _SETTLED
+    for _ in range(_MOST_PLANES):
+        j = -1
+        for k in range(count):
+            if found[FOUND.state, k] == _OPEN and (
+                j < 0 or found[FOUND.gap, k] < found[FOUND.gap, j]
+            ):
+                j = k
+        if j < 0:
+            break
+        own, up = int(found[FOUND.pair, j]), vectors.scale(vector(found, FOUND.normal, j), -1.0)
+        floor, level = near[NEAR.b, own], vectors.dot(vector(found, FOUND.on_b, j), up)
+        flush = _FLUSH * shape[SHAPE.bound, near[NEAR.a, own]]
+        for k in range(count):
+            p = int(found[FOUND.pair, k])
+            b = near[NEAR.b, p]
+            if p == own or -vectors.dot(vector(found, FOUND.normal, k), up) > _PARALLEL:
+                found[FOUND.state, k] = max(found[FOUND.state, k], _SETTLED)
+            elif shapes.index[mover, b] == shapes.index[mover, floor]:
+                way = vectors.subtract(
+                    vector(shape, SHAPE.travel, b), vector(shape, SHAPE.travel, floor)
+                )
+                if abs(_top(shapes, p, up) - level) + abs(vectors.dot(way, up)) < flush:
+                    found[FOUND.state, k] = _HIDDEN
+    left = 0
+    for k in range(count):
+        if found[FOUND.state, k] != _HIDDEN:
+            for row in range(len(found) if left < k else 0):
+                found[row, left] = found[row, k]
+            left += 1
+    return left
+
+
+def without_seams(shapes: Shapes, found: Array) -> Array:
+    """`hide_seams` for a table of the points of all pairs, which is sorted by pair."""
+    pair, placed = found[FOUND.pair].astype(np.int64), Placed(shapes.shape, shapes.index)
+    (a, b, part), up = shapes.near[: NEAR.springy].take(pair, 1), -found[FOUND.normal : FOUND.gap]
+    mover = shapes.index[SHAPE_INDEX.mover][b]
+    starts = firsts_of(pair)
+    movers = np.sort(a[starts] * (len(placed.kind) + 1) + mover[starts])
+    if not (movers[1:] == movers[:-1]).any():
+        return found
+    is_open, is_left = found[FOUND.hard] > 0.0, np.ones(len(pair), dtype=bool)
+    for _ in range(_MOST_PLANES):
+        if not len(own := is_open.nonzero()[0]):
+            break
+        nearest, own = np.full(len(placed.kind), -1), own[least_of(a[own], found[FOUND.gap, own])]
+        nearest[a[own]] = own
+        j = nearest[a]
+        differs = (j >= 0) & (pair != pair[j]) & (dot(up, up.take(j, 1)) <= _PARALLEL)
+        is_open &= differs
+        k = (differs & is_left & (mover == mover[j]) & (placed.kind[b] != PLANE)).nonzero()[0]
+        if len(k):
+            j, others = j[k], placed.take(b[k])
+            top = reaches(others, part[k], up[:, None, j], shapes.geometry)[0]
+            top += dot(others.centre - found[FOUND.on_b : FOUND.normal, j], up[:, j])
+            rise = dot(others.travel - placed.travel[:, b[j]], up[:, j])
+            k = k[np.abs(top) + np.abs(rise) < _FLUSH * placed.bound[a[k]]]
+            is_open[k] = is_left[k] = False
+    return found[:, is_left]

@@ -1,0 +1,68 @@
+"""The array forms of the narrow phase find what the loops find."""
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+from scipy.spatial.transform import Rotation
+
+import physics_core as pc
+from physics_core.contact.broad_phase import PairFinder
+from physics_core.contact.manifolds import find_points
+from physics_core.contact.motion import place_shapes
+from physics_core.contact.pair_arrays import touch_pairs
+from physics_core.model.contact_packing import pack_shapes
+from physics_core.model.contact_tables import BOX, FOUND
+from physics_core.model.islands import partition
+from physics_core.model.packing import pack
+
+pytestmark = pytest.mark.parametrize("each_backend", ["numpy"], indirect=True)
+SOLIDS = {
+    "ball": lambda size: pc.Sphere(size[0] / 2),
+    "capsule": lambda size: pc.Capsule(size[0] / 3, size[1]),
+    "box": pc.Box,
+}
+ROOF = pc.Mesh([(-9, 0, 0), (9, 0, 0), (0, 9, -2), (0, -9, -1)], [(0, 1, 2), (1, 0, 3)])
+
+
+def scattered(kinds, twist, speed, seed):
+    """Shapes on a lattice above a floor and a roof, many of them nearly touching."""
+    random, scene = np.random.default_rng(seed), pc.Scene()
+    cells = np.add(list(np.ndindex(5, 4, 3)), (-2, -1.5, 0.45))
+    for k in range(len(cells)):
+        scene.add(pc.Body(shape=SOLIDS[kinds[k % len(kinds)]](random.uniform(0.75, 0.95, 3))))
+    scene.add(pc.Anchor(shape=pc.Plane()))
+    scene.add(pc.Anchor(shape=ROOF))
+    model, layout = pack(scene, 1e-8, 0.0, [partition(scene).together])
+    node, shapes = np.zeros((7, 62)), pack_shapes(layout)
+    turns = Rotation.from_rotvec(twist * random.normal(size=(60, 3))).as_quat()
+    node[3], node[:3, :60], node[3:, :60] = 1, cells.T, np.roll(turns, 1, axis=1).T
+    speeds = np.pad(speed * random.normal(size=(3, 60)), ((0, 3), (0, 2)))
+    place_shapes(shapes, node, speeds, 1.0, 0.1, True)
+    shapes = PairFinder(model, layout, shapes, 1.0).listed(shapes)
+    place_shapes(shapes, node, speeds, 1.0, 0.1, True)
+    return shapes
+
+
+@pytest.mark.parametrize("speed", [0.0, 0.05])
+@pytest.mark.parametrize("twist", [0.0, 0.02, 0.2])
+@pytest.mark.parametrize("kinds", [["box"], ["ball", "capsule", "box"]], ids=["boxes", "mixed"])
+def test_both_forms_find_the_same_points(kinds, twist, speed):
+    shapes, agreed = scattered(kinds, twist, speed, seed=1), 0
+    for points in touch_pairs(shapes)[0]:
+        for p in np.unique(points.pair):
+            found, own = shapes.found[:, : find_points(shapes, None, p, 0)], points.pair == p
+            gaps, are_boxes = points.gap[own], (shapes.index[0, shapes.near[:2, p]] == BOX).all()
+            if not found.size or found[FOUND.gap].min() < 0:
+                continue
+            k, j = gaps.argmin(), found[FOUND.gap].argmin()
+            if are_boxes and k == len(gaps) - 1 and 0 < gaps[k] < found[FOUND.gap, j] - 1e-9:
+                continue  # edges or corners that stay clear, for which arrays give a lower bound
+            assert gaps[k] == pytest.approx(found[FOUND.gap, j], abs=1e-4)
+            normal = points.normal[:, own][:, k]
+            assert_allclose(normal, found[FOUND.normal : FOUND.gap, j], atol=0.02)
+            if are_boxes and len(gaps) > 2:
+                on_a = found[FOUND.on_a : FOUND.on_b, :, None]
+                apart = np.linalg.norm(on_a - points.on_a[:, None, own], axis=0)
+                assert max(apart.min(axis=0).max(), apart.min(axis=1).max()) < 0.02
+            agreed += 1
+    assert agreed > 30
