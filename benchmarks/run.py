@@ -16,6 +16,8 @@ _CORE = {
     "net-growth": "core_growth.nets",
     "chain-growth": "core_growth.chains",
     "stiff-link": "core_growth.stiff_link",
+    "release": "core_release.on_numpy",
+    "first-compile": "core_release.first_compile",
 }
 _SEARCHES = {  # slow, so they run only when they are named
     "search-net": "core_net.search",

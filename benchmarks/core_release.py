@@ -1,0 +1,48 @@
+"""The present core beside that of the first release, at default settings."""
+
+import os
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import release_scenes
+from measuring import show
+
+RELEASE = "9502750"
+_ROOT = Path(__file__).resolve().parents[1]
+_ROUNDS = 2
+_COMPILED = "a joint and a contact"
+
+
+def _seconds(core: Path, scene: str, backend: str) -> float:
+    """Of processor time for a frame, in a new process with no compiled kernels."""
+    with tempfile.TemporaryDirectory() as empty:
+        caches = dict.fromkeys(("XDG_CACHE_HOME", "LOCALAPPDATA", "HOME"), empty)
+        settings = os.environ | caches | {"SPRINGWORKS_BACKEND": backend, "OMP_NUM_THREADS": "1"}
+        command = [sys.executable, release_scenes.__file__, core, scene]
+        return float(subprocess.check_output(command, env=settings))
+
+
+def _compare(scenes: list[str], backend: str, unit: str, per_second: float) -> None:
+    with tempfile.TemporaryDirectory() as old:
+        archive = subprocess.check_output(["git", "archive", RELEASE, "physics_core"], cwd=_ROOT)
+        subprocess.run(["tar", "-x", "-C", old], input=archive, check=True)
+        show("", RELEASE, "now", "times as fast")
+        for scene in scenes:
+            turns = [
+                [_seconds(core, scene, backend) for core in (Path(old), _ROOT)]
+                for _ in range(_ROUNDS)
+            ]
+            then, now = (per_second * min(times) for times in zip(*turns, strict=True))
+            show(scene, f"{then:.1f} {unit}", f"{now:.1f} {unit}", f"{then / now:.1f}")
+
+
+def on_numpy() -> None:
+    """Jointed rigs and heaps on NumPy, in turns with the first release: the time for a frame."""
+    _compare([name for name in release_scenes.SCENES if name != _COMPILED], "numpy", "ms", 1000)
+
+
+def first_compile() -> None:
+    """Numba's first compile, in turns with the first release."""
+    _compare([_COMPILED], "numba", "s", 1)
