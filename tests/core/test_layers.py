@@ -22,6 +22,21 @@ RANKS = {
     "properties": 1,
     "examples": 1,
 }
+STAGES = [
+    {"errors"},
+    {"kernels"},
+    {"laws"},
+    {"scene"},
+    {"model"},
+    {"forces", "contact"},
+    {"constraints"},
+    {"impulses"},
+    {"steppers"},
+    {"backends"},
+    {"runners", "chains"},
+    {"analysis", "motion"},
+]
+CORE_RANKS = {name: rank for rank, names in enumerate(STAGES) for name in names}
 
 
 def imports(path):
@@ -40,10 +55,19 @@ def imports(path):
 class TestLayers:
     def test_the_core_needs_only_numpy(self):
         allowed = {*sys.stdlib_module_names, "numpy", "physics_core"}
-        optional = {"compiled.py": {"numba", "llvmlite"}, "pool.py": {"numba"}}
+        optional = {"backends": {"numba", "llvmlite"}}
         for path in (ROOT / "physics_core").rglob("*.py"):
-            extra = optional.get(path.name, set())
+            extra = optional.get(path.parent.name, set())
             assert {module[0] for module in imports(path)} <= allowed | extra, path
+
+    def test_the_cores_folders_import_downwards(self):
+        core = ROOT / "physics_core"
+        assert len(list(core.glob("*.py"))) <= 6
+        for path in core.glob("*/**/*.py"):
+            rank = CORE_RANKS[path.relative_to(core).parts[0]]
+            for module in imports(path):
+                if module[0] == "physics_core":
+                    assert CORE_RANKS[module[1]] <= rank, (path, module)
 
     def test_the_addon_imports_downwards_and_only_the_cores_front_doors(self):
         for path in (ROOT / "addon").glob("*/*.py"):
