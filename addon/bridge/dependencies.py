@@ -1,7 +1,10 @@
 """What a pose or a value depends on, found by walking parents, constraints and drivers."""
 
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from enum import Enum
+from functools import cache, cached_property
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 import bpy
@@ -99,16 +102,37 @@ def _constraint_inputs(constraint: Any) -> Iterator[Node]:
                 yield from _aimed_at(target, getattr(holder, bone, ""), on_surface)
 
 
-def _bone_inputs(node: Node) -> Iterator[Node]:
+class _Index:
+    """What a walk would otherwise search a whole datablock for, at each of its nodes."""
+
+    def __init__(self, owner: Any) -> None:
+        self._owner = owner
+        self._drivers = sorted(drivers_of(owner), key=attrgetter("data_path"))
+        self._paths = [driver.data_path for driver in self._drivers]
+
+    def drivers(self, node: Node) -> Iterator[Any]:
+        for prefix in node.prefixes() if self._paths else ():
+            first, stop = (bisect_left(self._paths, prefix + end) for end in ("", "\U0010ffff"))
+            yield from self._drivers[first:stop]
+
+    @cached_property
+    def solvers(self) -> dict[str, list[str]]:
+        """For each bone, those below it whose IK chains it is in."""
+        found: dict[str, list[str]] = {}
+        for tip in self._owner.pose.bones:
+            for constraint in active_constraints(tip):
+                if (reach := getattr(constraint, "chain_count", None)) is not None:
+                    for bone in tip.parent_recursive[: reach or None]:
+                        found.setdefault(bone.name, []).append(tip.name)
+        return found
+
+
+def _bone_inputs(node: Node, index: _Index) -> Iterator[Node]:
     bone = pose_bone(node.owner, node.name)
     yield place_node(node.owner, bone.parent.name if bone.parent else "")
     for constraint in active_constraints(bone):
         yield from _constraint_inputs(constraint)
-    for tip in bone.children_recursive:
-        for constraint in active_constraints(tip):
-            reach = getattr(constraint, "chain_count", None)
-            if reach is not None and (reach == 0 or tip.parent_index(bone) <= reach):
-                yield Node(node.owner, Part.BONE, tip.name)
+    yield from (Node(node.owner, Part.BONE, tip) for tip in index.solvers.get(node.name, ()))
 
 
 def modifier_values(modifier: Any) -> list[Any]:
@@ -153,16 +177,21 @@ def _driver_inputs(driver: Any) -> Iterator[Node]:
                 yield Node(target.id, Part.PROPERTY, whole)
 
 
+def drivers_among(nodes: Iterable[Node]) -> list[Any]:
+    index = cache(_Index)
+    return [driver for node in nodes for driver in index(node.owner).drivers(node)]
+
+
 def node_drivers(node: Node) -> list[Any]:
     return [d for d in drivers_of(node.owner) if d.data_path.startswith(node.prefixes())]
 
 
-def _inputs(node: Node) -> Iterator[Node]:
+def _inputs(node: Node, index: _Index) -> Iterator[Node]:
     owner = node.owner
-    for driver in node_drivers(node):
+    for driver in index.drivers(node):
         yield from _driver_inputs(driver)
     if node.part is Part.BONE:
-        yield from _bone_inputs(node)
+        yield from _bone_inputs(node, index)
     elif node.part is Part.GEOMETRY:
         yield from _geometry_inputs(owner)
     elif node.part is not Part.PROPERTY and owner.parent:
@@ -176,12 +205,14 @@ def _inputs(node: Node) -> Iterator[Node]:
 def upstream(roots: Iterable[Node], stop_at: Any = None) -> list[Node]:
     """The roots and all that they depend on, short of the transform of `stop_at`."""
     found: dict[Node, None] = {}
-    waiting = list(roots)
+    waiting, indexes = list(roots), {}
     while waiting:
         node = waiting.pop()
         if node not in found and node != (stop_at, Part.TRANSFORM, ""):
             found[node] = None
-            waiting.extend(_inputs(node))
+            if node.owner not in indexes:
+                indexes[node.owner] = _Index(node.owner)
+            waiting.extend(_inputs(node, indexes[node.owner]))
     return list(found)
 
 

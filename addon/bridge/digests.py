@@ -10,6 +10,7 @@ from ..properties.access import is_baked_body
 from .animation import POSE_PATHS, TRANSFORM_PATHS, animated_paths, keyed_curves, strips_of
 from .dependencies import Node, Part, active_constraints, modifier_values, node_drivers, pose_bone
 from .displacement import own_bone_value, own_value
+from .point_caches import unbaked
 
 _COSMETIC = {"name", "active", "select", "lock", "is_active", "use_pin_to_last", "is_valid"}
 KEY_FIELDS = (
@@ -153,7 +154,7 @@ def _bone(node: Node, animated: dict[str, set[int]]) -> list[Any]:
 def _geometry(obj: Any, animated: dict[str, set[int]]) -> list[Any]:
     """All but a mesh's own points, which are many and have `mesh_digest`."""
     data = obj.data
-    found: list[Any] = [plain(data), animated_paths(data)]
+    found: list[Any] = [plain(data), animated_paths(data), len(unbaked(obj))]
     for modifier in obj.modifiers:
         values = None if animated else plain(modifier_values(modifier))
         found += [modifier.type, _settings(modifier, animated), values]

@@ -13,6 +13,7 @@ from .animation import animated_paths, hides_animation, keyed_curves
 from .bake_swap import baked_channels, wear_baked, wear_original
 from .dependencies import Node, Part, active_constraints, pose_bone, posing_constraints
 from .displacement import Pause
+from .point_caches import first_simulated_frame
 from .timeline import remapping, set_frame
 
 Stage = Callable[[float], Any]
@@ -121,11 +122,11 @@ def _assign(owner: Any, path: str, value: Any) -> None:
 def scene_stage(scene: Any, nodes: list[Node], keep_edits: bool) -> Iterator[Stage]:
     """The real scene, for what only it can evaluate. It ends at the frame where it began."""
     shown, rate = scene.frame_current + scene.frame_subframe, remapping(scene)
-    world, edits = scene.rigidbody_world, _unkeyed_values(scene) if keep_edits else []
-    reached = [world.point_cache.frame_start - 1 if world and world.enabled else math.inf]
+    edits = _unkeyed_values(scene) if keep_edits else []
+    reached = [first_simulated_frame(scene) - 1]
 
     def go(frame: float) -> Any:
-        while reached[0] < frame - 1:  # Blender's rigid bodies only ever move one frame on
+        while reached[0] < frame - 1:
             reached[0] += 1
             set_frame(scene, reached[0] / rate)
         reached[0] = max(reached[0], math.floor(frame))

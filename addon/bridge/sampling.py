@@ -13,8 +13,9 @@ import numpy as np
 
 from . import evaluation
 from .animation import animated_paths, has_plain_keys
-from .dependencies import Node, Part, is_rigid_body, node_drivers, upstream
+from .dependencies import Node, Part, drivers_among, is_rigid_body, upstream
 from .fitting import Array, fit_frame, fit_whole_frames, weights
+from .point_caches import first_simulated_frame, has_simulation_zone
 
 Key = tuple[int, Part, str]
 
@@ -41,15 +42,18 @@ def route_of(scene: Any, root: Node) -> Route:
         return Route.KEYS
     nodes = upstream([root])
     of_scenes = [node for node in nodes if node.owner.id_type == "SCENE"]
-    drivers = [curve.driver for node in nodes for curve in node_drivers(node)]
+    drivers = [curve.driver for curve in drivers_among(nodes)]
     code = " ".join(driver.expression for driver in drivers if driver.type == "SCRIPTED")
     code += " ".join(node.name for node in of_scenes)
-    if follows_rigid_bodies(scene, nodes) or "frame_current" in code.replace("current_final", ""):
+    in_steps = any(n.part is Part.GEOMETRY and has_simulation_zone(n.owner) for n in nodes)
+    in_steps = in_steps or follows_rigid_bodies(scene, nodes)
+    if in_steps or "frame_current" in code.replace("current_final", ""):
         return Route.WHOLE_FRAMES
     reads_scene = any(word in code for word in ("scene", "context", "depsgraph", "frame_"))
     reads_scene |= any(v.type == "CONTEXT_PROP" for driver in drivers for v in driver.variables)
     if reads_scene or any(node.name in animated_paths(node.owner) for node in of_scenes):
-        return Route.WHOLE_FRAMES if scene.rigidbody_world else Route.SCENE
+        simulates = scene.rigidbody_world or first_simulated_frame(scene) < math.inf
+        return Route.WHOLE_FRAMES if simulates else Route.SCENE
     return Route.HELPER
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from operator import gt
 from typing import Any, NamedTuple
 
 from ..problems import Problem, Refusal
@@ -23,6 +24,7 @@ from .dependencies import (
     upstream,
 )
 from .features import Feature
+from .point_caches import check_baked
 from .sampling import follows_rigid_bodies
 from .timeline import remapping, start_of
 
@@ -65,7 +67,19 @@ class Survey:
         if all(map(is_plain, nodes)):
             self.still.update(dict.fromkeys(n.owner for n in nodes))
         else:
-            self.sampled[node] = None
+            self.sample(node, nodes)
+
+    def sample(self, node: Node, nodes: list[Node]) -> None:
+        """`nodes` are all that it depends on."""
+        self.check(node.owner, nodes)
+        self.sampled[node] = None
+
+    def check(self, obj: Any, nodes: list[Node]) -> None:
+        try:
+            check_baked(obj, nodes)
+        except Refusal:
+            self.related.update(dict.fromkeys(nodes))
+            raise
 
 
 def _carrier(found: Survey, scene: Any, root: Node, rigidly: bool) -> Any:
@@ -107,13 +121,26 @@ def need_settings(found: Survey, scene: Any, owner: Any) -> None:
                 owner.path_resolve(path)
             except ValueError:
                 continue
-            _carrier(found, scene, Node(owner, Part.PROPERTY, path), rigidly=False)
-            found.sampled[Node(owner, Part.PROPERTY, path)] = None
+            node = Node(owner, Part.PROPERTY, path)
+            _carrier(found, scene, node, rigidly=False)
+            found.sample(node, upstream([node]))
 
 
 def _need_geometry(found: Survey, obj: Any) -> None:
     if obj.type in ("CURVE", "FONT", "SURFACE") or (obj.type == "MESH" and obj.modifiers):
-        found.shaped[Node(obj, Part.GEOMETRY)] = None
+        node = Node(obj, Part.GEOMETRY)
+        found.check(obj, [other for other in upstream([node]) if other != node])
+        found.shaped[node] = None
+
+
+def _note_padlocks(found: Survey, obj: Any) -> None:
+    padlocks, body = obj.lock_location[:] + obj.lock_rotation[:], obj.springworks.body
+    if any(padlocks) and any(map(gt, padlocks, body.lock_location[:] + body.lock_rotation[:])):
+        message = (
+            f'Body "{obj.name}" has padlocks on its transform, which do not hold it in the '
+            "simulation. Turn on Lock Location or Lock Rotation in its body settings."
+        )
+        found.note(obj, message, blocking=False)
 
 
 def _add_body(found: Survey, scene: Any, obj: Any) -> None:
@@ -149,6 +176,7 @@ def _add_body(found: Survey, scene: Any, obj: Any) -> None:
             "follow the animation first, or make it an anchor.",
             blocking=False,
         )
+    _note_padlocks(found, obj)
     carrier = None
     if obj.parent or animated:
         carrier = _carrier(found, scene, Node(obj, Part.BASIS), rigidly=False)

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
+import bpy
 import numpy as np
 
 from ..bridge import displacement
@@ -115,14 +116,18 @@ class Session:
                 self._prepare(scene, nodes)
         except Refusal as refusal:
             self._set_up, self.plan, self.poser = [*found.problems, refusal.problem], None, None
-        posed = self.plan.figures if self.plan else {}
-        for obj in filter(displacement.is_displaced, scene.objects if found.members else ()):
-            if obj not in posed and not is_newer(obj):
-                displacement.restore(obj)
+        self._restore_strays()
         if self.plan is None:
             self.cache = None
         self.watch = Watch(scene, found, nodes)
         self._find_gauges()
+
+    def _restore_strays(self) -> None:
+        """A deleted body lives on while a link names it, and still holds its children."""
+        plans = [session.plan.figures for session in sessions.values() if session.plan]
+        for obj in filter(displacement.is_displaced, bpy.data.objects):
+            if not (any(obj in figures for figures in plans) or is_newer(obj)):
+                displacement.restore(obj)
 
     def _prepare(self, scene: Any, nodes: list[Node]) -> None:
         found, render, origin = self.found, scene.render, timeline_of(scene, 1.0).origin

@@ -147,6 +147,7 @@ def _structure(obj: Any) -> tuple:
     parent, constraints = obj.parent, obj.constraints
     return (
         (obj.data, obj.rotation_mode, len(obj.modifiers), obj.rigid_body is None),
+        obj.lock_location[:] + obj.lock_rotation[:],
         parent and (parent, obj.parent_type, plain(obj.matrix_parent_inverse)),
         [constraint.mute for constraint in constraints],
         obj.animation_data and animated_paths(obj),
