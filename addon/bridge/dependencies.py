@@ -8,6 +8,7 @@ from operator import attrgetter
 from typing import Any, NamedTuple
 
 import bpy
+from bpy.types import FCurve
 
 from ..compat import node_input
 from ..properties.access import is_baked, role_of
@@ -177,13 +178,21 @@ def _driver_inputs(driver: Any) -> Iterator[Node]:
                 yield Node(target.id, Part.PROPERTY, whole)
 
 
-def drivers_among(nodes: Iterable[Node]) -> list[Any]:
+def acting_on(nodes: list[Node], curves: Iterable[FCurve]) -> list[FCurve]:
+    """Of the curves or drivers of the nodes' one owner."""
+    bones = {node.prefixes()[0] for node in nodes if node.part is Part.BONE}
+    others = tuple(p for node in nodes if node.part is not Part.BONE for p in node.prefixes())
+    return [
+        curve
+        for curve in curves
+        if "".join((path := curve.data_path).partition('"].')[:2]) in bones
+        or path.startswith(others)
+    ]
+
+
+def drivers_among(nodes: Iterable[Node]) -> list[FCurve]:
     index = cache(_Index)
     return [driver for node in nodes for driver in index(node.owner).drivers(node)]
-
-
-def node_drivers(node: Node) -> list[Any]:
-    return [d for d in drivers_of(node.owner) if d.data_path.startswith(node.prefixes())]
 
 
 def _inputs(node: Node, index: _Index) -> Iterator[Node]:

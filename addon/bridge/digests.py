@@ -1,14 +1,23 @@
 """Values that differ whenever an edit could change what a node evaluates to."""
 
 import hashlib
+from collections.abc import Iterable
 from functools import cache
 from typing import Any
 
 import numpy as np
+from bpy.types import ID, FCurve
 
 from ..properties.access import is_baked_body
-from .animation import POSE_PATHS, TRANSFORM_PATHS, animated_paths, keyed_curves, strips_of
-from .dependencies import Node, Part, active_constraints, modifier_values, node_drivers, pose_bone
+from .animation import (
+    POSE_PATHS,
+    TRANSFORM_PATHS,
+    animated_paths,
+    drivers_of,
+    keyed_curves,
+    strips_of,
+)
+from .dependencies import Node, Part, acting_on, active_constraints, modifier_values, pose_bone
 from .displacement import own_bone_value, own_value
 from .point_caches import unbaked
 
@@ -91,11 +100,8 @@ def curve_digest(curve: Any) -> tuple:
     )
 
 
-def _animation(node: Node) -> list[Any]:
-    owner, prefixes = node.owner, node.prefixes()
-    found: list[Any] = [
-        curve_digest(c) for c in keyed_curves(owner) if c.data_path.startswith(prefixes)
-    ]
+def animation_digest(owner: Any, curves: list[FCurve], drivers: list[FCurve]) -> list[object]:
+    found: list[object] = list(map(curve_digest, curves))
     if found:
         data = owner.animation_data
         found += [data.action_blend_type, data.action_influence, data.action_extrapolation]
@@ -105,7 +111,7 @@ def _animation(node: Node) -> list[Any]:
             timed += [] if strip.use_animated_influence else ["influence"]
             fields = [field for field in editable_fields(type(strip)) if field not in timed]
             found += [_settings(strip, {}, fields), [curve_digest(c) for c in strip.fcurves]]
-    for curve in node_drivers(node):
+    for curve in drivers:
         found += [curve_digest(curve), _settings(curve.driver, {})]
         for variable in curve.driver.variables:
             found += [variable.name, variable.type, [_settings(t, {}) for t in variable.targets]]
@@ -174,8 +180,8 @@ def _geometry(obj: Any, animated: dict[str, set[int]]) -> list[Any]:
     return found
 
 
-def digest(node: Node) -> list[Any]:
-    animated = animated_paths(node.owner)
+def own_digest(node: Node, animated: dict[str, set[int]]) -> list[object]:
+    """All but its keys and drivers."""
     if node.part is Part.PROPERTY:
         try:
             value = None if node.name.startswith("frame_") else node.owner.path_resolve(node.name)
@@ -188,7 +194,24 @@ def digest(node: Node) -> list[Any]:
         own = _geometry(node.owner, animated)
     else:
         own = _transform(node, animated)
-    return [node.owner.session_uid, node.part, node.name, own, _animation(node)]
+    return own
+
+
+def by_owner(nodes: Iterable[Node]) -> dict[ID, list[Node]]:
+    found: dict[ID, list[Node]] = {}
+    for node in nodes:
+        found.setdefault(node.owner, []).append(node)
+    return found
+
+
+def digests(nodes: Iterable[Node]) -> list[object]:
+    found: list[object] = []
+    for owner, own in by_owner(nodes).items():
+        animated = animated_paths(owner)
+        curves, drivers = (acting_on(own, find(owner)) for find in (keyed_curves, drivers_of))
+        found += [owner.session_uid, animation_digest(owner, curves, drivers)]
+        found += [(node.part, node.name, own_digest(node, animated)) for node in own]
+    return found
 
 
 def world_digest(world: Any) -> list[Any]:

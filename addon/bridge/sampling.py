@@ -4,7 +4,7 @@ import bisect
 import math
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from enum import Enum
 from functools import cache
 from typing import Any
@@ -15,7 +15,7 @@ from . import evaluation
 from .animation import animated_paths, has_plain_keys
 from .dependencies import Node, Part, drivers_among, is_rigid_body, upstream
 from .fitting import Array, fit_frame, fit_whole_frames, weights
-from .point_caches import first_simulated_frame, has_simulation_zone
+from .point_caches import first_simulated_frame, has_simulation_zone, without_simulations
 
 Key = tuple[int, Part, str]
 
@@ -95,6 +95,17 @@ def open_stage(scene: Any, roots: list[Node], route: Route, keep_edits: bool = T
     if route is Route.HELPER and evaluation.on_main_thread():
         return evaluation.helper_stage(scene, roots, upstream(roots))
     return evaluation.scene_stage(scene, upstream(roots), keep_edits)
+
+
+def evaluated_meshes(scene: Any, nodes: list[Node], frame: int, keep_edits: bool) -> Iterator[Any]:
+    """Each node's mesh at a frame, short of unbaked simulations. It lasts until the next one."""
+    harmless = without_simulations if evaluation.on_main_thread() else nullcontext
+    with harmless(nodes) as roots, open_stage(scene, roots, Route.HELPER, keep_edits) as go:
+        graph = go(frame)
+        for root in roots:
+            shown = root.owner.evaluated_get(graph)
+            yield shown.to_mesh()
+            shown.to_mesh_clear()
 
 
 class Samples:

@@ -3,8 +3,8 @@
 from typing import Any
 
 from .dependencies import Node, Part, upstream
-from .digests import digest, mesh_digest
-from .sampling import Route, open_stage
+from .digests import digests, mesh_digest
+from .sampling import evaluated_meshes
 from .solids import SHAPELESS, Solid, measure
 
 
@@ -23,7 +23,7 @@ class Shapes:
 
     def inputs_of(self, nodes: list[Node]) -> list[Any]:
         """All that these nodes evaluate from, the points of meshes included."""
-        return [(digest(n), n.part is Part.GEOMETRY and self.digest_of(n.owner)) for n in nodes]
+        return [digests(nodes), [self.digest_of(n.owner) for n in nodes if n.part is Part.GEOMETRY]]
 
     def meshes_changed(self) -> bool:
         return any(mesh_digest(mesh) != known for mesh, known in self.meshes.items())
@@ -43,12 +43,9 @@ class Shapes:
             if known.get(uid := node.owner.session_uid, (None,))[0] == key:
                 self._evaluated[uid] = known[uid]
         if stale := [node for node in shaped if node.owner.session_uid not in self._evaluated]:
-            with open_stage(scene, stale, Route.HELPER, keep_edits) as go:
-                graph = go(frame)
-                for node in stale:
-                    shown = node.owner.evaluated_get(graph)
-                    self._evaluated[node.owner.session_uid] = (keys[node], measure(shown.to_mesh()))
-                    shown.to_mesh_clear()
+            meshes = evaluated_meshes(scene, stale, frame, keep_edits)
+            for node, mesh in zip(stale, meshes, strict=True):
+                self._evaluated[node.owner.session_uid] = (keys[node], measure(mesh))
 
     def solid_of(self, obj: Any) -> Solid:
         if obj.session_uid in self._evaluated:

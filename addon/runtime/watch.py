@@ -11,7 +11,7 @@ import numpy as np
 
 from ..bridge.animation import DELTA_PATHS, animated_paths, rotation_path
 from ..bridge.dependencies import Node, Part, upstream
-from ..bridge.digests import bulk, digest, plain, world_digest
+from ..bridge.digests import bulk, digests, plain, world_digest
 from ..bridge.drawn_curve import curve_digest
 from ..bridge.posing import Written
 from ..bridge.survey import Survey
@@ -102,7 +102,7 @@ class Watch:
             np.array([(*obj.scale, *obj.delta_scale) for obj in self._baked]).tobytes(),
             self._read_modes(scene),
             [curve_digest(obj.springworks.link.curve) for obj in self._drawn],
-            [digest(node) for node in self._nodes],
+            digests(self._nodes),
         ]
 
     def accept_poses(self, scene: Any, posed: list[Any], written: list[Written] | None) -> None:
