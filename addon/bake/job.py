@@ -18,6 +18,7 @@ from ..runtime.cache import MOST_FRAMES
 from ..runtime.session import Session, session_of
 from .actions import check_can_take_keys, free_keys, keys_written
 from .body_channels import BodyChannels
+from .export import stand_ins
 from .links import LinkBake, free_links
 from .reach import affecting
 
@@ -63,7 +64,15 @@ def _recordings_kept(session: Session) -> Iterator[None]:
 
 
 class Bake:
-    def __init__(self, scene: Scene, first: int, last: int, step: float, selected: bool) -> None:
+    def __init__(
+        self,
+        scene: Scene,
+        first: int,
+        last: int,
+        step: float,
+        selected: bool,
+        for_export: bool = False,
+    ) -> None:
         self._scene, self._session, self._selected = scene, session_of(scene), selected
         bodies = [obj for obj in scene.objects if role_of(obj) == "DYNAMIC"]
         self._bodies = [obj for obj in bodies if not selected or obj.select_get()]
@@ -90,6 +99,9 @@ class Bake:
             )
         for obj in self.objects:
             check_can_take_keys(obj)
+        self._for_export = for_export
+        if for_export:
+            stand_ins.check(scene, session.plan.links, self._bodies, len(self._frames))
 
     def _check(self) -> None:
         session, concerned = self._session, self._concerned
@@ -143,18 +155,20 @@ class Bake:
                     "fewer frames or bodies, or use quaternion rotation."
                 )
             yield 0.5 + 0.5 * len(self._keys) / len(self._bodies)
+        self._keys += self._links.clocks()
 
     def commit(self) -> None:
         """All or nothing."""
         scene, session = self._scene, self._session
         with _recordings_kept(session), keys_written(scene.name, self._keys):
-            self._links.commit(scene)
+            self._links.commit(scene, self._for_export)
         for feature in session.features:
             feature.after_bake(scene)
         session.follow_bake(scene)
 
 
 def free_bake(scene: Scene) -> None:
+    stand_ins.remove(scene)
     free_keys(baked_objects(scene))
     free_links(scene)
     for feature in session_of(scene).features:

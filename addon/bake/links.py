@@ -1,8 +1,11 @@
 """The links' part of a bake."""
 
+from collections.abc import Iterable
+
 import numpy as np
 from bpy.types import Object, Scene
 
+from ..bridge.features import Keys
 from ..bridge.values import Array
 from ..properties.access import is_baked, is_editable
 from ..properties.hooks import hooks
@@ -13,6 +16,7 @@ from ..runtime.session import Session
 from ..visuals.sizing import fit
 from ..visuals.states import COLUMNS, Fitted, States, mounts_of
 from ..visuals.styles import model_of
+from .export import stand_ins
 
 
 class LinkBake:
@@ -28,7 +32,7 @@ class LinkBake:
                 style, mounts = model_of(link), mounts_of(plan, session.shapes.solid_of, obj, ends)
                 links.append(Fitted(obj, ends, style, fit(link, style, *mounts)))
         self._session, self._frames, self._states = session, frames, States(plan, links)
-        self._objects = [link.obj for link in links]
+        self._objects, self._bodies = [link.obj for link in links], chosen
         unit = plan.timeline.metres_per_unit
         self._units = np.array([1.0 if link.style == "Spiral" else unit for link in links])
         self._table = np.empty((len(frames), len(links), 2 + len(COLUMNS)), np.float32)
@@ -39,15 +43,46 @@ class LinkBake:
         rows[:, 0] /= self._units
         rows[:, 2:] = self._states.at(self._session.cache, found, self._frames[index])
 
-    def commit(self, scene: Scene) -> None:
+    def clocks(self) -> list[Keys]:
+        """For a body of each link whose look or driven readouts need more than its two ends."""
+        states, found = self._table[:, :, 2:], {}
+        changes = (states != states[0]).any(axis=(0, 2)).tolist()
+        for obj, has_changes in zip(self._objects, changes, strict=True):
+            ends = [end.carrier for end in self._session.found.links[obj]]
+            bodies = [end for end in ends if end in self._bodies and isinstance(end, Object)]
+            if bodies and (has_changes or gauges.gauges_of([obj])):
+                found[bodies[-1]] = {f'["{recordings.CLOCK}"]': (self._frames, self._frames)}
+        return [Keys(body, "", channels) for body, channels in found.items()]
+
+    def commit(self, scene: Scene, for_export: bool) -> None:
+        """After the bodies have their keys."""
+        stand_ins.remove(scene)
+        _remove_clocks(self._bodies)
+        for keys in self.clocks():
+            keys.owner[recordings.CLOCK] = scene.frame_current_final
         recordings.free(list(filter(recordings.is_recorded, self._objects)))
         for i, obj in enumerate(self._objects):
             recordings.record(obj, self._frames, self._table[:, i])
         gauges.connect(self._objects)
+        self._dress(scene)
+        if for_export:
+            action = next((o.springworks.bake.baked_action for o in self._bodies), None)
+            real_scene = self._session.steps_real_scene()
+            stand_ins.add(scene, self._objects, self._frames, action, real_scene)
+            self._dress(scene)
+
+    def _dress(self, scene: Scene) -> None:
         self._session.looks = None
         self._session.dress(scene)
 
 
+def _remove_clocks(objects: Iterable[Object]) -> None:
+    for obj in objects:
+        if isinstance(obj, Object) and recordings.CLOCK in obj and is_editable(obj):
+            del obj[recordings.CLOCK]
+
+
 def free_links(scene: Scene) -> None:
     recordings.free([o for o in scene.objects if recordings.is_recorded(o) and not is_newer(o)])
+    _remove_clocks(scene.objects)
     hooks.edits += 1

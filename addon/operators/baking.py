@@ -30,6 +30,10 @@ class SPRINGWORKS_OT_bake(LongCommand):
     only_selected: BoolProperty(
         name="Only Selected", description="Leave the other bodies live", options=FORGOTTEN
     )
+    for_export: BoolProperty(
+        name="For Export",
+        description="Also give coils and rigged meshes bones and skin, which glTF and FBX keep",
+    )
     ask: BoolProperty(description="Show these options first", options={"HIDDEN", "SKIP_SAVE"})
 
     def _fill_in_range(self, scene: Any) -> None:
@@ -43,7 +47,12 @@ class SPRINGWORKS_OT_bake(LongCommand):
         self._fill_in_range(context.scene)
         with exclusively():
             self._bake = Bake(
-                context.scene, self.frame_start, self.frame_end, self.step, self.only_selected
+                context.scene,
+                self.frame_start,
+                self.frame_end,
+                self.step,
+                self.only_selected,
+                self.for_export,
             )
         return self._bake.work()
 

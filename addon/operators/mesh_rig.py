@@ -12,10 +12,10 @@ from ..bridge.timeline import origin_of
 from ..bridge.values import Array
 from ..problems import Refusal
 from ..properties.access import is_editable, role_of, tie_of
+from ..visuals.skin import follow_bodies
 from .bulk_links import End, Style, check_count, link_pairs, new_collection
 from .linking import follows_something, home_collection, start_matrix
 from .patterns import Pairs
-from .skin import follow_bodies
 
 PINS = (
     ("AUTO", "Automatic", "The selection if it is partial, else the border, else the top", 0),

@@ -1,7 +1,8 @@
 """What a bake keeps of a link: its readouts, and the state of its look.
 
 The whole table is packed into the link's settings. What must play without the extension becomes
-drivers of the frame whose curves have keys, so that the link's own action is never touched.
+drivers whose curves have keys, so that the link's own action is never touched. They read a clock
+that is keyed with the poses of one of its bodies, so that they follow when those keys are moved.
 """
 
 import base64
@@ -14,14 +15,15 @@ from bpy.types import Object
 
 from ..bridge.values import Array
 from ..compat import node_input, node_input_path
-from ..properties.access import has_settings, is_editable
+from ..properties.access import has_settings, is_editable, role_of
 from ..properties.link import GAUGES
 from ..visuals import modifiers
 from ..visuals.states import COLUMNS
 from ..visuals.styles import SOCKETS
 
 _CONSTANT, _LINEAR = 0, 1  # the numbers of those interpolations
-_CLOCK = "frame"  # an expression that needs no Python
+CLOCK = "Springworks Clock"  # the custom property of a body that holds the frame of its bake
+_FRAME, _BAKED_FRAME = "frame", "baked_frame"  # expressions that need no Python
 
 
 class Recording(NamedTuple):
@@ -30,6 +32,18 @@ class Recording(NamedTuple):
     lengths: Array  # in Blender units or radians
     tensions: Array
     states: Array  # a row for each of `COLUMNS`
+
+    @property
+    def headings(self) -> Array:
+        return self.states[:3].T
+
+    @property
+    def measures(self) -> Array:
+        return self.states[3]
+
+    @property
+    def broken(self) -> Array:
+        return self.states[4] > 0
 
     def readout(self, name: str) -> Array:
         return self.tensions if name == "tension" else self.lengths
@@ -59,12 +73,27 @@ def record(obj: Object, frames: Array, columns: Array) -> None:
     link.recording = f"{link.kind} {base64.b64encode(zlib.compress(table.tobytes(), 1)).decode()}"
 
 
+def clock_of(obj: Object) -> Object | None:
+    """The body at one of a link's ends that has a clock."""
+    link = obj.springworks.link
+    for end in (link.object_b, link.object_a):
+        while end is not None and role_of(end) != "DYNAMIC":
+            end = end.parent
+        if end is not None and CLOCK in end:
+            return end
+    return None
+
+
 def _play(obj: Object, path: str, index: int, frames: Array, values: Array, smooth: bool) -> None:
     drivers = (obj.animation_data or obj.animation_data_create()).drivers
     if drivers.find(path, index=index):
         return
     curve = drivers.new(path, index=index)
-    curve.driver.type, curve.driver.expression, curve.extrapolation = "SCRIPTED", _CLOCK, "CONSTANT"
+    curve.driver.type, curve.driver.expression, curve.extrapolation = "SCRIPTED", _FRAME, "CONSTANT"
+    if body := clock_of(obj):
+        variable = curve.driver.variables.new()
+        variable.name = curve.driver.expression = _BAKED_FRAME
+        variable.targets[0].id, variable.targets[0].data_path = body, f'["{CLOCK}"]'
     for modifier in list(curve.modifiers):
         curve.modifiers.remove(modifier)
     kept = np.append(True, smooth | (values[1:] != values[:-1]))
@@ -88,7 +117,8 @@ def stop(obj: Object, *prefixes: str) -> None:
         ours = [
             curve
             for curve in data.drivers
-            if curve.data_path.startswith(prefixes) and curve.driver.expression == _CLOCK
+            if curve.data_path.startswith(prefixes)
+            and curve.driver.expression in (_FRAME, _BAKED_FRAME)
         ]
         for curve in ours:
             data.drivers.remove(curve)

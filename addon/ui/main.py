@@ -11,7 +11,6 @@ from ..properties import joint
 from ..properties.access import baked_objects, has_settings, is_link, tie_of
 from ..properties.link import KINDS
 from ..runtime.session import sessions
-from . import pace
 from .base import FOLDED, Panel, is_usable, paragraph
 
 _BUTTONS = 5
@@ -98,8 +97,7 @@ class SPRINGWORKS_UL_links(bpy.types.UIList):
 class SPRINGWORKS_PT_bake(Panel):
     """First in the tab, so that no open panel pushes it out of a small window."""
 
-    bl_label = "Bake"
-    bl_options = {"HIDE_HEADER"}
+    bl_label = "Keyframes"
 
     @classmethod
     def poll(cls, context: Context) -> bool:
@@ -115,17 +113,6 @@ class SPRINGWORKS_PT_bake(Panel):
         freeing.operator("springworks.free_bake")
         if baked:
             paragraph(layout, context, "Baked bodies follow edits after Free Bake or a new Bake.")
-
-
-class SPRINGWORKS_PT_pace(Panel):
-    bl_label = "Slow Playback"
-
-    @classmethod
-    def poll(cls, context: Context) -> bool:
-        return bool(pace.hint(context.scene))
-
-    def draw(self, context: Context) -> None:
-        paragraph(self.layout, context, pace.hint(context.scene))
 
 
 class SPRINGWORKS_PT_problems(Panel):
@@ -195,7 +182,6 @@ CLASSES = (
     SPRINGWORKS_UL_links,
     SPRINGWORKS_PT_bake,
     SPRINGWORKS_PT_problems,
-    SPRINGWORKS_PT_pace,
     SPRINGWORKS_PT_links,
     SPRINGWORKS_PT_rigs,
 )

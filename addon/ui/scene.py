@@ -4,6 +4,7 @@ from bpy.types import Context
 
 from ..runtime import accelerator
 from ..runtime.session import sessions
+from . import pace
 from .base import FOLDED, Panel, is_usable, numbers, optional, paragraph
 from .stale_notice import STALE
 
@@ -25,6 +26,8 @@ class SPRINGWORKS_PT_simulation(_ScenePanel):
         layout.prop(settings, "accuracy")
         if settings.accuracy == "FIXED":
             layout.prop(settings, "steps_per_second")
+        if hint := pace.hint(context.scene):
+            paragraph(layout.box(), context, hint, margin=60)
         session = sessions.get(context.scene.session_uid)
         if session is not None and session.is_stale:
             layout.label(text=STALE, icon="TIME")

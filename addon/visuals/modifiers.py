@@ -4,14 +4,16 @@ Hooks follow bones and hidden objects, and both they and the nodes work without 
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 import bpy
 import numpy as np
-from bpy.types import Mesh, NodesModifier, Object, Scene, bpy_struct
+from bpy.types import Depsgraph, Mesh, NodesModifier, Object, Scene, bpy_struct
 from mathutils import Matrix, Vector
 
 from ..bridge.animation import animated_paths
+from ..bridge.dependencies import pose_bone
 from ..bridge.digests import bulk
 from ..bridge.values import Array
 from ..compat import node_input, set_node_inputs
@@ -28,6 +30,7 @@ _POINTS = np.array([(0, 0, 0), (0, 0, 0), (0, 0, 1), (1, 0, 0)], dtype=np.float3
 """The ends A and B and, only for a spiral, two axes that turn with A."""
 _LOOK = "Springworks Look"
 LOOK_PATH = f'modifiers["{_LOOK}"]'
+_STAND_IN = "springworks_stand_in"
 _FIRST_LOOK = "Springworks Line"  # in files from before links had looks
 
 
@@ -48,6 +51,47 @@ def look_of(obj: Object) -> NodesModifier | None:
     """The modifier that draws a link, unless the user has given it other nodes."""
     look = obj.modifiers.get(_LOOK)
     return look if look and part_of(look.node_group) else None
+
+
+def stand_in(skinned: Object, link: Object) -> None:
+    """Show an object in place of a link's look. They name each other, which no copy does."""
+    skinned[_STAND_IN], link[_STAND_IN] = link, skinned
+    look = link.modifiers[_LOOK]
+    look.show_viewport = look.show_render = False
+
+
+def forget_stand_in(link: Object) -> None:
+    if _STAND_IN in link and is_link(link):
+        del link[_STAND_IN]
+
+
+def _has_stand_in(link: Object) -> bool:
+    skinned = link.get(_STAND_IN)
+    return bool(skinned and skinned.get(_STAND_IN) == link and skinned.users_collection)
+
+
+@contextmanager
+def looks_alone(links: list[Object]) -> Iterator[None]:
+    """Turn off the modifiers that the user has added to links, for a while."""
+    ours = (_LOOK, *_HOOKS.values())
+    others = [m for obj in links for m in obj.modifiers if m.name not in ours and m.show_viewport]
+    try:
+        for modifier in others:
+            modifier.show_viewport = False
+        yield
+    finally:
+        for modifier in others:
+            modifier.show_viewport = True
+
+
+def hooked_ends(obj: Object, graph: Depsgraph) -> list[Matrix]:
+    """The evaluated frames at the two points where a look is attached."""
+    found = []
+    for hook in (obj.modifiers[name] for name in _HOOKS.values()):
+        end = hook.object.evaluated_get(graph)
+        bone = pose_bone(end, hook.subtarget)
+        found.append(end.matrix_world @ (bone.matrix if bone else Matrix()) @ hook.matrix_inverse)
+    return found
 
 
 def _assign(struct: bpy_struct, **values: object) -> None:
@@ -140,7 +184,7 @@ def fit_look(obj: Object, mounts: list[Mount] | None) -> Fit | None:
     link, is_own = obj.springworks.link, obj.override_library is None
     if is_own and _FIRST_LOOK in obj.modifiers:
         _replace_first_look(obj)
-    style = style_of(link) if mounts else None
+    style = style_of(link) if mounts and not _has_stand_in(obj) else None
     if style and is_own:
         _add_modifiers(obj, style)
     if drawing := obj.modifiers.get(_LOOK) or obj.modifiers.get(_FIRST_LOOK):

@@ -15,7 +15,7 @@ from mathutils import Matrix, Vector
 
 from ..bridge.dependencies import Part, place_node
 from ..bridge.plan import Plan, SolidOf
-from ..bridge.rotations import carry, to_eulers, to_matrices
+from ..bridge.rotations import carry, from_channel, to_eulers, to_matrices
 from ..bridge.solids import SHAPELESS
 from ..bridge.survey import End
 from ..bridge.values import Array, split_sample
@@ -103,6 +103,17 @@ def _swung(frames: Array, directions: Array) -> Array:
     opposite = np.linalg.norm(pivots, axis=1) < 1e-5
     pivots[opposite] = frames[opposite, :, 0]
     return to_matrices(np.column_stack([halfway, pivots])) @ frames
+
+
+def look_frames(style: str, headings: Array, gaps: Array) -> Array:
+    """The axes (frames, 3, 3) in which the nodes build a look other than a spiral."""
+    frames = to_matrices(from_channel(headings.astype(np.float64), "XYZ"))
+    lengths = np.linalg.norm(gaps, axis=1, keepdims=True)
+    directions = np.where(lengths > 0, gaps / np.maximum(lengths, 1e-300), frames[:, :, 2])
+    if style == "Line":  # which keeps no heading, so each frame swings on from the one before
+        for i in range(len(frames)):
+            frames[i] = _swung(frames[max(i - 1, 0), None], directions[i, None])[0]
+    return frames if style in _STEADY else _swung(frames, directions)
 
 
 class _Gaps:

@@ -1,9 +1,9 @@
 """A modifier that puts each vertex of a mesh at its body. It works without the extension."""
 
 import bpy
-from bpy.types import Collection, NodeTree, Object
+from bpy.types import Collection, NodesModifier, NodeTree, Object
 
-from ..compat import set_node_inputs
+from ..compat import node_input, set_node_inputs
 from ..properties.access import is_editable
 
 _NAME = "Springworks Skin"
@@ -49,3 +49,14 @@ def follow_bodies(obj: Object, bodies: Collection) -> None:
         skin.node_group = tree
         modifiers.move(modifiers.find(skin.name), 0)
     set_node_inputs(skin, {tree.interface.items_tree["Bodies"].identifier: bodies})
+
+
+def skin_of(obj: Object) -> NodesModifier | None:
+    trees = ((m, getattr(m, "node_group", None)) for m in obj.modifiers)
+    return next((modifier for modifier, tree in trees if tree and _MARK in tree), None)
+
+
+def followed_bodies(skin: NodesModifier) -> list[Object]:
+    """In the order of the vertices."""
+    bodies = node_input(skin, skin.node_group.interface.items_tree["Bodies"].identifier)
+    return sorted(bodies.objects, key=lambda obj: obj.name) if bodies else []

@@ -1,0 +1,1 @@
+"""Bones and skin in place of node-made looks, which glTF and FBX cannot animate."""
