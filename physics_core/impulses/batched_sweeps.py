@@ -5,7 +5,7 @@ So a sweep gives what it would one by one. A batch has a column, or lane, for ea
 Loops over all `LANES` are those that become vector code; what unused lanes hold is never read.
 """
 
-from ..kernels.primitives import Array, Vector, kernel, law, number, vector, vector_at
+from ..kernels.primitives import Array, Vector, kernel, law, vector, vector_at
 from ..laws.vectors import add, cross, dot, masked, put_vector, put_vector_at, scale, subtract
 from ..model.impulse_tables import (
     DRIFT,
@@ -24,14 +24,13 @@ from ..model.impulse_tables import (
     TALLY,
     Items,
 )
-from ..model.tables import BODY
 from .clusters import body_of, cluster_at
-from .items import frame_of, set_gives
+from .items import frame_of, set_mobilities
 from .sweeps import aim_apart, meet, onward_share
 
 _ZERO = (0.0, 0.0, 0.0)
 _CHANGED, _CHANGED_BEFORE, _SHARE = range(3)  # rows of the `TALLY`
-_JARRED = 3e-3  # of the smaller shape's size, in a step
+JARRED = 3e-3  # of the smaller shape's size, in a step
 _MOST_SWEEPS = 16
 
 
@@ -119,7 +118,7 @@ def _rates(lane: Array) -> Vector:
 
 
 @law
-def _gives(lane: Array, impulse: Vector) -> Vector:
+def _mobility(lane: Array, impulse: Vector) -> Vector:
     of_a, of_b = _response(lane, 0, impulse), _response(lane, 1, impulse)
     return _in_frame(
         lane, add(_at_contact(lane, 0, of_a[0], of_a[1]), _at_contact(lane, 1, of_b[0], of_b[1]))
@@ -138,43 +137,38 @@ def _apply(lane: Array, amounts: Vector) -> None:
 
 
 @law
-def _fill(lane: Array, items: Items, body: Array, c: int) -> None:
-    item, free_give = items.item[c], 0.0
-    for k in range(ITEM.target, ITEM.give):
+def _fill(lane: Array, items: Items, c: int) -> None:
+    item = items.item[c]
+    for k in range(ITEM.mobility):
         lane[k] = item[k]
-    for k in range(ITEM.gap, ITEM.restitution):
-        lane[k] = item[k]
-    lane[ITEM.friction] = item[ITEM.friction]
     put_vector_at(lane, LANE.impulse, vector_at(items.amounts[IMPULSE], 3 * c))
     for end in range(2):
         n, at = items.ends[c, end], LANE.response + 9 * end
         linear = diagonal = beside = _ZERO
-        if n < body.shape[1]:
+        if n < len(items.group):
             own = items.response[n]
             linear, diagonal = (own[0, 0], own[1, 1], own[2, 2]), (own[3, 3], own[4, 4], own[5, 5])
             beside = (own[3, 4], own[3, 5], own[4, 5])
-            free_give += number(body, BODY.free, n) / number(body, BODY.mass, n)
         put_vector_at(lane, at, linear)
         put_vector_at(lane, at + 3, diagonal)
         put_vector_at(lane, at + 6, beside)
-    lane[LANE.tally] = free_give
 
 
 @kernel
-def _start(items: Items, body: Array, used: int) -> None:
+def _start(items: Items, used: int) -> None:
     """Fill the lanes, find how they give way, and apply the impulses that they start from."""
     now = items.speeds[NOW]
     for k in range(used):
         batch = items.batches[k]
         rows = batch["rows"]
         for i in range(batch["count"]):
-            _fill(rows[:, i], items, body, batch["members"][MEMBER.item, i])
+            _fill(rows[:, i], items, batch["members"][MEMBER.item, i])
         _fetch(batch, now)
         for i in range(LANES):
             lane = rows[:, i]
             normal, x, y = frame_of(lane)
-            (_, xx, xy), yy = _gives(lane, x), _gives(lane, y)[2]
-            moves = set_gives(lane, _gives(lane, normal), (xx, xy, yy), lane[LANE.tally])
+            (_, xx, xy), yy = _mobility(lane, x), _mobility(lane, y)[2]
+            moves = set_mobilities(lane, _mobility(lane, normal), (xx, xy, yy))
             impulse = scale(vector_at(lane, LANE.impulse), 1.0 if moves else 0.0)
             put_vector_at(lane, LANE.impulse, impulse)
             put_vector_at(lane, LANE.heading, _ZERO)
@@ -199,7 +193,7 @@ def _sweep(batches: Array, speeds: Array, tally: Array) -> None:
             change = subtract(new, old)
             put_vector_at(lane, LANE.impulse, new)
             put_vector_at(lane, LANE.heading, add(onward, change))
-            lane[LANE.tally] = dot(change, change) * (lane[ITEM.give] + lane[ITEM.compliance])
+            lane[LANE.tally] = dot(change, change) * (lane[ITEM.mobility] + lane[ITEM.compliance])
             _apply(lane, change)
         for i in range(batch["count"]):
             tally[_CHANGED, bodies[i]] += rows[LANE.tally, i]
@@ -231,21 +225,19 @@ def _is_jarred(batches: Array, step: float) -> bool:
     for k in range(len(batches)):
         rows = batches[k]["rows"]
         for i in range(batches[k]["count"]):
-            much = _JARRED * rows[ITEM.size, i] / step
-            if rows[LANE.tally, i] * rows[ITEM.give, i] > much * much:
+            much = JARRED * rows[ITEM.size, i] / step
+            if rows[LANE.tally, i] * rows[ITEM.mobility, i] > much * much:
                 return True
     return False
 
 
 @kernel
-def relax_crowd(
-    items: Items, body: Array, used: int, clusters: int, fewest: int, step: float
-) -> None:
+def relax_crowd(items: Items, used: int, clusters: int, fewest: int, step: float) -> None:
     """The contacts have their targets and first impulses, which have not been applied.
 
     A blow takes more than the `fewest` sweeps to pass through a pile.
     """
-    _start(items, body, used)
+    _start(items, used)
     for done in range(_MOST_SWEEPS):
         if done >= fewest and not _is_jarred(items.batches[:used], step):
             break

@@ -9,9 +9,9 @@ from ..contact.seams import hide_seams, without_seams
 from ..kernels.calls import call_out
 from ..kernels.primitives import Array, compiled_as, each, kernel, number, vector, where
 from ..laws import contacts
-from ..laws.vectors import choose, cross, direction_of, put_vector, smaller, subtract
+from ..laws.vectors import put_vector, smaller, subtract
 from ..model.contact_tables import FOUND, FOUND_ROWS, NEAR, PLANE, SHAPE, SHAPE_INDEX, Shapes
-from ..model.impulse_tables import APPLIED, END, IMPULSE, ITEM, SPENT, UNBOUNDED, Items, Pace
+from ..model.impulse_tables import END, ITEM, Items, Pace
 from ..model.tables import MOTION, Work
 
 _FEW_SHAPES = 3  # are quicker pair by pair, unless one is a mesh
@@ -29,17 +29,14 @@ def _add_contacts(
         ends[END.a, c], ends[END.b, c] = node_a, node_b
         ends[END.source, c], ends[END.other, c] = a, b
         normal, hard = vector(found, FOUND.normal, c), number(found, FOUND.hard, c)
-        aside = choose(abs(normal[0]) < 0.7, (1.0, 0.0, 0.0), (0.0, 1.0, 0.0))
         put_vector(item, ITEM.normal, c, normal)
-        put_vector(item, ITEM.tangent, c, direction_of(cross(normal, aside)))
         on_a, on_b = vector(found, FOUND.on_a, c), vector(found, FOUND.on_b, c)
         put_vector(item, ITEM.arm, c, subtract(on_a, vector(node, MOTION.position, node_a)))
         put_vector(item, ITEM.arm + 3, c, subtract(on_b, vector(node, MOTION.position, node_b)))
         size, other = number(shape, SHAPE.bound, a), number(shape, SHAPE.bound, b)
         is_solid = shapes.index[SHAPE_INDEX.kind][b] < PLANE
         item[ITEM.size, c] = where(is_solid, smaller(size, other), size)
-        item[ITEM.gap, c], item[ITEM.least, c] = found[FOUND.gap, c], 0.0
-        item[ITEM.greatest, c] = UNBOUNDED
+        item[ITEM.gap, c] = found[FOUND.gap, c]
         item[ITEM.compliance, c] = found[FOUND.softness, c] / (pace.step * pace.kick)
         item[ITEM.friction, c] = hard * contacts.mixed_friction(
             number(shape, SHAPE.friction, a), number(shape, SHAPE.friction, b)
@@ -47,8 +44,6 @@ def _add_contacts(
         item[ITEM.restitution, c] = hard * contacts.mixed_restitution(
             number(shape, SHAPE.restitution, a), number(shape, SHAPE.restitution, b)
         )
-    for k in each(3 * first, 3 * stop):
-        items.amounts[IMPULSE, k] = items.amounts[SPENT, k] = items.amounts[APPLIED, k] = 0.0
 
 
 @kernel

@@ -100,11 +100,11 @@ def _pad(items: Items, n: int) -> None:
         0.0,
     )
     for i in range(n):
-        most = max(most, abs(impulses[3 * chosen[i]]) * items.item[chosen[i], ITEM.give])
+        most = max(most, abs(impulses[3 * chosen[i]]) * items.item[chosen[i], ITEM.mobility])
     for i in range(n):
         item, (push, x, y) = items.item[chosen[i]], vector_at(impulses, 3 * chosen[i])
-        own = _PADDING * most / (abs(push) + TINY) + 1e-12 * item[ITEM.give]
-        slides = x * x + y * y >= 0.999 * (item[ITEM.friction] * push) ** 2
+        own = _PADDING * most / (abs(push) + TINY) + 1e-12 * item[ITEM.mobility]
+        slides = x * x + y * y >= 0.999 * (item[ITEM.friction] * push + item[ITEM.grip]) ** 2
         across = _HELD if slides else own + 1e-12 / item[ITEM.slide_mass]
         put_vector_at(padding, 3 * i, (own + item[ITEM.compliance], across, across))
 
@@ -124,7 +124,7 @@ def _take(items: Items, n: int) -> bool:
         push = min(max(wanted, item[ITEM.least]), item[ITEM.greatest])
         if push != wanted and direct.padding[3 * i] < _HELD:
             direct.padding[3 * i], within = _HELD, False
-        share = item[ITEM.friction] * push / (math.sqrt(x * x + y * y) + TINY)
+        share = (item[ITEM.friction] * push + item[ITEM.grip]) / (math.sqrt(x * x + y * y) + TINY)
         if share < 1.0:
             within = within and direct.padding[3 * i + 1] == _HELD
             direct.padding[3 * i + 1] = direct.padding[3 * i + 2] = _HELD
@@ -149,12 +149,13 @@ def _gain(items: Items, n: int) -> float:
             rates_of(items.jacobian, c, items.speeds[NOW], a, b),
         )
         yielded = item[ITEM.compliance] * (old[0] + new[0]) - 2.0 * item[ITEM.target]
-        gain += 0.5 * dot(subtract(new, old), add(add(before, after), (yielded, 0.0, 0.0)))
+        aims = (yielded, -2.0 * item[ITEM.slip], -2.0 * item[ITEM.slip + 1])
+        gain += 0.5 * dot(subtract(new, old), add(add(before, after), aims))
     return gain
 
 
 @kernel
-def polish(items: Items, cluster: Cluster) -> bool:
+def solve_directly(items: Items, cluster: Cluster) -> bool:
     """False if the items are too many or too entangled to try."""
     (n, width), direct, now, amounts = (
         _choose(items, cluster.items),
@@ -174,11 +175,9 @@ def polish(items: Items, cluster: Cluster) -> bool:
             c = direct.chosen[i]
             target, compliance, _, _ = quaternion_at(items.item[c], ITEM.target)
             rates = rates_of(items.jacobian, c, now, items.ends[c, END.a], items.ends[c, END.b])
-            put_vector_at(
-                direct.values,
-                3 * i,
-                subtract((target - compliance * amounts[IMPULSE, 3 * c], 0.0, 0.0), rates),
-            )
+            push = target - compliance * amounts[IMPULSE, 3 * c]
+            aims = (push, items.item[c, ITEM.slip], items.item[c, ITEM.slip + 1])
+            put_vector_at(direct.values, 3 * i, subtract(aims, rates))
         factorise(band, direct.padding, factor, 0, 3 * n)
         substitute(band, factor, direct.values, 0, 3 * n)
         if not abs(direct.values[0]) < _HELD:

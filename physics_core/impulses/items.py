@@ -2,7 +2,7 @@
 
 import math
 
-from ..kernels.blocks import add_coupling, respond
+from ..kernels.blocks import add_coupling, rates_of, respond
 from ..kernels.primitives import (
     Array,
     Vector,
@@ -12,7 +12,7 @@ from ..kernels.primitives import (
     vector,
     vector_at,
 )
-from ..laws.vectors import cross, direction_of, put_vector_at, scale, subtract
+from ..laws.vectors import cross, put_vector_at, scale
 from ..model.impulse_tables import (
     APPLIED,
     END,
@@ -20,12 +20,10 @@ from ..model.impulse_tables import (
     ITEM,
     REACH,
     SPENT,
-    UNBOUNDED,
     Items,
 )
-from ..model.tables import BODY, MOTION, Model
 
-_LOCKED = 1e-7  # of what bodies would give if they were free
+LOCKED = 1e-7  # of what bodies would give if they were free
 _ZERO = (0.0, 0.0, 0.0)
 
 
@@ -62,28 +60,8 @@ def begin(items: Items, c: int, a: int, b: int, source: int, other: int, impulse
     put_vector_at(items.amounts[IMPULSE], 3 * c, impulse)
     put_vector_at(items.amounts[SPENT], 3 * c, _ZERO)
     put_vector_at(items.amounts[APPLIED], 3 * c, _ZERO)
-
-
-@law
-def add_contact(
-    items: Items,
-    node: Array,
-    c: int,
-    nodes: tuple[int, int],
-    pair: tuple[int, int],
-    points: tuple[Vector, Vector],
-    normal: Vector,
-    gap: float,
-) -> None:
-    """`points` are on A and on B, and `normal` points to B. The caller sets what it is made of."""
-    begin(items, c, nodes[0], nodes[1], pair[0], pair[1], _ZERO)
-    item, aside = items.item[c], (1.0, 0.0, 0.0) if abs(normal[0]) < 0.7 else (0.0, 1.0, 0.0)
-    put_vector_at(item, ITEM.normal, normal)
-    put_vector_at(item, ITEM.tangent, direction_of(cross(normal, aside)))
-    put_vector_at(item, ITEM.arm, subtract(points[0], vector(node, MOTION.position, nodes[0])))
-    put_vector_at(item, ITEM.arm + 3, subtract(points[1], vector(node, MOTION.position, nodes[1])))
-    item[ITEM.gap], item[ITEM.least], item[ITEM.greatest] = gap, 0.0, UNBOUNDED
-    item[ITEM.compliance] = item[ITEM.friction] = item[ITEM.restitution] = 0.0
+    item = items.item[c]
+    item[ITEM.grip] = item[ITEM.slip] = item[ITEM.slip + 1] = item[ITEM.rolling] = 0.0
 
 
 @law
@@ -107,41 +85,48 @@ def write_jacobian(items: Items, c: int) -> None:
 
 
 @law
-def set_gives(item: Array, give: Vector, across: Vector, free_give: float) -> bool:
+def write_rolling_jacobian(items: Items, c: int) -> None:
+    for k, direction in enumerate(frame_of(items.item[items.ends[c, END.source]])):
+        for end in range(2):
+            put_vector_at(items.jacobian[c, end, k], 0, _ZERO)
+            put_vector_at(items.jacobian[c, end, k], 3, scale(direction, 2.0 * end - 1.0))
+
+
+@law
+def parting(items: Items, c: int, speeds: Array) -> float:
+    return rates_of(items.jacobian, c, speeds, items.ends[c, END.a], items.ends[c, END.b])[0]
+
+
+@law
+def set_mobilities(item: Array, mobility: Vector, across: Vector) -> bool:
     """`across` is the triangle of the tangents' matrix. False if nothing can move."""
-    floor = _LOCKED * free_give
+    floor = LOCKED * item[ITEM.free_mobility]
     p, q, r = across[0] + floor, across[1], across[2] + floor
-    moves = give[0] + item[ITEM.compliance] > floor
+    moves = mobility[0] + item[ITEM.compliance] > floor
     if not moves:
-        give = (1.0, 0.0, 0.0)
-        item[ITEM.least] = item[ITEM.greatest] = item[ITEM.friction] = item[ITEM.restitution] = 0.0
-    put_vector_at(item, ITEM.give, give)
+        mobility = (1.0, 0.0, 0.0)
+        item[ITEM.least] = item[ITEM.greatest] = item[ITEM.friction] = 0.0
+    put_vector_at(item, ITEM.mobility, mobility)
     put_vector_at(item, ITEM.slide_inertia, scale((r, -q, p), 1.0 / (p * r - q * q + 1e-300)))
-    item[ITEM.inertia] = 1.0 / (give[0] + item[ITEM.compliance])
+    item[ITEM.inertia] = 1.0 / (mobility[0] + item[ITEM.compliance])
     spread = math.sqrt((p - r) * (p - r) + 4.0 * q * q)
     item[ITEM.slide_mass] = 1.0 / (0.5 * (p + r + spread) + 1e-150)
     return moves
 
 
-@law
-def weigh(model: Model, items: Items, c: int) -> None:
+@kernel
+def weigh(items: Items, c: int) -> None:
     """Find how an item gives way."""
-    ends, total, free_give = items.ends[c], items.coupling, 0.0
+    ends, total = items.ends[c], items.coupling
     for k in span(0, 3):
         for m in span(0, 3):
             total[k, m] = 0.0
     for end in range(2):
-        n = ends[end]
-        if n >= model.body.shape[1]:
-            continue
-        reach = items.reach[n]
-        free_give += model.body[BODY.free, n] / model.body[BODY.mass, n]
+        reach = items.reach[ends[end]]
         for felt in range(2):
             if reach[REACH.first] <= ends[felt] < reach[REACH.stop]:
                 block = reach[REACH.block] + ends[felt] - reach[REACH.first]
                 add_coupling(items.jacobian, c, felt, c, end, items.response, block, total)
-    if ends[END.other] < 0:
-        free_give = items.item[c, ITEM.free_mobility]
-    set_gives(
-        items.item[c], vector(total, 0, 0), (total[1, 1], total[1, 2], total[2, 2]), free_give
-    )
+    across = (total[1, 1], total[1, 2], total[2, 2])
+    if not set_mobilities(items.item[c], vector(total, 0, 0), across):
+        items.item[c, ITEM.restitution] = 0.0

@@ -6,20 +6,21 @@ import numpy as np
 
 from ..kernels.primitives import Array, factor_width
 from ..model import impulse_tables
-from ..model.contact_tables import Shapes
+from ..model.contact_tables import SHAPE, Shapes
 from ..model.impulse_tables import (
     Direct,
     Held,
     Items,
     Rigs,
+    Surfaces,
 )
-from ..model.packing import Layout
+from ..model.node_packing import acts_on_all, pack_nodes
+from ..model.packing import Layout, body_entries
 from ..model.rig_packing import pack_rigs
 from ..model.tables import Model, Work
-from ..runners.choice import may_need_rows
 from .rig_items import pack_reach
 
-_TOUCHES_PER_SHAPE = 16
+_TOUCHES_PER_SHAPE, _BLOWS_PER_BODY, _SPARE = 12, 2, 128  # what a state has room for
 _FIRST_ITEMS = 256
 _CACHE_LINE = 64  # bytes
 _MOST_DIRECT, _WIDEST = 300, 144  # items that are solved directly, and the width of their band
@@ -32,11 +33,24 @@ class Packed(NamedTuple):
     items: Items
 
 
-def _items(model: Model, rigs: Rigs, shapes: Shapes, nodes: int) -> Items:
+def _surfaces(shapes: Shapes) -> Surfaces:
+    shape = shapes.shape
+    return Surfaces(
+        bounce=bool(shape[SHAPE.restitution].any()),
+        stick=bool((shape[SHAPE.static_friction] > shape[SHAPE.friction]).any()),
+        resist_rolling=bool(shape[SHAPE.rolling_friction].any()),
+        yield_softly=bool((shape[SHAPE.stiffness] < np.inf).any()),
+    )
+
+
+def _items(model: Model, layout: Layout, rigs: Rigs, shapes: Shapes) -> Items:
+    nodes = len(layout.node_island)
     bodies, (reach, blocks) = model.body.shape[1], pack_reach(model, rigs, shapes, nodes)
+    entry_body = np.zeros(len(model.state_island), dtype=np.int64)
+    entry_body[body_entries(model)] = np.arange(bodies)
     empty, rows = np.zeros(0), 3 * _MOST_DIRECT
     items = Items(
-        *(empty,) * 7,
+        *(empty,) * 8,
         members=np.zeros(bodies, dtype=np.int64),
         cluster_start=np.zeros((bodies + 1, 2), dtype=np.int64),
         group=np.zeros((bodies, impulse_tables.GROUP_WIDTH), dtype=np.int64),
@@ -51,7 +65,14 @@ def _items(model: Model, rigs: Rigs, shapes: Shapes, nodes: int) -> Items:
             np.zeros(rows),
             np.zeros(rows),
         ),
-        claimed=np.zeros(_touch_room(shapes), dtype=np.int64),
+        claimed=np.zeros(len(_touches(shapes)), dtype=np.int64),
+        touch=_touches(shapes),
+        blow=_blows(model, shapes),
+        counts=np.zeros(impulse_tables.COUNT_KINDS, dtype=np.int64),
+        node=pack_nodes(model, layout, rigs, shapes, reach),
+        entry_body=entry_body,
+        acts_on_all=acts_on_all(model),
+        surfaces=_surfaces(shapes),
     )
     return with_room(items, _FIRST_ITEMS + len(rigs.bounded), False)
 
@@ -72,18 +93,27 @@ def with_room(items: Items, count: int, batched: bool) -> Items:
         ends=np.zeros((count, impulse_tables.END_WIDTH), dtype=np.int64),
         amounts=np.zeros((impulse_tables.AMOUNT_KINDS, 3 * count)),
         order=np.zeros(count, dtype=np.int64),
+        striking=np.zeros(count, dtype=np.int64),
         counting=np.arange(max(count, len(items.members)), dtype=np.int64),
     )
 
 
-def _touch_room(shapes: Shapes) -> int:
-    return _TOUCHES_PER_SHAPE * shapes.shape.shape[1]
+def _touches(shapes: Shapes) -> Array:
+    room = (_TOUCHES_PER_SHAPE * shapes.shape.shape[1] + _SPARE) * (shapes.island >= 0)
+    return np.zeros((room, impulse_tables.TOUCH_WIDTH))
 
 
-def pack_impulses(model: Model, layout: Layout, work: Work, shapes: Shapes, step: float) -> Packed:
-    """`step` is the longest that will be taken. The result shares all else with its arguments."""
-    model, work, rigs = pack_rigs(model, layout, work, *may_need_rows(model, layout, step))
-    return Packed(model, work, rigs, _items(model, rigs, shapes, len(layout.node_island)))
+def _blows(model: Model, shapes: Shapes) -> Array:
+    room = (_BLOWS_PER_BODY * model.body.shape[1] + _SPARE) * _surfaces(shapes).bounce
+    return np.zeros((room, impulse_tables.BLOW_WIDTH))
+
+
+def pack_impulses(
+    model: Model, layout: Layout, work: Work, shapes: Shapes, quick: Array, stiff: Array
+) -> Packed:
+    """Links that are `quick` or `stiff` get rows. All else is shared with the arguments."""
+    model, work, rigs = pack_rigs(model, layout, work, quick, stiff)
+    return Packed(model, work, rigs, _items(model, layout, rigs, shapes))
 
 
 def first_held(model: Model, layout: Layout, shapes: Shapes) -> Held:
@@ -97,6 +127,11 @@ def first_held(model: Model, layout: Layout, shapes: Shapes) -> Held:
         leverage=np.zeros(len(layout.bodies)),
         pull=np.zeros(len(layout.links)),
         heading=np.array(headings, dtype=np.float64).reshape(-1, 3).T.copy(),
-        touch=np.zeros((_touch_room(shapes), impulse_tables.TOUCH_WIDTH)),
-        touch_start=np.zeros(shapes.shape.shape[1] + 1, dtype=np.int64),
+        touch=_touches(shapes),
+        blow=_blows(model, shapes),
+        body=np.zeros((impulse_tables.HELD_BODY_ROWS, len(layout.bodies))),
+        acceleration=np.zeros((6, len(layout.node_island))),
+        opening=np.zeros((2, rows)),
+        inputs=np.zeros(model.channel.shape[1]),
+        timing=np.zeros(impulse_tables.TIMING_ROWS),
     )

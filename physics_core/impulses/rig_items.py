@@ -50,23 +50,19 @@ def pack_reach(model: Model, rigs: Rigs, shapes: Shapes, nodes: int) -> tuple[Ar
 
 
 def held_back(model: Model, work: Work, rigs: Rigs, rig: int, bodies: Array) -> Array:
-    """What a rig's direct rows take from the response of some of its bodies: Gᵀ·(J·M⁻¹·Jᵀ)⁻¹·G.
+    """What a rig's direct rows take from the response of its bodies: Gᵀ·(J·M⁻¹·Jᵀ)⁻¹·G.
 
-    G = J·M⁻¹. The result has six rows and columns for each body. This is the array form.
+    G = J·M⁻¹. The result has six rows for each of the rig's bodies, and six columns for each of
+    the `bodies` that are pushed. This is the array form.
     """
-    top, bottom = rigs.rig[RIG.first_row : RIG.stop_row + 1, rig].tolist()
-    column = np.full(work.node.shape[1], len(bodies))
-    column[bodies] = np.arange(len(bodies))
-    dense, line = np.zeros((bottom - top, len(bodies) + 1, 6)), np.arange(bottom - top)
+    top, bottom, first, stop = rigs.rig[: RIG.stop_body + 1, rig].tolist()
+    dense, line = np.zeros((bottom - top, stop - first + 1, 6)), np.arange(bottom - top)
     for end, shift in enumerate((0, model.row.shape[1])):
-        nodes = model.row_index[ROW_INDEX.a + end, top:bottom]
-        dense[line, column[nodes]] = work.jacobian[
-            JACOBIAN.linear_give :, top + shift : bottom + shift
-        ].T
-    mobility = dense[:, :-1].reshape(len(line), -1)
-    solved = mobility.copy()
+        nodes = np.minimum(model.row_index[ROW_INDEX.a + end, top:bottom], stop) - first
+        dense[line, nodes] = work.jacobian[JACOBIAN.linear_give :, top + shift : bottom + shift].T
+    solved = dense[:, bodies - first].reshape(len(line), -1)
     substitute(work.band[top:bottom], work.factor[top:bottom], solved, 0, len(line))
-    return mobility.T @ solved
+    return dense[:, :-1].reshape(len(line), -1).T @ solved
 
 
 @kernel

@@ -135,7 +135,7 @@ def aim_again(model: Model, work: Work, rigs: Rigs, first: int, stop: int, pace:
     for r in each(bounds[BOUNDS.row, first], bounds[BOUNDS.row, stop]):
         normal, side_a, side_b = sides_of(model, rigs.next_node, r)
         gap = in_plane(normal, side_a, side_b).gap * number(term, TERM.locks, r)
-        share = abs(gap) / number(term, TERM.size, r)
+        term[TERM.opening, r] = share = abs(gap) / number(term, TERM.size, r)
         term[TERM.target, r] -= where(share < _MOST_MENDED, gap / pace.step, 0.0)
         raise_at(work.trial, TRIAL.gap, model.row_index[ROW_INDEX.island, r], share)
     for g in range(first, stop):

@@ -4,12 +4,23 @@ import math
 
 from ..contact.narrow_phase import SLOP
 from ..kernels.blocks import rates_of
-from ..kernels.primitives import Array, Vector, kernel, law, quaternion_at, span, vector_at
-from ..laws.vectors import put_vector_at
-from ..model.impulse_tables import CHANGE, DRIFT, END, HEADING, IMPULSE, ITEM, LAST, Items
+from ..kernels.primitives import (
+    Array,
+    Real,
+    Vector,
+    kernel,
+    law,
+    quaternion_at,
+    span,
+    vector_at,
+    where,
+)
+from ..laws.vectors import put_vector_at, smaller
+from ..model.impulse_tables import CHANGE, DRIFT, END, HEADING, IMPULSE, ITEM, LAST, ROLLING, Items
 from .clusters import Cluster, copy_members
 from .items import apply
 
+TOLERANCE = 3e-7  # of the impulses
 _PARTING = 0.2  # of an overlap, in each step
 _GENTLE = 1.0  # sizes of the smaller shape per second
 
@@ -32,24 +43,31 @@ def _rub(
 def meet(item: Array, old: Vector, rate: Vector) -> Vector:
     """The impulse that meets an item's target, given the rates that its old impulse leaves."""
     target, compliance, least, greatest = quaternion_at(item, ITEM.target)
-    _, give_x, give_y, friction = quaternion_at(item, ITEM.give)
+    (_, along_x, along_y), (friction, grip, aim_x, aim_y) = (
+        vector_at(item, ITEM.mobility),
+        quaternion_at(item, ITEM.friction),
+    )
     push = old[0] + (target - rate[0] - compliance * old[0]) * float(item[ITEM.inertia])
-    push, x, y = min(max(push, least), greatest), 0.0, 0.0
-    if friction * push > 0.0:
-        slip = (rate[1] + give_x * (push - old[0]), rate[2] + give_y * (push - old[0]))
-        x, y = _rub((old[1], old[2]), slip, item, friction * push)
+    push = min(max(push, least), greatest)
+    more = push - old[0]
+    slip = (rate[1] - aim_x + along_x * more, rate[2] - aim_y + along_y * more)
+    x, y = _rub((old[1], old[2]), slip, item, friction * push + grip)
     return push, x, y
+
+
+@law
+def parting_shift(gap: Real, size: Real, step: float) -> Real:
+    """How far a contact is to be shifted apart, if the step would leave it with `gap`."""
+    depth = -gap - 0.5 * SLOP * size
+    return where(depth > 0.0, smaller(_PARTING * depth, _GENTLE * step * size), depth)
 
 
 @law
 def aim_apart(item: Array, opening: float, is_hard: bool, step: float) -> None:
     """Make an item ask for a shift that undoes overlap. The step widens its gap by `opening`."""
-    depth = -(item[ITEM.gap] + opening) - 0.5 * SLOP * item[ITEM.size]
-    item[ITEM.target] = (
-        min(_PARTING * depth, _GENTLE * step * item[ITEM.size]) if depth > 0.0 else depth
-    )
+    item[ITEM.target] = parting_shift(item[ITEM.gap] + opening, item[ITEM.size], step)
     item[ITEM.greatest] *= is_hard
-    item[ITEM.least] = item[ITEM.friction] = 0.0
+    item[ITEM.least] = item[ITEM.friction] = item[ITEM.grip] = 0.0
 
 
 @law
@@ -64,16 +82,19 @@ def sweep(items: Items, chosen: Array, speeds: Array) -> tuple[float, float]:
     impulses, changes, changed, whole = items.amounts[IMPULSE], items.amounts[CHANGE], 0.0, 0.0
     for c in chosen:
         item, old = items.item[c], vector_at(impulses, 3 * c)
+        if items.ends[c, END.other] == ROLLING:
+            most = item[ITEM.rolling] * max(impulses[3 * items.ends[c, END.source]], 0.0)
+            item[ITEM.least], item[ITEM.greatest], item[ITEM.grip] = -most, most, most
         rate = rates_of(items.jacobian, c, speeds, items.ends[c, END.a], items.ends[c, END.b])
-        (push, x, y), give = meet(item, old, rate), float(item[ITEM.give])
+        (push, x, y), mobility = meet(item, old, rate), float(item[ITEM.mobility])
         change = (push - old[0], x - old[1], y - old[2])
         put_vector_at(changes, 3 * c, change)
         size = change[0] * change[0] + change[1] * change[1] + change[2] * change[2]
         if size > 0.0:
             put_vector_at(impulses, 3 * c, (push, x, y))
             apply(items, c, change, speeds)
-        changed += size * (give + float(item[ITEM.compliance]))
-        whole += (push * push + x * x + y * y) * give
+        changed += size * (mobility + float(item[ITEM.compliance]))
+        whole += (push * push + x * x + y * y) * mobility
     return changed, whole
 
 

@@ -1,49 +1,180 @@
-"""Each contact starts from the impulse of the nearest one in the step before."""
+"""Each contact starts from the force of the nearest one in the step before.
 
-from ..kernels.primitives import kernel, span, vector_at
-from ..laws.vectors import add, dot, put_vector_at, scale, subtract
-from ..model.impulse_tables import END, IMPULSE, ITEM, KEPT, TOUCH, Held, Items
+What bodies bore as they fell asleep is kept until they wake.
+"""
+
+import numpy as np
+
+from ..contact.narrow_phase import SLOP
+from ..kernels.primitives import Array, Vector, add_at, compiled_as, kernel, law, span, vector_at
+from ..laws.vectors import add, cross, dot, put_vector_at, scale, subtract
+from ..model.contact_tables import SHAPE, Shapes
+from ..model.impulse_tables import (
+    CONTACTS,
+    END,
+    FIRST_ROLLING,
+    HELD_BODY,
+    IMPULSE,
+    ITEM,
+    ITEMS,
+    KEPT,
+    SPENT,
+    STILL,
+    TIMING,
+    TOUCH,
+    Held,
+    Items,
+)
 from .items import frame_of
 
 _SAME = 0.2  # of the smaller shape's size
+_MOST_COMPARED = 32  # touches of one pair
+_SHAPES = 2.0**26  # more than any scene has
+_ZERO = (0.0, 0.0, 0.0)
+
+
+@law
+def _in_frame(item: Array, vector: Vector, factor: float) -> Vector:
+    normal, x, y = frame_of(item)
+    return scale((dot(vector, normal), dot(vector, x), dot(vector, y)), factor)
+
+
+@law
+def _in_world(item: Array, amounts: Vector, factor: float) -> Vector:
+    normal, x, y = frame_of(item)
+    return scale(
+        add(scale(normal, amounts[0]), add(scale(x, amounts[1]), scale(y, amounts[2]))), factor
+    )
 
 
 @kernel
-def recall(items: Items, count: int, held: Held) -> None:
-    for k in span(0, held.touch_start[-1]):
+def recall(items: Items, contacts: int, count: int, held: Held, kick: float) -> None:
+    touches, first, rolling = int(held.timing[TIMING.touches]), 0, items.counts[FIRST_ROLLING]
+    for k in span(0, touches):
         items.claimed[k] = 0
-    for c in range(count):
-        own, other = items.ends[c, END.source], items.ends[c, END.other]
-        arm, best = vector_at(items.item[c], ITEM.arm), -1
-        least = (_SAME * items.item[c, ITEM.size]) ** 2
-        for k in range(held.touch_start[own], held.touch_start[own + 1]):
+    for c in range(contacts):
+        own, other, item = items.ends[c, END.source], items.ends[c, END.other], items.item[c]
+        arm, best, least = vector_at(item, ITEM.arm), -1, (_SAME * item[ITEM.size]) ** 2
+        while first < touches and held.touch[first, TOUCH.source] < own:
+            first += 1
+        for k in range(first, touches):
+            if held.touch[k, TOUCH.source] != own:
+                break
             if held.touch[k, TOUCH.other] == other and not items.claimed[k]:
                 apart = subtract(vector_at(held.touch[k], TOUCH.arm), arm)
                 if dot(apart, apart) < least:
                     best, least = k, dot(apart, apart)
-        if best >= 0 and items.item[c, ITEM.greatest] > 0.0:
-            items.claimed[best] = 1
-            impulse, (normal, x, y) = (
-                vector_at(held.touch[best], TOUCH.impulse),
-                frame_of(items.item[c]),
-            )
-            own_axes = (dot(impulse, normal), dot(impulse, x), dot(impulse, y))
-            put_vector_at(items.amounts[IMPULSE], 3 * c, own_axes)
+        rolls = rolling < count and items.ends[rolling, END.source] == c
+        if best >= 0 and item[ITEM.greatest] > 0.0:
+            items.claimed[best], touch, impulses = 1, held.touch[best], items.amounts[IMPULSE]
+            put_vector_at(impulses, 3 * c, _in_frame(item, vector_at(touch, TOUCH.force), kick))
+            if rolls:
+                torque = _in_frame(item, vector_at(touch, TOUCH.torque), kick)
+                put_vector_at(impulses, 3 * rolling, torque)
+        rolling += rolls
+
+
+@law
+def _carry_over(shapes: Shapes, items: Items, held: Held, k: int, kept: int) -> int:
+    presence, touch = shapes.shape[SHAPE.presence], held.touch[k]
+    rests = presence[int(touch[TOUCH.source])] * presence[int(touch[TOUCH.other])] == STILL
+    if not rests or kept == len(items.touch):
+        return kept
+    for m in span(0, len(touch)):
+        items.touch[kept, m] = touch[m]
+    return kept + 1
 
 
 @kernel
-def remember(items: Items, count: int, held: Held, factor: float) -> None:
-    """Contacts are sorted by shape. Those beyond the room start the next step from nothing."""
-    c = kept = 0
-    for own in range(len(held.touch_start) - 1):
-        while c < count and items.ends[c, END.source] == own:
-            push, along_x, along_y = vector_at(items.amounts[KEPT], 3 * c)
-            if push > 0.0 and kept < len(held.touch):
-                (normal, x, y), touch = frame_of(items.item[c]), held.touch[kept]
-                impulse = add(scale(normal, push), add(scale(x, along_x), scale(y, along_y)))
-                touch[TOUCH.other] = items.ends[c, END.other]
-                put_vector_at(touch, TOUCH.arm, vector_at(items.item[c], ITEM.arm))
-                put_vector_at(touch, TOUCH.impulse, scale(impulse, factor))
-                kept += 1
-            c += 1
-        held.touch_start[own + 1] = kept
+def remember_in_loops(shapes: Shapes, items: Items, held: Held, kick: float, time: float) -> None:
+    touches, rolling, k, kept = int(held.timing[TIMING.touches]), items.counts[FIRST_ROLLING], 0, 0
+    body, amounts = held.body, items.amounts
+    for c in range(items.counts[CONTACTS]):
+        ends, item, impulse = items.ends[c], items.item[c], vector_at(amounts[KEPT], 3 * c)
+        while k < touches and held.touch[k, TOUCH.source] <= ends[END.source]:
+            kept, k = _carry_over(shapes, items, held, k, kept), k + 1
+        rolls = rolling < items.counts[ITEMS] and items.ends[rolling, END.source] == c
+        whole = add(impulse, vector_at(amounts[SPENT], 3 * c))
+        if whole[0] > 0.0 or item[ITEM.gap] < -SLOP * item[ITEM.size]:
+            force = _in_world(item, whole, 1.0 / kick)
+            for end in range(1 + (ends[END.b] < body.shape[1])):
+                body[HELD_BODY.pushed_at, ends[end]] = time
+                add_at(body, HELD_BODY.contact_force, ends[end], scale(force, 2.0 * end - 1.0))
+        if impulse[0] > 0.0 and kept < len(items.touch):
+            touch, torque = items.touch[kept], _ZERO
+            if rolls:
+                torque = _in_world(item, vector_at(amounts[KEPT], 3 * rolling), 1.0 / kick)
+            touch[TOUCH.source], touch[TOUCH.other] = ends[END.source], ends[END.other]
+            put_vector_at(touch, TOUCH.arm, vector_at(item, ITEM.arm))
+            put_vector_at(touch, TOUCH.force, _in_world(item, impulse, 1.0 / kick))
+            put_vector_at(touch, TOUCH.torque, torque)
+            kept += 1
+        rolling += rolls
+    for rest in range(k, touches):
+        kept = _carry_over(shapes, items, held, rest, kept)
+    for k in range(kept):
+        for m in span(0, items.touch.shape[1]):
+            held.touch[k, m] = items.touch[k, m]
+    held.timing[TIMING.touches] = kept
+
+
+def frames_of(items: Items, contacts: int) -> Array:
+    """Each contact's normal and tangents, as (3 directions, 3, contacts)."""
+    frames = np.empty((3, 3, contacts))
+    frames[:2] = items.item[:contacts, ITEM.normal : ITEM.arm].T.reshape(2, 3, -1)
+    frames[2] = cross(frames[0], frames[1])
+    return frames
+
+
+def recalled(items: Items, frames: Array, held: Held, kick: float) -> tuple[Array, Array]:
+    """The array form of `recall`: the impulses (3, contacts), and those against rolling."""
+    count, touch = frames.shape[2], held.touch[: int(held.timing[TIMING.touches])]
+    if not (count and len(touch)):
+        return np.zeros((3, count)), np.zeros((3, count))
+    known = touch[:, TOUCH.source] * _SHAPES + touch[:, TOUCH.other]
+    pair = items.ends[:count, END.source] * _SHAPES + items.ends[:count, END.other]
+    first, stop = known.searchsorted(pair), known.searchsorted(pair, "right")
+    width = min(max((stop - first).max(), 1), _MOST_COMPARED)
+    near = np.minimum(first[:, None] + np.arange(width), len(touch) - 1)
+    apart = touch[near, TOUCH.arm : TOUCH.force] - items.item[:count, None, ITEM.arm : ITEM.arm + 3]
+    squares = np.where(known[near] == pair[:, None], np.einsum("nki,nki->nk", apart, apart), np.inf)
+    best = near[np.arange(count), squares.argmin(axis=1)]
+    found = squares.min(axis=1) < (_SAME * items.item[:count, ITEM.size]) ** 2
+    share = kick * found / np.maximum(np.bincount(best, found)[best], 1.0)
+    loads = touch[best, TOUCH.force :].reshape(count, 2, 3)
+    force, torque = np.einsum("kin,nli->lkn", frames, loads) * share
+    return force, torque
+
+
+@compiled_as(remember_in_loops)
+def remember(shapes: Shapes, items: Items, held: Held, kick: float, time: float) -> None:
+    """Keep the step's loaded contacts, and add their forces to the bodies'.
+
+    Those beyond the room start the next step from nothing.
+    """
+    contacts, first_rolling, count, _ = items.counts.tolist()
+    touch = held.touch[: int(held.timing[TIMING.touches])]
+    presence = shapes.shape[SHAPE.presence][touch[:, : TOUCH.arm].astype(np.int64)]
+    touch = touch[presence[:, 0] * presence[:, 1] == STILL]
+    if contacts:
+        item, ends, body = items.item[:contacts], items.ends[:contacts], held.body
+        impulses = items.amounts[KEPT, : 3 * count].reshape(-1, 3)
+        own = np.zeros((contacts, 3, 3))
+        own[:, 0] = own[:, 2] = impulses[:contacts]
+        own[items.ends[first_rolling:count, END.source], 1] = impulses[first_rolling:]
+        own[:, 2] += items.amounts[SPENT, : 3 * contacts].reshape(-1, 3)
+        loads = own @ frames_of(items, contacts).transpose(2, 0, 1) / kick
+        pushed = ends[(own[:, 2, 0] > 0.0) | (item[:, ITEM.gap] < -SLOP * item[:, ITEM.size]), :2]
+        body[HELD_BODY.pushed_at, pushed[pushed < body.shape[1]]] = time
+        nodes = items.node.shape[1]
+        entries = ends[:, :2, None] + nodes * np.arange(3)
+        forces = loads[:, 2:] * np.array([[-1.0], [1.0]])
+        summed = np.bincount(entries.ravel(), forces.ravel(), 3 * nodes).reshape(3, -1)
+        body[HELD_BODY.contact_force : HELD_BODY.contact_force + 3] += summed[:, : body.shape[1]]
+        parts = (ends[:, END.source :], item[:, ITEM.arm : ITEM.arm + 3], loads[:, 0], loads[:, 1])
+        touch = np.concatenate([touch, np.concatenate(parts, axis=1)[own[:, 0, 0] > 0.0]])
+        touch = touch[
+            (touch[:, TOUCH.source] * _SHAPES + touch[:, TOUCH.other]).argsort(kind="stable")
+        ]
+    held.timing[TIMING.touches] = kept = min(len(touch), len(held.touch))
+    held.touch[:kept] = touch[:kept]

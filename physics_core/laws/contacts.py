@@ -15,6 +15,11 @@ def mixed_restitution(a: Real, b: Real) -> Real:
 
 
 @law
+def mixed_rolling_friction(a: Real, b: Real) -> Real:
+    return larger(a, b)
+
+
+@law
 def soft_push(gap: Real, stiffness: Real) -> Real:
     """K × overlap."""
     return stiffness * larger(-gap, 0.0)
@@ -33,6 +38,12 @@ def rebound(speed: Real, restitution: Real, pull: Real, late: Real) -> Real:
     `speed` is the closing speed at mid-step, and `pull` its rate of change.
     """
     return restitution * speed + (1.0 + restitution) * pull * late
+
+
+@law
+def impact_work(impulse: Real, before: Real, after: Real) -> Real:
+    """The energy that an impulse adds, from the parting speeds along it."""
+    return 0.5 * impulse * (before + after)
 
 
 @law

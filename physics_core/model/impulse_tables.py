@@ -15,6 +15,11 @@ from .tables import lay_out
 MAIN, LOWER_STOP, UPPER_STOP = range(3)  # the parts of a link's law
 BEFORE, FREE, NOW, SHIFT, PUSH, LAST, DRIFT, TALLY, SPEED_KINDS = range(9)  # in `Items.speeds`
 IMPULSE, CHANGE, HEADING, SPENT, APPLIED, KEPT, AMOUNT_KINDS = range(7)  # rows of `Items.amounts`
+AWAKE, ASLEEP, HALTED, ABSENT = range(4)  # values of `HELD_BODY.status`
+STILL, MOVING = 1.0, 2.0  # values of `NODE.presence`, which is 0 for an absent body
+A_ROW, ROLLING = -1, -2  # values of `END.other`
+CONTACTS, FIRST_ROLLING, ITEMS, BLOWS, COUNT_KINDS = range(5)  # entries of `Items.counts`
+WINDOWS = 120.0  # a second: at their ends all steps end, and rigs may change their stepper
 UNBOUNDED = 1e200
 LANES = 8  # contacts in a batch
 LEAST_FILLED = 3  # lanes, on average: emptier batches are no quicker than single contacts
@@ -66,27 +71,38 @@ class _LoadOn(NamedTuple):
 
 
 class _Item(NamedTuple):
+    """Three rows: a normal, which is bounded as a term is, and two tangents with friction."""
+
     target: int = 1
     compliance: int = 1
     least: int = 1
     greatest: int = 1
-    give: int = 3  # the rates along the normal and two tangents for a unit impulse along the normal
     friction: int = 1
-    slide_inertia: int = 3  # the inverse of the symmetric 2 × 2 matrix of the tangents
-    slide_mass: int = 1  # its least eigenvalue
-    inertia: int = 1  # along the normal
+    grip: int = 1  # what the tangents hold, beside friction × the normal's impulse
+    slip: int = 2  # the tangents' targets
+    free_mobility: int = 1  # what its diagonal would be if its bodies were round and unjointed
     gap: int = 1
     size: int = 1
     normal: int = 3
     tangent: int = 3
     arm: int = 6  # on A, and on B
+    mobility: int = 3  # the three rates for a unit impulse along the normal
+    slide_inertia: int = 3  # the inverse of the symmetric 2 × 2 matrix of the tangents
+    slide_mass: int = 1  # its least eigenvalue
+    inertia: int = 1  # along the normal
     restitution: int = 1
-    pull: int = 1
-    free_mobility: int = 1  # what its diagonal would be if its bodies were round and unjointed
+    pull: int = 1  # how fast forces raise its closing speed
+    moment: int = 1  # when in the step it strikes
+    clearance: int = 1  # the gap that the step may close
+    closing: int = 1  # in the step before
+    speed: int = 1  # of B against A, likewise
+    inward: int = 1  # the acceleration that turning gives its points
+    need: int = 1  # steps a second
+    rolling: int = 1  # the lever of rolling friction
 
 
 class _Lane(NamedTuple):
-    item: int = sum(_Item())
+    item: int = sum(_Item()[: _Item._fields.index("restitution")])
     response: int = 18  # of each end: the inverse mass by axis, and the inverse inertia's triangle
     impulse: int = 3
     heading: int = 3
@@ -104,8 +120,8 @@ class _Member(NamedTuple):
 class _End(NamedTuple):
     a: int = 1
     b: int = 1
-    source: int = 1  # a row, or A's shape
-    other: int = 1  # B's shape, or −1 for a row
+    source: int = 1  # A's shape, a row, or the contact whose rolling it resists
+    other: int = 1  # B's shape, `A_ROW` or `ROLLING`
 
 
 class _Reach(NamedTuple):
@@ -138,9 +154,67 @@ class _HeldLink(NamedTuple):
 
 
 class _Touch(NamedTuple):
+    """A contact that bore a load."""
+
+    source: int = 1
     other: int = 1
     arm: int = 3
-    impulse: int = 3
+    force: int = 3  # on B
+    torque: int = 3  # against rolling
+
+
+class _Blow(NamedTuple):
+    """A sudden change in a body's speeds."""
+
+    body: int = 1
+    moment: int = 1
+    change: int = 6
+
+
+class _Node(NamedTuple):
+    """A symmetry is an axis in the body's own axes, or 0, and then 1 if every axis is one."""
+
+    rig: int = 1  # its first body
+    leader: int = 1  # the first of the bodies that rows join it to
+    tied: int = 1  # 1 if anything but contacts holds it
+    linked: int = 1
+    lightness: int = 1  # the inverse mass
+    released: int = 1  # `BODY.free`, if it is awake
+    symmetry: int = 4  # of its shapes
+    tied_symmetry: int = 4  # of its shapes and the points at which it is held
+    idle_spin: int = 3  # the part of its spin that does not move its surface
+    presence: int = 1
+    need: int = 1  # steps a second
+    pressure: int = 3  # the force of soft contacts
+    earliest: int = 1  # when its rig is next struck
+    struck: int = 1  # when it was last struck in this step, or −1
+    is_smooth: int = 1
+
+
+class _HeldBody(NamedTuple):
+    status: int = 1
+    pushed_at: int = 1
+    jolts: int = 1  # how many steps in a row have changed its speeds suddenly
+    still: int = 1  # for how long it has lain still
+    group: int = 1  # the first of the bodies that it fell asleep with
+    contact_force: int = 3
+    fault: int = 1  # why its rig stopped, if this body is to blame
+    fault_at: int = 1
+    fault_row: int = 1
+    shortfall: int = 1  # how many times too few the steps have been, at worst
+    short_since: int = 1
+    depth: int = 1  # how far it has sunk into something, at worst
+    sunk_since: int = 1
+
+
+class _Timing(NamedTuple):
+    """Of the island that collides."""
+
+    lag: int = 1  # how far velocities are behind positions
+    least_rate: int = 1
+    need: int = 1
+    touches: int = 1
+    blows: int = 1
 
 
 RIG, RIG_ROWS = lay_out(_Rig())
@@ -156,6 +230,10 @@ REACH, REACH_WIDTH = lay_out(_Reach())
 GROUP, GROUP_WIDTH = lay_out(_Group())
 HELD_LINK, HELD_LINK_ROWS = lay_out(_HeldLink())
 TOUCH, TOUCH_WIDTH = lay_out(_Touch())
+BLOW, BLOW_WIDTH = lay_out(_Blow())
+NODE, NODE_ROWS = lay_out(_Node())
+HELD_BODY, HELD_BODY_ROWS = lay_out(_HeldBody())
+TIMING, TIMING_ROWS = lay_out(_Timing())
 
 # A record tells the compiler the strides, without which it cannot take the lanes together.
 BATCH = np.dtype(
@@ -206,6 +284,15 @@ class Direct(NamedTuple):
     values: Array
 
 
+class Surfaces(NamedTuple):
+    """Which laws any shape needs."""
+
+    bounce: bool
+    stick: bool  # with a static friction of its own
+    resist_rolling: bool
+    yield_softly: bool
+
+
 class Items(NamedTuple):
     """Unlike elsewhere, these tables have a row for each item, node or cluster."""
 
@@ -215,6 +302,7 @@ class Items(NamedTuple):
     amounts: Array  # three entries for each item
     order: Array  # the items, by cluster
     counting: Array  # 0, 1, 2, ...
+    striking: Array
     batches: Array  # of `BATCH`; none where they would not pay
     members: Array  # the bodies, by cluster
     cluster_start: Array  # into `order` and `members`
@@ -225,6 +313,13 @@ class Items(NamedTuple):
     coupling: Array
     direct: Direct
     claimed: Array  # which remembered touches have been matched
+    touch: Array  # room for the next `Held.touch`
+    blow: Array
+    counts: Array
+    node: Array  # a column for each node
+    entry_body: Array  # for each entry of the state vector
+    acts_on_all: Array  # for each channel
+    surfaces: Surfaces
 
 
 class Held(NamedTuple):
@@ -236,5 +331,10 @@ class Held(NamedTuple):
     leverage: Array
     pull: Array
     heading: Array
-    touch: Array  # a row for each loaded contact of the last step
-    touch_start: Array  # for each shape, and one more
+    touch: Array  # a row for each loaded contact of the last step, sorted by A's shape
+    blow: Array  # those of the last step
+    body: Array
+    acceleration: Array  # (6, nodes): the mean over the last step
+    opening: Array  # (2, rows): the widest gap so far, if it was too wide, and when it first was
+    inputs: Array  # each channel's value in the last step
+    timing: Array

@@ -8,7 +8,7 @@ from ..model.packing import Layout
 from ..model.tables import BOUNDS, CLOCK, DIVERGED, RESTLESS, TOO_STIFF, TORN, Model, State
 from ..scene.description import Body, Item
 
-_CAUSES = {
+CAUSES = {
     TOO_STIFF: "its motion is too quick to follow. Lower the stiffness or damping of its links, "
     "raise its mass, or ask for less accuracy",
     DIVERGED: "its motion diverged. Look for a force that grows without limit or, with fixed "
@@ -52,7 +52,7 @@ def find_failures(model: Model, layout: Layout, state: State, before: float) -> 
         island = layout.islands[g]
         blame = state.blame[slice(*model.bounds[BOUNDS.body, g : g + 2])]
         culprit = island.bodies[int(blame.argmax())] if island.bodies else island.links[0]
-        cause = _CAUSES[int(codes[g])] + (_COLLISION if island.attracting else "")
+        cause = CAUSES[int(codes[g])] + (_COLLISION if island.attracting else "")
         cause += _LOCKED if island.joints and codes[g] == TOO_STIFF else ""
         failures.append(Failure(culprit, float(times[g]), cause, island.bodies))
     return failures

@@ -177,7 +177,8 @@ class IslandRunner:
         return done and not regroup
 
     def failures(self, progress: Progress, time: float) -> list[Failure]:
-        return find_failures(self.model, self.layout, progress.state, time)
+        found = find_failures(self.model, self.layout, progress.state, time)
+        return found + (self.fixed.failures(progress.held, time) if progress.held else [])
 
     def warnings(self, progress: Progress) -> list[Inaccuracy]:
         """The precise stepper keeps its accuracy or stops, so only fixed steps have any."""

@@ -1,9 +1,6 @@
 """The parts of a fixed step that move bodies: between the state vector and the solver's speeds."""
 
 from ...constraints.row_algebra import inertia_of
-from ...impulses.rows import keep_rows
-from ...impulses.stiff_links import keep_links
-from ...impulses.warm_start import remember
 from ...kernels.primitives import (
     Array,
     any_of,
@@ -24,7 +21,6 @@ from ...laws.vectors import (
     choose,
     choose_turn,
     dot,
-    larger,
     magnitude,
     multiply,
     norm,
@@ -34,12 +30,10 @@ from ...laws.vectors import (
     put_vector,
     put_vector_at,
     scale,
-    smaller,
     subtract,
     turn_by,
 )
-from ...model.contact_tables import Shapes
-from ...model.impulse_tables import BEFORE, FREE, NOW, SHIFT, Held, Items, Pace, Rigs
+from ...model.impulse_tables import BEFORE, FREE, NOW, SHIFT, Items, Rigs
 from ...model.tables import (
     BODY,
     BODY_INDEX,
@@ -48,10 +42,8 @@ from ...model.tables import (
     CREEP,
     DIVERGED,
     GUIDE,
-    ISLAND,
     LINK,
     LINK_INDEX,
-    LOAD,
     MOTION,
     READING,
     TORN,
@@ -63,10 +55,7 @@ from ...model.tables import (
 )
 from ..progress import FARTHEST
 
-_STILL = 1e-3  # of the speed that gravity gives in one step
-_STILL_SECONDS = 0.25
 _TEAR, _TEAR_SECONDS = 0.01, 0.05  # a joint is torn when this share of a body wide for so long
-_FOR_EVER = 1e30
 
 
 @kernel
@@ -87,7 +76,8 @@ def start_speeds(
     before, motion = speeds[BEFORE], node[MOTION.velocity :]
     for k in span(0, 6):
         for b in span(bounds[BOUNDS.body, first], bounds[BOUNDS.body, stop]):
-            before[k, b], speeds[SHIFT, k, b] = motion[k, b], 0.0
+            before[k, b] = speeds[FREE, k, b] = motion[k, b]
+            speeds[SHIFT, k, b] = 0.0
     for g in each(bounds[BOUNDS.guide, first], bounds[BOUNDS.guide, stop]):
         n, free = model.guide_node[g], number(model.guide, GUIDE.free, g) > 0.0
         way = subtract(vector(rigs.next_node, MOTION.position, n), vector(node, MOTION.position, n))
@@ -216,82 +206,3 @@ def finish(model: Model, state: State, work: Work, first: int, stop: int, step: 
         )
         stopped = stopped or any_of(failure > 0)
     return not stopped
-
-
-@kernel
-def _is_still(model: Model, work: Work, items: Items, g: int, step: float) -> bool:
-    least = _STILL * step * norm(vector(model.island, ISLAND.gravity, g))
-    now, shift = items.speeds[NOW], items.speeds[SHIFT]
-    for b in each(model.bounds[BOUNDS.body, g], model.bounds[BOUNDS.body, g + 1]):
-        speed = norm(vector(now, 0, b)) + norm(vector(now, 3, b)) * number(
-            model.body, BODY.radius, b
-        )
-        if any_of(speed + norm(vector(shift, 0, b)) / step >= least):
-            return False
-    return True
-
-
-@kernel
-def _doze(
-    model: Model, state: State, work: Work, rigs: Rigs, items: Items, g: int, step: float
-) -> None:
-    """Bodies that lie still with no animated input will do so for ever, in one last step."""
-    bounds, clock = model.bounds, state.clock
-    if bounds[BOUNDS.channel, g] < bounds[BOUNDS.channel, g + 1]:
-        return
-    clock[CLOCK.still, g] = (
-        clock[CLOCK.still, g] + step if _is_still(model, work, items, g, step) else 0.0
-    )
-    if clock[CLOCK.still, g] > _STILL_SECONDS:
-        clock[CLOCK.end, g] = _FOR_EVER
-        for k in span(bounds[BOUNDS.state, g], bounds[BOUNDS.state, g + 1]):
-            state.dense[0, k] *= 1.0 - rigs.is_rate[k]
-            state.dense[1, k] = 0.0
-
-
-@kernel
-def commit(
-    model: Model,
-    state: State,
-    work: Work,
-    rigs: Rigs,
-    items: Items,
-    shapes: Shapes,
-    held: Held,
-    islands: tuple[int, int],
-    contacts: int,
-    pace: Pace,
-) -> None:
-    """Take the step, and keep a straight line through it."""
-    (first, stop), clock, dense = islands, state.clock, state.dense
-    whole = pace.step / pace.kick
-    for k in span(model.bounds[BOUNDS.state, first], model.bounds[BOUNDS.state, stop]):
-        change = work.vector[k] - state.vector[k]
-        start = state.vector[k]
-        if pace.leaps:
-            # The new velocity is that of mid-step. Its slope is the lesser of this step's and the
-            # last one's, which is right for smooth motion and does not overshoot at an impact.
-            last = state.slope[k] if whole == 1.0 else pace.step * work.stages[0, k]
-            state.slope[k] = gain = whole * change
-            gain = smaller(larger(gain, smaller(last, 0.0)), larger(last, 0.0))
-            start = where(rigs.is_rate[k] > 0.0, work.vector[k] - 0.5 * gain, start)
-            change = where(rigs.is_rate[k] > 0.0, gain, change)
-        dense[0, k], dense[1, k] = start, change
-        for row in range(2, len(dense)):
-            dense[row, k] = 0.0
-        state.vector[k] = work.vector[k]
-    keep_rows(model, work, held, first, stop, pace.kick)
-    keep_links(work, rigs, held, first, stop)
-    if first <= shapes.island < stop:
-        remember(items, contacts, held, whole)
-        for k in each(0, shapes.steered.shape[1]):
-            put_vector(held.heading, 0, k, vector(model.load, LOAD.direction, shapes.steered[0, k]))
-    if pace.frozen:
-        return
-    for g in each(first, stop):
-        clock[CLOCK.steps, g] += 1.0
-        clock[CLOCK.gaping, g] = work.trial[TRIAL.gaping, g]
-        clock[CLOCK.start, g] = clock[CLOCK.end, g]
-        clock[CLOCK.end, g] = clock[CLOCK.origin, g] + clock[CLOCK.steps, g] / clock[CLOCK.rate, g]
-    if contacts > 0 and pace.leaps and stop - first == 1:
-        _doze(model, state, work, rigs, items, first, pace.step)

@@ -1,0 +1,195 @@
+"""The impulses of a step as one problem in whole arrays, whose last axis counts the items.
+
+Impulses λ (3, items) leave the rates u = u₀ + J·W·Jᵀ·λ, where W is the bodies' response. Each
+item's impulse must lie within its bounds and its cone of friction, and oppose what is left of u.
+"""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from ..kernels.primitives import Array
+from ..laws.vectors import TINY
+from .items import LOCKED
+
+_DENSE = 40  # items: up to here J·W·Jᵀ is kept as one matrix
+_SIX = np.arange(6)
+
+
+def _freedoms(bodies: Array) -> Array:
+    return (6 * bodies[:, None] + _SIX).ravel()
+
+
+class HeldBack(NamedTuple):
+    """What a rig's rows take from the response of all its bodies to impulses on some."""
+
+    first: int
+    pushed: Array
+    matrix: Array
+
+
+@dataclass
+class Response:
+    """How the bodies of an island respond. They count from 0, and one more stands for anchors."""
+
+    own: Array  # (bodies + 1, 6, 6)
+    rigs: list[HeldBack] = field(default_factory=list)
+
+    def alone(self, wrenches: Array) -> Array:
+        """The change in speeds (bodies + 1, 6) if no rows held the bodies."""
+        return np.einsum("bij,bj->bi", self.own, wrenches)
+
+    def to(self, wrenches: Array) -> Array:
+        change = self.alone(wrenches)
+        for first, pushed, matrix in self.rigs:
+            held = (matrix @ wrenches[pushed].ravel()).reshape(-1, 6)
+            change[first : first + len(held)] -= held
+        return change
+
+    def among(self, bodies: Array) -> Array:
+        """The square matrix of some bodies, which are sorted."""
+        count, line = len(bodies), np.arange(len(bodies))
+        whole = np.zeros((count, 6, count, 6))
+        whole[line, :, line] = self.own[bodies]
+        whole = whole.reshape(6 * count, -1)
+        for first, pushed, matrix in self.rigs:
+            place = np.minimum(bodies.searchsorted(pushed), count - 1)
+            inside = np.flatnonzero(bodies[place] == pushed)
+            own, rows = _freedoms(place[inside]), _freedoms(pushed[inside] - first)
+            whole[own[:, None], own] -= matrix[rows[:, None], _freedoms(inside)]
+        return whole
+
+
+class Bounds(NamedTuple):
+    least: Array
+    greatest: Array
+    friction: Array
+    compliance: Array
+    free_mobility: Array
+    rolling: Array  # an item with such a lever is bounded by the load on its parent
+
+
+class Problem:
+    def __init__(
+        self, jacobian: Array, ends: Array, response: Response, bounds: Bounds, parent: Array | None
+    ) -> None:
+        """`jacobian` is (3, 12, items) and `ends` (2, items). `parent` is None if none rolls."""
+        self.jacobian, self.ends, self.response = jacobian, ends, response
+        self.bounds, self.parent, self.count = bounds, parent, ends.shape[1]
+        self._entries = (6 * ends[:, None] + _SIX[:, None]).reshape(12, -1)
+        self.is_small, self.yields = self.count <= _DENSE, bool(bounds.compliance.any())
+
+    def part(self, chosen: Array) -> "Problem":
+        """Of some items, which are sorted and include the parents of any that roll."""
+        parent = None if self.parent is None else chosen.searchsorted(self.parent[chosen])
+        bounds = Bounds(*(bound[chosen] for bound in self.bounds))
+        jacobian = self.jacobian.take(chosen, axis=2)
+        return Problem(jacobian, self.ends[:, chosen], self.response, bounds, parent)
+
+    def wrenches(self, impulses: Array) -> Array:
+        """Jᵀ·λ, as (bodies + 1, 6)."""
+        each = np.einsum("kin,kn->in", self.jacobian, impulses)
+        size = 6 * len(self.response.own)
+        return np.bincount(self._entries.ravel(), each.ravel(), size).reshape(-1, 6)
+
+    def rates(self, speeds: Array) -> Array:
+        """J·v, for speeds (bodies + 1, 6)."""
+        return np.einsum("kin,in->kn", self.jacobian, speeds.take(self._entries))
+
+    @cached_property
+    def moved(self) -> tuple[Array, Array, Array]:
+        """The bodies that the items move; W among them; and each item's entries (12, items) there.
+
+        An anchor's entries are the six after the last.
+        """
+        is_moved = np.zeros(len(self.response.own), dtype=bool)
+        is_moved[self.ends] = True
+        is_moved[-1] = True
+        bodies, place = np.flatnonzero(is_moved)[:-1], is_moved.cumsum() - 1
+        entries = (6 * place[self.ends][:, None] + _SIX[:, None]).reshape(12, -1)
+        return bodies, self.response.among(bodies), entries
+
+    @cached_property
+    def dense_jacobian(self) -> Array:
+        """J as (3, items, entries of the moved bodies)."""
+        _, response, entries = self.moved
+        dense = np.zeros((3, self.count, len(response) + 6))
+        dense[:, np.arange(self.count), entries] = self.jacobian
+        return dense[:, :, :-6]
+
+    @cached_property
+    def _matrix(self) -> Array:
+        jacobian = self.dense_jacobian.reshape(3 * self.count, -1)
+        return jacobian @ self.moved[1] @ jacobian.T
+
+    def effect(self, impulses: Array) -> Array:
+        """What impulses add to the rates, with what the items themselves yield."""
+        if self.is_small:
+            rates = (self._matrix @ impulses.ravel()).reshape(3, -1)
+        else:
+            rates = self.rates(self.response.to(self.wrenches(impulses)))
+        if self.yields:
+            rates[0] += self.bounds.compliance * impulses[0]
+        return rates
+
+    def _diagonal(self) -> Array:
+        if self.is_small:
+            return self._matrix.diagonal().reshape(3, -1)
+        halves = self.jacobian.reshape(3, 2, 6, -1).transpose(1, 3, 0, 2)
+        diagonal = np.einsum("enki,enki->kn", halves @ self.response.own[self.ends], halves)
+        for first, pushed, matrix in self.response.rigs:
+            place = np.full(len(self.response.own), len(pushed))
+            place[pushed] = np.arange(len(pushed))
+            chosen = np.flatnonzero(place[self.ends].min(axis=0) < len(pushed))
+            dense = np.zeros((len(chosen), len(pushed) + 1, 3, 6))
+            dense[np.arange(len(chosen)), place[self.ends[:, chosen]]] = halves[:, chosen]
+            dense = dense[:, :-1].transpose(2, 0, 1, 3).reshape(3, len(chosen), -1)
+            diagonal[:, chosen] -= (dense @ matrix[_freedoms(pushed - first)] * dense).sum(axis=2)
+        return diagonal
+
+    @cached_property
+    def inertia(self) -> Array:
+        """(3, items): the impulse that changes an item's own rate by 1, or 0 if nothing moves.
+
+        Both tangents have the lesser of their two.
+        """
+        diagonal, floor = self._diagonal(), LOCKED * self.bounds.free_mobility
+        mobility = np.empty((3, self.count))
+        mobility[0] = diagonal[0] + self.bounds.compliance
+        mobility[1:] = np.maximum(diagonal[1], diagonal[2])
+        return (mobility > floor) / (np.maximum(mobility, floor) + TINY)
+
+    @cached_property
+    def sharing(self) -> Array:
+        """For each item, how many act on the busier of its bodies or rigs."""
+        leader = np.arange(len(self.response.own))
+        for first, pushed, _ in self.response.rigs:
+            leader[pushed] = first
+        ends = leader[self.ends]
+        counts = np.bincount(ends.ravel(), minlength=len(leader))
+        counts[-1] = 1
+        return counts[ends].max(axis=0)
+
+    def limits(self, push: Array) -> tuple[Array, Array]:
+        """Impulses along the normals, put within their bounds; and what the tangents then hold."""
+        bounds = self.bounds
+        push = np.minimum(np.maximum(push, bounds.least), bounds.greatest)
+        if self.parent is None:
+            return push, bounds.friction * push
+        most = bounds.rolling * push[self.parent]
+        push = np.where(bounds.rolling > 0.0, np.minimum(np.maximum(push, -most), most), push)
+        return push, bounds.friction * push + most
+
+    def project(self, impulses: Array) -> Array:
+        """Put impulses within their bounds, in place."""
+        impulses[0], most = self.limits(impulses[0])
+        x, y = impulses[1], impulses[2]
+        impulses[1:] *= np.minimum(most / (np.sqrt(x * x + y * y) + TINY), 1.0)
+        return impulses
+
+    def errors(self, impulses: Array, rates: Array) -> Array:
+        """By how much each rate (3, items) misses its law."""
+        inertia = self.inertia
+        return np.abs(self.project(impulses - inertia * rates) - impulses) / (inertia + TINY)

@@ -1,0 +1,228 @@
+"""The array form of `solve.py`: one island's bounded impulses, and the shifts that undo overlap."""
+
+import numpy as np
+
+from ..constraints.row_algebra import inertia_of
+from ..contact.narrow_phase import SLOP
+from ..kernels.primitives import Array, compiled_as, quaternion, vector
+from ..laws.rotation import spin_of
+from ..laws.vectors import norm
+from ..model.impulse_tables import (
+    BEFORE,
+    BLOWS,
+    END,
+    FIRST_ROLLING,
+    FREE,
+    IMPULSE,
+    ITEM,
+    ITEMS,
+    KEPT,
+    NOW,
+    REACH,
+    RIG,
+    SHIFT,
+    SPENT,
+    UNBOUNDED,
+    Held,
+    Items,
+    Pace,
+    Rigs,
+)
+from ..model.tables import BODY, BOUNDS, ISLAND, MOTION, SOLVE, Model, Work
+from .array_clusters import solve
+from .array_impacts import bounce
+from .array_methods import descend, newton
+from .array_problem import Bounds, HeldBack, Problem, Response
+from .batched_sweeps import JARRED
+from .manifold import closing_target
+from .rig_items import add_rows, held_back
+from .rows import meet_targets
+from .solve import CALM, LOOSE_ROUNDS, solve_in_loops
+from .sweeps import parting_shift
+from .warm_start import frames_of, recalled
+
+_AXES = tuple(np.eye(3)[:, :, None])
+_NEXT, _LAST = [1, 2, 0], [2, 0, 1]
+_PARTING_DESCENT = 8
+_BOUNDS = [
+    ITEM.least,
+    ITEM.greatest,
+    ITEM.friction,
+    ITEM.compliance,
+    ITEM.free_mobility,
+    ITEM.rolling,
+]
+
+
+def _own_responses(model: Model, work: Work, bodies: slice) -> Array:
+    body = model.body[:, bodies]
+    own, free = np.zeros((body.shape[1] + 1, 36)), body[BODY.free]
+    own[:-1, :15:7] = (body[BODY.mobility : BODY.mobility + 3] * (free / body[BODY.mass])).T
+    own[:-1, 21::7] = (free * body[BODY.agility] * body[BODY.inertia_mean])[:, None]
+    own = own.reshape(-1, 6, 6)
+    if model.uses.lopsided:
+        turn = quaternion(work.node, MOTION.orientation, bodies)
+        turning = np.array(spin_of(turn, _AXES, inertia_of(model.body, bodies)))
+        own[:-1, 3:, 3:] = (turning * (free * body[BODY.agility])).T
+    return own
+
+
+def _response(
+    model: Model, work: Work, rigs: Rigs, items: Items, bodies: slice, ends: Array
+) -> tuple[Response, bool]:
+    """The flag says that an item acts on a rig so large that its response is not worked out."""
+    response, loose = Response(_own_responses(model, work, bodies)), False
+    if not rigs.engaged.any():
+        return response, loose
+    pushed = np.flatnonzero(np.bincount(ends.ravel(), minlength=len(response.own))[:-1])
+    reach = items.reach[bodies][pushed]
+    for rig in set(reach[:, REACH.rig].tolist()) - {-1}:
+        own = reach[:, REACH.rig] == rig
+        if not rigs.engaged[0, rig]:
+            continue
+        if reach[own, REACH.rig_block].min() < 0:
+            loose = True
+            continue
+        matrix = held_back(model, work, rigs, rig, pushed[own] + bodies.start)
+        response.rigs.append(
+            HeldBack(rigs.rig[RIG.first_body, rig] - bodies.start, pushed[own], matrix)
+        )
+    return response, loose
+
+
+def _jacobian(items: Items, frames: Array, first_rolling: int, rolls: Array) -> Array:
+    contacts = frames.shape[2]
+    jacobian = np.zeros((3, 2, 6, first_rolling + len(rolls)))
+    arms = items.item[:contacts, ITEM.arm : ITEM.arm + 6].T.reshape(2, 3, -1)
+    ways = jacobian[:, :, :3, :contacts]
+    ways[:, 0], ways[:, 1] = -frames, frames
+    jacobian[:, :, 3:, :contacts] = (
+        arms[:, _NEXT] * ways[:, :, _LAST] - arms[:, _LAST] * ways[:, :, _NEXT]
+    )
+    jacobian[..., contacts:first_rolling] = items.jacobian[contacts:first_rolling].transpose(
+        2, 1, 3, 0
+    )
+    if len(rolls):
+        jacobian[:, :, 3:, first_rolling:] = ways[..., rolls]
+    return jacobian.reshape(3, 12, -1)
+
+
+def _add_rolling(items: Items, contacts: int, first: int) -> Array:
+    """The array form of `manifold.add_rolling`. Returns the contacts that resist rolling."""
+    rolls = np.flatnonzero(items.item[: contacts * items.surfaces.resist_rolling, ITEM.rolling])
+    items.counts[FIRST_ROLLING], items.counts[ITEMS] = first, first + len(rolls)
+    if len(rolls):
+        item, ends = items.item[first : first + len(rolls)], items.ends[first : first + len(rolls)]
+        item[:], ends[:], parents = 0.0, items.ends[rolls], items.item[rolls].T
+        item[:, ITEM.least], item[:, ITEM.greatest] = -UNBOUNDED, UNBOUNDED
+        item[:, ITEM.rolling], ends[:, END.source] = parents[ITEM.rolling], rolls
+        item[:, ITEM.free_mobility] = parents[ITEM.free_mobility] / parents[ITEM.size] ** 2
+    return rolls
+
+
+def _rates(problem: Problem, nodes: Array, speeds: Array) -> Array:
+    """With the speeds of anchors too."""
+    felt = speeds.take(nodes, axis=1).transpose(1, 0, 2).reshape(12, -1)
+    return np.einsum("kin,in->kn", problem.jacobian, felt)
+
+
+def _part(items: Items, whole: Problem, nodes: Array, contacts: int, step: float) -> None:
+    """Overlap is undone by a shift, which leaves no velocity behind."""
+    item, speeds = items.item[:contacts].T, items.speeds
+    is_hard = item[ITEM.compliance] == 0.0
+    if not (is_hard & (item[ITEM.gap] < -SLOP * item[ITEM.size])).any():
+        return
+    opening = _rates(whole, nodes, step * speeds[NOW] + speeds[SHIFT])[0, :contacts]
+    free, wanted = (
+        np.zeros((3, whole.count)),
+        parting_shift(item[ITEM.gap] + opening, item[ITEM.size], step),
+    )
+    if not (most := wanted[is_hard].max()) > 0.0:
+        return
+    zero, free[0, :contacts] = np.zeros(whole.count), -wanted
+    greatest = zero.copy()
+    greatest[:contacts] = UNBOUNDED * is_hard
+    whole.bounds, whole.parent = (
+        whole.bounds._replace(least=zero, greatest=greatest, friction=zero),
+        None,
+    )
+    method, tries = (newton, 3) if whole.is_small else (descend, _PARTING_DESCENT)
+    impulses = method(whole, free, 0.0 * free, tries, 0.05 * most).impulses
+    speeds[SHIFT, :, : len(whole.response.own) - 1] += whole.response.to(whole.wrenches(impulses))[
+        :-1
+    ].T
+
+
+@compiled_as(solve_in_loops)
+def solve_items(
+    model: Model,
+    work: Work,
+    rigs: Rigs,
+    items: Items,
+    held: Held,
+    g: int,
+    contacts: int,
+    rigged: bool,
+    pace: Pace,
+) -> None:
+    """The first items are the island's `contacts`. `rigged` says whether any direct row acts."""
+    first_rolling = add_rows(model, work, rigs, items, held, g, contacts)
+    rolls, speeds = _add_rolling(items, contacts, first_rolling), items.speeds
+    if not (count := first_rolling + len(rolls)):
+        return
+    bodies, rows = (
+        slice(*model.bounds[BOUNDS.body, g : g + 2].tolist()),
+        slice(contacts, first_rolling),
+    )
+    item, nodes, frames = items.item[:count].T, items.ends[:count, :2].T, frames_of(items, contacts)
+    ends = np.minimum(nodes, bodies.stop) - bodies.start
+    response, loose = _response(model, work, rigs, items, bodies, ends)
+    parent = np.append(np.arange(first_rolling), rolls) if len(rolls) else None
+    bounds = Bounds(*item[_BOUNDS])
+    if parent is not None:
+        bounds.rolling[:contacts] = 0.0
+    problem = Problem(
+        _jacobian(items, frames, first_rolling, rolls), ends, response, bounds, parent
+    )
+
+    rates, spent, shifted = _rates(problem, nodes, speeds[NOW]), np.zeros((3, count)), 0.0
+    if contacts and items.surfaces.bounce and not pace.frozen:
+        spent = bounce(items, problem, rates, pace, norm(vector(model.island, ISLAND.gravity, g)))
+        if items.counts[BLOWS]:
+            rates = _rates(problem, nodes, speeds[NOW])
+            shifted = _rates(problem, nodes, speeds[SHIFT])[0, :contacts]
+    item[ITEM.target, :contacts] = closing_target(
+        item[ITEM.clearance, :contacts], shifted, pace.step
+    )
+    aims, impulses = item[[ITEM.target, ITEM.slip, ITEM.slip + 1]], np.zeros((3, count))
+    impulses[:, :contacts], torques = recalled(items, frames, held, pace.kick)
+    impulses[0, rows], impulses[:, first_rolling:] = (
+        items.amounts[IMPULSE, ::3][rows],
+        torques[:, rolls],
+    )
+
+    size = np.where(item[ITEM.size] > 0.0, item[ITEM.size], np.inf)
+    lively = np.abs(speeds[BEFORE, :3, nodes[0]]).max(axis=1) > CALM * size
+    applied = np.zeros((3, count))
+    for _ in range(LOOSE_ROUNDS if loose else 1):
+        if loose:  # the rig's rows answer the impulses so far, and then the items answer them
+            speeds[FREE, :, bodies] += response.alone(problem.wrenches(impulses + spent - applied))[
+                :-1
+            ].T
+            applied = impulses + spent
+            meet_targets(model, work, rigs, g, g + 1, speeds[FREE])
+            rates = _rates(problem, nodes, speeds[FREE]) - problem.rates(
+                response.to(problem.wrenches(impulses))
+            )
+        impulses = solve(problem, rates - aims, impulses, lively, JARRED * size / pace.step)
+    speeds[FREE, :, bodies] += response.alone(problem.wrenches(impulses + spent - applied))[:-1].T
+    if rigged:
+        meet_targets(model, work, rigs, g, g + 1, speeds[FREE])
+    speeds[NOW, :, bodies] = speeds[FREE, :, bodies]
+    work.solve[SOLVE.multiplier, items.ends[rows, END.source]] = impulses[0, rows]
+    items.amounts[KEPT, : 3 * count], items.amounts[SPENT, : 3 * count] = (
+        impulses.T.ravel(),
+        spent.T.ravel(),
+    )
+    if contacts:
+        _part(items, problem, nodes, contacts, pace.step)

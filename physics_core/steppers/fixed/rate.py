@@ -1,0 +1,125 @@
+"""How many steps a second colliding bodies take: enough for their spins, speeds and thinness.
+
+The rate is a multiple of `WINDOWS`, so that steps end where rigs are handed over. It may rise at
+any step, and falls only at the end of a window.
+"""
+
+import math
+
+from ...kernels.primitives import (
+    Array,
+    Index,
+    Vector,
+    each,
+    kernel,
+    law,
+    number,
+    quaternion,
+    vector,
+    where,
+)
+from ...kernels.reductions import greatest
+from ...laws.vectors import add, dot, larger, norm, put_vector, rotate, scale, subtract
+from ...model.impulse_tables import (
+    BEFORE,
+    CONTACTS,
+    END,
+    HELD_BODY,
+    ITEM,
+    NODE,
+    TIMING,
+    WINDOWS,
+    Held,
+    Items,
+)
+from ...model.tables import BODY, CLOCK, MOTION, Model, Work
+
+# The turn in one step at Standard accuracy, in radians. A sway is a spin that moves a surface or
+# an attachment; a wheel's about its axle does not.
+_TIED_SWAY, _TIED_SPIN, _LOPSIDED_SPIN = 0.08, 0.4, 0.8
+_STANDARD, _ORDER = 1e-8, 0.15  # rates go with the tolerance to the power of −_ORDER
+_MOST_RATE, _MOST_WORK = 24_000.0, 1e6  # steps a second, and those times the bodies that are awake
+_SHORT = 1.5  # a need that outgrows the rate by this much starts the step over
+_LINGERING = 0.8  # of a need is left after a window
+_SPARE = 0.6  # the rate falls once the need is below this share of it
+
+
+@law
+def fineness(tolerance: float) -> float:
+    """How many times as many steps a tolerance asks for as Standard does."""
+    return min(max((_STANDARD / tolerance) ** _ORDER, 0.25), 8.0)
+
+
+@law
+def whole_windows(rate: float) -> float:
+    return WINDOWS * math.ceil(rate / WINDOWS - 0.01)
+
+
+@law
+def _idle_spin(table: Array, row: int, node: Array, n: Index, spin: Vector) -> Vector:
+    """The part of a spin that a symmetry hides."""
+    axis = rotate(quaternion(node, MOTION.orientation, n), vector(table, row, n))
+    return add(scale(axis, dot(axis, spin)), scale(spin, number(table, row + 3, n)))
+
+
+@kernel
+def find_spins(model: Model, work: Work, items: Items) -> float:
+    """Fill `NODE.idle_spin`, and `NODE.need` as it follows from a body alone. Returns the most."""
+    table, before = items.node, items.speeds[BEFORE]
+    for n in each(0, table.shape[1]):
+        idle = _idle_spin(table, NODE.symmetry, work.node, n, vector(before, 3, n))
+        put_vector(table, NODE.idle_spin, n, idle)
+    for b in each(0, model.body.shape[1]):
+        spin, tied = vector(before, 3, b), number(table, NODE.tied, b)
+        gain = number(model.body, BODY.slim_gain, b) - number(model.body, BODY.wide_gain, b)
+        lopsided = gain > 1e-6 * number(model.body, BODY.inertia_mean, b)
+        need = norm(spin) * larger(tied / _TIED_SPIN, where(lopsided, 1.0 / _LOPSIDED_SPIN, 0.0))
+        if model.row.shape[1] + model.link.shape[1]:
+            sway = subtract(spin, _idle_spin(table, NODE.tied_symmetry, work.node, b, spin))
+            need = larger(need, tied * norm(sway) / _TIED_SWAY)
+        table[NODE.need, b] = need * number(model.body, BODY.free, b)
+    return greatest(table[NODE.need])
+
+
+@law
+def most_rate(model: Model, held: Held, awake: float) -> float:
+    """The step limit."""
+    most = fineness(model.tolerance) * min(_MOST_RATE, _MOST_WORK / max(awake, 1.0))
+    return whole_windows(max(most, 2.0 * held.timing[TIMING.least_rate]))
+
+
+@kernel
+def split_step(clock: Array, need: float, most: float) -> bool:
+    """True if the step was too long for the need, and has been cut into equal parts."""
+    rate = clock[CLOCK.rate, 0]
+    if not (need > _SHORT * rate and 2.0 * rate <= most):
+        return False
+    parts = math.ceil(min(need / rate, most // rate))
+    clock[CLOCK.rate, 0] *= parts
+    clock[CLOCK.steps, 0] *= parts
+    return True
+
+
+@kernel
+def keep_need(
+    model: Model, items: Items, clock: Array, held: Held, need: float, most: float
+) -> None:
+    """After a step. Notes the bodies that the limit leaves short, and plans the next window."""
+    timing, rate, body = held.timing, clock[CLOCK.rate, 0], held.body
+    if need > 2.0 * rate:
+        for c in range(items.counts[CONTACTS]):
+            a = items.ends[c, END.a]
+            items.node[NODE.need, a] = max(items.node[NODE.need, a], items.item[c, ITEM.need])
+        for b in each(0, body.shape[1]):
+            own = fineness(model.tolerance) * number(items.node, NODE.need, b)
+            worst = number(body, HELD_BODY.shortfall, b)
+            since = number(body, HELD_BODY.short_since, b)
+            body[HELD_BODY.short_since, b] = where(worst > 0.0, since, clock[CLOCK.start, 0])
+            body[HELD_BODY.shortfall, b] = larger(worst, where(own > 2.0 * rate, own / rate, 0.0))
+    timing[TIMING.need] = need = max(timing[TIMING.need], min(need, most))
+    windows = clock[CLOCK.steps, 0] * WINDOWS / rate
+    if windows == math.floor(windows):
+        timing[TIMING.need] = _LINGERING * need
+        if not _SPARE * rate <= need <= rate:
+            clock[CLOCK.rate, 0] = rate = max(whole_windows(need), timing[TIMING.least_rate])
+            clock[CLOCK.steps, 0] = windows * rate / WINDOWS
