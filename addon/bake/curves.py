@@ -29,9 +29,9 @@ def _copy_fields(source: bpy_struct, target: bpy_struct) -> None:
             setattr(target, field, getattr(source, field))
 
 
-def copy_curve(source: FCurve, channels: Channels) -> None:
+def copy_curve(source: FCurve, channels: Channels, path: str = "") -> None:
     curve = channels.new(
-        source.data_path, source.array_index, source.group.name if source.group else ""
+        path or source.data_path, source.array_index, source.group.name if source.group else ""
     )
     _copy_fields(source, curve)
     if source.group and source.group.mute:

@@ -7,10 +7,11 @@ import bpy
 import numpy as np
 from bpy.types import Collection, Context, Object, Scene
 
+from ..bake.curves import copy_curve
 from ..bridge.animation import animated_paths, has_plain_keys, keyed_curves
-from ..bridge.curves import copy_curve
 from ..bridge.solids import Solid, measure
 from ..bridge.timeline import origin_of
+from ..compat import Channels, slot_name
 from ..problems import Refusal
 from ..properties.access import is_editable, role_of, tie_of
 from .base import check_versions
@@ -142,7 +143,8 @@ def _convert_speed(scene: Scene, notes: list[str]) -> None:
         notes.append("The world's speed was animated, which is not converted. Key Time Scale anew.")
         return
     curve = next(curve for curve in keyed_curves(scene) if curve.data_path == _SPEED)
-    copy_curve(scene, curve, _TIME_SCALE)
+    data = scene.animation_data
+    copy_curve(curve, Channels(data.action, scene, slot_name(data)), _TIME_SCALE)
 
 
 def _note_world(scene: Scene, notes: list[str]) -> None:

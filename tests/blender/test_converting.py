@@ -243,3 +243,9 @@ def test_the_cap_on_a_stiff_spring_is_the_one_that_blender_had(scene):
     convert()
     capped = float(notes().partition("capped at about ")[2].split(". ")[0])
     assert capped == pytest.approx(2 * 9.81 / sag, rel=0.01) and "has a damping" not in notes()
+
+
+def test_a_keyed_speed_becomes_a_keyed_time_scale(scene):
+    scene.gravity.z, box = -1, rigid("Box", (0, 0, 0))
+    key(scene, "rigidbody_world.time_scale", {1: 1.0, 20: 0.2})
+    moves_as_before(box, atol=0.015)
