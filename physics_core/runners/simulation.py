@@ -11,6 +11,7 @@ from ..scene.description import Item, Link
 from ..scene.scene import Scene
 from ..steppers.precise.error_control import DEFAULT_TOLERANCE
 from .failures import Failure, Inaccuracy
+from .handover import HandoverRunner, Passage
 from .snapshot import Snapshot, joined, subjects_of
 from .stepping import IslandRunner, Method, Progress
 
@@ -19,7 +20,7 @@ class RunState(NamedTuple):
     """All that is needed to resume a run."""
 
     loose: Progress
-    colliding: Progress | None
+    colliding: Passage | None
 
     def nbytes(self) -> int:
         return sum(part.nbytes() for part in self if part)
@@ -57,7 +58,9 @@ class Simulation:
         )
         parts = partition(scene)
         self._loose = IslandRunner(scene, parts.loose, method)
-        self._colliding = parts.together and IslandRunner(scene, [parts.together], method)
+        self._colliding = parts.together and HandoverRunner(
+            scene, parts.colliding, parts.together, method
+        )
         subjects = [subjects_of(part.layout) for part in (self._loose, self._colliding) if part]
         self._rows = {
             item: n
