@@ -82,9 +82,12 @@ def _overtravel(link: Array, i: Index, length: Real) -> Real:
 
 
 @law
-def _on_curve(curve: Array, index: Array, i: Index, stretch: Real) -> tuple[Real, Real, Real]:
-    """Tension, energy and slope of a drawn curve, which is straight between and beyond points."""
-    first, stop = index[LINK_INDEX.curve_first, i], index[LINK_INDEX.curve_stop, i]
+def _on_curve(model: Model, row: int, i: Index, stretch: Real) -> tuple[Real, Real, Real]:
+    """Tension, energy and slope of a curve, which is straight between and beyond its points.
+
+    `row` of the links' indices has the first segment of their spring's or their damper's curve.
+    """
+    curve, first, stop = model.curve, model.link_index[row, i], model.link_index[row + 1, i]
     segment = locate(curve[CURVE.stretch], first, stop, stretch)
     beyond = stretch - number(curve, CURVE.stretch, segment)
     base = number(curve, CURVE.tension, segment)
@@ -105,10 +108,13 @@ def tangents(model: Model, i: Index, stretch: Real, rate: Real) -> tuple[Real, R
     if model.uses.curves:
         stiffness = (
             stiffness
-            + _on_curve(model.curve, model.link_index, i, where(is_slack, 0.0, stretch))[2]
+            + _on_curve(model, LINK_INDEX.curve_first, i, where(is_slack, 0.0, stretch))[2]
         )
     compression, rebound = number(link, LINK.damping, i), number(link, LINK.rebound_damping, i)
-    return stiffness, links.damping_at(rate, compression, rebound)
+    damping = links.damping_at(rate, compression, rebound)
+    if model.uses.damper_curves:
+        damping = damping + _on_curve(model, LINK_INDEX.damper_first, i, rate)[2]
+    return stiffness, damping
 
 
 @law
@@ -130,7 +136,9 @@ def law_tension(
         rate_of_stretch, damping, rebound
     )
     if uses.curves:
-        tension = tension + _on_curve(model.curve, model.link_index, i, stretch)[0]
+        tension = tension + _on_curve(model, LINK_INDEX.curve_first, i, stretch)[0]
+    if uses.damper_curves:
+        tension = tension + _on_curve(model, LINK_INDEX.damper_first, i, rate_of_stretch)[0]
     if uses.memory:
         memory = model.link_index[LINK_INDEX.memory, i]
         stiffness = number(link, LINK.series_stiffness, i)
@@ -285,8 +293,8 @@ def stored_energy(model: Model, work: Work, now: Array) -> float:
     taut = where(link[LINK.pull_only] > 0.0, larger(stretch, 0.0), stretch)
     energy = links.spring_energy(taut, _spring(link, i))
     if model.uses.curves:
-        energy += _on_curve(model.curve, index, i, taut)[1]
-        energy -= _on_curve(model.curve, index, i, 0.0 * taut)[1]
+        energy += _on_curve(model, LINK_INDEX.curve_first, i, taut)[1]
+        energy -= _on_curve(model, LINK_INDEX.curve_first, i, 0.0 * taut)[1]
     if model.uses.memory:
         creep = now[index[LINK_INDEX.memory] + CREEP]
         energy += 0.5 * link[LINK.series_stiffness] * (stretch - creep) ** 2

@@ -1,7 +1,9 @@
-"""Forces that need no link: damping, drag, thrust and attraction."""
+"""Forces that need no link: damping, drag, thrust, following and attraction."""
+
+import math
 
 from ..kernels.primitives import Real, Vector, law, sqrt
-from .vectors import direction_of, norm, scale, subtract
+from .vectors import add, direction_of, norm, scale, subtract
 
 _NEAREST_SQUARED = 1e-120  # keeps 1/r³ finite, so that bodies at one spot feel no pull
 
@@ -22,6 +24,13 @@ def drag(velocity: Vector, wind: Vector, coefficient: Real) -> Vector:
 @law
 def thrust(size: Real, direction: Vector) -> Vector:
     return scale(direction_of(direction), size)
+
+
+@law
+def following(way: Vector, lag: Vector, frequency: Real, damping_ratio: Real) -> Vector:
+    """The acceleration ω²·(target − x) + 2ζω·(target′ − x′), from those two differences."""
+    pace = math.tau * frequency
+    return add(scale(way, pace * pace), scale(lag, 2.0 * damping_ratio * pace))
 
 
 @law

@@ -107,6 +107,16 @@ class Numbers:
             self._blocks.append(block)
             self._piece_count += block.shape[1]
 
+    def go_to(self, time: float) -> None:
+        """Write each track's value at one time for all islands, without a stepper."""
+        values = {
+            first + part * (len(pieces.times) + 1): value
+            for pieces, first in self._known.values()
+            for part, value in enumerate(pieces.at(time)[0].tolist())
+        }
+        for channel in self._channels:
+            self.flat[channel[CHANNEL.slot]] = values[channel[CHANNEL.first_piece]]
+
     def channel_table(self) -> Array:
         table = np.array(self._channels, dtype=np.int64).reshape(-1, CHANNEL_ROWS).T
         return np.ascontiguousarray(table[:, np.argsort(table[CHANNEL.island], kind="stable")])

@@ -4,6 +4,8 @@ from collections import namedtuple
 from itertools import accumulate
 from typing import Protocol
 
+from ..kernels.primitives import Array, Index, law, number, vector
+from ..laws.rotation import Inertia
 from ..scene.body_settings import BodySettings
 from ..scene.link_settings import LinkSettings
 from ..scene.settings import Acts, settings_of
@@ -15,7 +17,7 @@ class NamedRows(Protocol):
     def __getattr__(self, field: str) -> int: ...
 
 
-def rows_for(name: str, kind: type, **derived: int) -> tuple[NamedRows, int]:
+def rows_for(name: str, kind: type, /, **derived: int) -> tuple[NamedRows, int]:
     """Lay out a table for a kind's settings and some more fields, and count its rows."""
     packed = {field: s for field, s in settings_of(kind).items() if s.packed}
     heights = {field: setting.height for field, setting in packed.items()}
@@ -38,6 +40,7 @@ BODY, BODY_ROWS = rows_for(
     start=3,
     start_orientation=4,
     free=1,  # 0 until released
+    follows=1,
     jointed=1,
     agility=1,  # below 1 while a fixed step braces it against turning
     mobility=3,  # 0 along a world axis that is locked
@@ -46,10 +49,23 @@ LINK, LINK_ROWS = rows_for(
     "LinkRows",
     LinkSettings,  # its axis is in the world; for a twist, in A's axes
     along_axis=1,
+    curve_damping=1,  # the steepest slope of its damper curve
     untwisted=4,  # A's orientation in B's axes at the start
 )
 
 
 def link_rows(acts: Acts = ~Acts.NOT) -> list[int]:
     """The rows of the settings that act in any of some ways, or in any way at all."""
-    return [getattr(LINK, field) for field, s in settings_of(LinkSettings).items() if s.acts & acts]
+    rows = [getattr(LINK, field) for field, s in settings_of(LinkSettings).items() if s.acts & acts]
+    return [*rows, LINK.curve_damping] if acts & (Acts.DAMPER | Acts.MOVING) else rows
+
+
+@law
+def inertia_of(body: Array, b: Index) -> Inertia:
+    return Inertia(
+        number(body, BODY.inertia_mean, b),
+        vector(body, BODY.slim_axis, b),
+        number(body, BODY.slim_gain, b),
+        vector(body, BODY.wide_axis, b),
+        number(body, BODY.wide_gain, b),
+    )

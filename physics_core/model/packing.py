@@ -9,27 +9,28 @@ import numpy as np
 from ..kernels.primitives import Array, factor_width
 from ..scene.body_settings import BodySettings
 from ..scene.description import ZERO, Anchor, Body, Link, Load, Thrust
+from ..scene.fields import Field
 from ..scene.joints import Joint
 from ..scene.link_settings import LinkSettings
-from ..scene.scene import Scene
+from ..scene.scene import Scene, items_of
 from ..scene.settings import settings_of
 from ..scene.shapes import inertia_of_solid
 from ..scene.track import Track
 from . import tables
 from .channels import Numbers, columns
+from .field_packing import FIELD_ROWS, fill_fields
 from .islands import Island, split
+from .item_tables import BODY_ROWS, LINK_ROWS
 from .joint_packing import pack_joints
 from .tables import (
     BODY,
     BODY_INDEX,
-    BODY_ROWS,
     BOUNDS,
     CHANNEL,
     CURVE,
     GUIDE,
     ISLAND,
     LINK,
-    LINK_ROWS,
     LOAD,
     MOTION,
     MOTION_ROWS,
@@ -73,7 +74,7 @@ def _islands_of(counts: Any) -> Array:
 
 def _is_guided(node: Body | Anchor) -> bool:
     if isinstance(node, Body):
-        return bool(node.release_time)
+        return bool(node.release_time) or node.follow_frequency is not None
     return isinstance(node.position, Track) or isinstance(node.orientation, Track)
 
 
@@ -113,6 +114,7 @@ def _principal(tensors: Array) -> tuple[Array, Array]:
 def _fill_bodies(numbers: Numbers, bodies: list[Body]) -> None:
     numbers.fill_settings("body", BODY, BodySettings, bodies)
     numbers.fill("body", BODY.free, [_freedom(body) for body in bodies])
+    numbers.fill("body", BODY.follows, [body.follow_frequency is not None for body in bodies])
     numbers.fill("body", BODY.mobility, [body.locked_shifts for body in bodies])
     mobility = numbers.tables["body"][BODY.mobility : BODY.mobility + 3]
     mobility[:] = 1.0 - mobility
@@ -141,14 +143,14 @@ def _fill_loads(numbers: Numbers, loads: list[Load | Thrust]) -> None:
     numbers.fill("load", LOAD.body_axes, [bool(load.body_axes) for load in loads])
 
 
-def _curves(links: list[Link]) -> tuple[Array, Array, Array]:
-    """The segments of all drawn curves, after a flat one for links without, and each link's run."""
+def _curves(curves: list[Array | None]) -> tuple[Array, Array, Array]:
+    """The segments of all curves, after a flat one that stands for none, and each one's run."""
     blocks = [np.zeros((tables.CURVE_ROWS, 1))]
-    first, stop = np.zeros(len(links), dtype=np.int64), np.ones(len(links), dtype=np.int64)
+    first, stop = np.zeros(len(curves), dtype=np.int64), np.ones(len(curves), dtype=np.int64)
     count = 1
-    for i, link in enumerate(links):
-        if link.curve is not None:
-            stretch, tension = link.curve.T
+    for i, points in enumerate(curves):
+        if points is not None:
+            stretch, tension = points.T
             block = np.zeros((tables.CURVE_ROWS, len(stretch) - 1))
             areas = 0.5 * (tension[1:] + tension[:-1]) * np.diff(stretch)
             block[CURVE.stretch], block[CURVE.tension] = stretch[:-1], tension[:-1]
@@ -179,9 +181,10 @@ def _uses(layout: Layout, rows: Array) -> Uses:
     declared = {flag for kind in _DECLARED for s in settings_of(kind).values() for flag in s.uses}
     return Uses(
         **{flag: flag in used for flag in declared},
-        turns=bool(used & {"arms", "twists"}) or any(map(_may_turn, layout.islands)),
+        turns=bool(used & {"arms", "twists", "follows"}) or any(map(_may_turn, layout.islands)),
         axes=bool(link[LINK.along_axis].any()),
         curves=any(k.curve is not None for k in layout.links),
+        damper_curves=any(k.damper_curve is not None for k in layout.links),
         joints=bool(layout.joints),
         locks=not body[BODY.mobility : BODY.mobility + 3].all(),
         modes=bool(rows[ROW.role].any()),
@@ -206,6 +209,7 @@ def pack(
     node_of = {key: n for n, key in enumerate(zip(nodes, node_island.tolist(), strict=True))}
     guided = [n for n, node in enumerate(nodes) if _is_guided(node)]
     guided.sort(key=node_island.__getitem__)
+    fields = [item for item in items_of(scene) if isinstance(item, Field)]
 
     numbers = Numbers(
         body=(BODY_ROWS, body_island),
@@ -213,7 +217,7 @@ def pack(
         joint=(tables.JOINT_ROWS, _islands_of([len(island.joints) for island in islands])),
         load=(tables.LOAD_ROWS, load_island),
         guide=(tables.GUIDE_ROWS, node_island[guided]),
-        island=(tables.ISLAND_ROWS, np.arange(len(islands))),
+        island=(tables.ISLAND_ROWS + FIELD_ROWS * len(fields), np.arange(len(islands))),
     )
     _fill_bodies(numbers, bodies)
     unlinked = np.array([not (island.links or island.joints) for island in islands], dtype=bool)[
@@ -236,6 +240,7 @@ def pack(
     numbers.fill("guide", GUIDE.free, [_freedom(nodes[n]) for n in guided])
     for field in ("gravity", "wind", "air_density", "attraction", "softening"):
         numbers.fill("island", getattr(ISLAND, field), [getattr(scene, field)] * len(islands))
+    fill_fields(numbers, "island", tables.ISLAND_ROWS, fields)
 
     joints, rows, row_index, pair, width = pack_joints(islands, node_of, numbers)
     ends = row_index[[ROW_INDEX.a, ROW_INDEX.b]]
@@ -261,7 +266,12 @@ def pack(
     body_state = per_body * np.arange(len(bodies)) + per_link * bounds[BOUNDS.link, body_island]
     memory = per_link * np.arange(len(links)) + per_body * bounds[BOUNDS.body, link_island + 1]
 
-    curve, curve_first, curve_stop = _curves(links)
+    curve, firsts, stops = _curves([k.curve for k in links] + [k.damper_curve for k in links])
+    (curve_first, damper_first), (curve_stop, damper_stop) = np.split(firsts, 2), np.split(stops, 2)
+    runs = (curve_first, curve_stop, damper_first, damper_stop)
+    for i in np.flatnonzero(damper_first).tolist():
+        slopes = curve[CURVE.slope, damper_first[i] : damper_stop[i]]
+        numbers.tables["link"][LINK.curve_damping, i] = np.abs(slopes).max()
     placed = list(zip(links, link_island.tolist(), strict=True))
     ends_a, ends_b = [node_of[k.a, g] for k, g in placed], [node_of[k.b, g] for k, g in placed]
     attracting = next((g for g, island in enumerate(islands) if island.attracting), -1)
@@ -269,7 +279,7 @@ def pack(
         numbers=numbers.flat,
         **numbers.tables,
         body_index=_indices(body_island, body_state),
-        link_index=_indices(link_island, ends_a, ends_b, memory, curve_first, curve_stop),
+        link_index=_indices(link_island, ends_a, ends_b, memory, *runs),
         load_body=_indices(
             *(node_of[k.body, g] for k, g in zip(loads, load_island.tolist(), strict=True))
         ),

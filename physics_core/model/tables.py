@@ -9,6 +9,8 @@ from itertools import accumulate
 from typing import NamedTuple, TypeVar
 
 from ..kernels.primitives import Array
+from .item_tables import BODY as BODY
+from .item_tables import LINK as LINK
 
 Rows = TypeVar("Rows", bound=tuple)
 
@@ -28,56 +30,9 @@ class _Motion(NamedTuple):
     spin: int = 3
 
 
-class _Body(NamedTuple):
-    mass: int = 1
-    inertia_mean: int = 1
-    slim_axis: int = 3
-    slim_gain: int = 1
-    wide_axis: int = 3
-    wide_gain: int = 1
-    radius: int = 1  # of gyration
-    turn_care: int = 1  # scales the tolerance on its orientation
-    start: int = 3
-    start_orientation: int = 4
-    free: int = 1  # 0 until released
-    linear_damping: int = 1
-    angular_damping: int = 1
-    drag: int = 1
-    jointed: int = 1
-    agility: int = 1  # below 1 while a fixed step braces it against turning
-    mobility: int = 3  # 0 along a world axis that is locked
-
-
 class _BodyIndex(NamedTuple):
     island: int = 1
     state: int = 1
-
-
-class _Link(NamedTuple):
-    point_a: int = 3
-    point_b: int = 3
-    axis: int = 3  # in the world; for a twist, in A's axes
-    along_axis: int = 1
-    twist: int = 1
-    untwisted: int = 4  # A's orientation in B's axes at the start
-    rest_length: int = 1
-    rest_rate: int = 1
-    stiffness: int = 1
-    quadratic_stiffness: int = 1
-    cubic_stiffness: int = 1
-    preload: int = 1
-    damping: int = 1
-    rebound_damping: int = 1
-    series_stiffness: int = 1
-    series_damping: int = 1
-    min_length: int = 1
-    max_length: int = 1
-    stop_stiffness: int = 1
-    stop_damping: int = 1
-    break_force: int = 1
-    break_stretch: int = 1
-    pull_only: int = 1
-    enabled: int = 1
 
 
 class _LinkIndex(NamedTuple):
@@ -87,6 +42,8 @@ class _LinkIndex(NamedTuple):
     memory: int = 1  # where its creep and its whole-turn angle stand in the state vector
     curve_first: int = 1
     curve_stop: int = 1
+    damper_first: int = 1
+    damper_stop: int = 1
 
 
 class _Load(NamedTuple):
@@ -286,9 +243,7 @@ class _Wrench(NamedTuple):
 
 
 MOTION, MOTION_ROWS = lay_out(_Motion())
-BODY, BODY_ROWS = lay_out(_Body())
 BODY_INDEX, BODY_INDEX_ROWS = lay_out(_BodyIndex())
-LINK, LINK_ROWS = lay_out(_Link())
 LINK_INDEX, LINK_INDEX_ROWS = lay_out(_LinkIndex())
 LOAD, LOAD_ROWS = lay_out(_Load())
 ROW, ROW_ROWS = lay_out(_Row())
@@ -326,6 +281,8 @@ class Uses(NamedTuple):
     cords: bool
     stops: bool
     curves: bool
+    damper_curves: bool
+    follows: bool
     memory: bool
     breaking: bool
     resistance: bool

@@ -2,6 +2,7 @@
 
 # ruff: noqa: RUF009  # each call makes a dataclass field
 
+import math
 from dataclasses import dataclass
 from typing import Any
 
@@ -105,4 +106,36 @@ class BodySettings:
         True,
         Shown("Attracts", "Pull and be pulled by other bodies, with the scene's G"),
         packed=False,
+    )
+    field_weight: Varying = scalar(
+        1.0,
+        Shown("Field Weight", "How strongly force fields push it", soft_min=0.0, soft_max=2.0),
+        least=-math.inf,
+        uses=(),
+    )
+
+    follow_frequency: Varying = scalar(
+        None,
+        Shown(
+            "Frequency (Hz)",
+            "How quickly it swings about its animation",
+            default=2.0,
+            switch=Switch(
+                "use_follow",
+                "Follow Animation",
+                "Hold its own weight, and lag, overshoot and settle about its own animation",
+            ),
+            soft_max=20.0,
+        ),
+        uses=("follows",),
+    )
+    follow_damping_ratio: Varying = scalar(
+        0.5,
+        Shown(
+            "Damping Ratio",
+            "0 swings for ever, and 1 comes to rest soonest",
+            needs=("follow_frequency",),
+            soft_max=2.0,
+        ),
+        uses=(),
     )

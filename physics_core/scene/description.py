@@ -15,7 +15,7 @@ from . import checks
 from .body_settings import BodySettings, SurfaceSettings
 from .link_settings import LinkSettings
 from .settings import ZERO, Varying, check_settings
-from .shapes import Shape, Solid
+from .shapes import Shape, Solid, check_on_body
 from .track import Track, varying
 
 UNTURNED = (1.0, 0.0, 0.0, 0.0)
@@ -123,6 +123,7 @@ class Body(Collider, BodySettings):
 
     Until `release_time` it stays on `position` and `orientation`, which may then be tracks. It
     leaves them with their velocity plus its own. Its locks are along and about the world's axes.
+    With a `follow_frequency` it holds its own weight, and is drawn to those two as by a spring.
     Unless it `settles`, its whole rig starts as it is described, also in a scene that settles.
     """
 
@@ -138,18 +139,23 @@ class Body(Collider, BodySettings):
 
     def check(self) -> None:
         check_settings(self)
-        self._check_surface(Solid, "a Sphere, Box, Capsule, Cylinder or Hull")
+        self._check_surface(Solid, "a Sphere, Box, Capsule, Cylinder, Hull, Mesh or Compound")
+        if self.shape is not None:
+            check_on_body(str(self), self.shape)
         if self.inertia is not None:
             self.inertia = checks.inertia(str(self), self.inertia)
         self._vary("position", width=3)
         self._vary("orientation", width=4)
         if self.angular_momentum is not None and any(self.angular_velocity):
             raise SceneError(f"{self}: give angular_velocity or angular_momentum, not both.")
-        if self.release_time is None:
+        if self.release_time is None and self.follow_frequency is None:
             for field in ("position", "orientation"):
                 if isinstance(getattr(self, field), Track):
-                    raise SceneError(f"{self}: {field} can be a track only with a release_time.")
-        elif self.release_time != math.inf:
+                    raise SceneError(
+                        f"{self}: {field} can be a track only with a release_time or a "
+                        "follow_frequency."
+                    )
+        elif self.release_time is not None and self.release_time != math.inf:
             self.release_time = checks.scalar(str(self), "release_time", self.release_time, 0.0)
 
 
@@ -158,7 +164,8 @@ class Link(Item, LinkSettings):
     """A spring, a damper or any mix of them between two bodies or anchors.
 
     With `twist`, it acts on B's turn about `axis`, which is fixed in A: lengths are then angles
-    in radians that count whole turns, and tensions are torques.
+    in radians that count whole turns, and tensions are torques. `curve` adds the tension
+    through (stretch, tension) points, and `damper_curve` that through (speed, tension) points.
     """
 
     a: Body | Anchor
@@ -166,6 +173,7 @@ class Link(Item, LinkSettings):
     _: KW_ONLY
     name: str = ""
     curve: Any = None
+    damper_curve: Any = None
 
     def __str__(self) -> str:
         return (
@@ -178,6 +186,8 @@ class Link(Item, LinkSettings):
             raise SceneError(f"{self}: a and b are the same. Give it two different ends.")
         check_settings(self)
         self._check_spring()
+        self._check_curve("curve", "stretch", "the curve's stretches")
+        self._check_curve("damper_curve", "speed", "the damper curve's speeds")
         if self.twist:
             self._fix(checks.unit, "axis")
         for field in ("rest_length", "min_length", "max_length"):
@@ -197,12 +207,16 @@ class Link(Item, LinkSettings):
             (value.values.min() if isinstance(value, Track) else value) > 0 for value in values
         ):
             self._vary(*terms, least=0.0)
-        if self.curve is not None:
-            wanted = "two or more (stretch, tension) points"
-            self.curve = checks.array(str(self), "curve", self.curve, wanted)
-            if self.curve.shape[1:] != (2,) or len(self.curve) < 2:
-                checks.refuse(str(self), "curve", wanted, self.curve.tolist())
-            checks.rising(str(self), "the curve's stretches", self.curve[:, 0])
+
+    def _check_curve(self, field: str, abscissa: str, abscissas: str) -> None:
+        if (given := getattr(self, field)) is None:
+            return
+        wanted = f"two or more ({abscissa}, tension) points"
+        points = checks.array(str(self), field, given, wanted)
+        if points.shape[1:] != (2,) or len(points) < 2:
+            checks.refuse(str(self), field, wanted, points.tolist())
+        checks.rising(str(self), abscissas, points[:, 0])
+        setattr(self, field, points)
 
 
 @dataclass(eq=False)

@@ -3,11 +3,10 @@
 from ..constraints.joint_forces import close_gaps, hold_accelerations, hold_velocities
 from ..constraints.joint_modes import switch_modes, was_jolted
 from ..constraints.row_algebra import inertia_of
-from ..forces.attraction import attract_all
+from ..forces.applied import push_bodies
 from ..forces.links import pull_links, snap_links
 from ..kernels.primitives import (
     Array,
-    add_at,
     each,
     kernel,
     number,
@@ -16,7 +15,7 @@ from ..kernels.primitives import (
     vector,
     vector_at,
 )
-from ..laws import forces, rotation
+from ..laws import rotation
 from ..laws.vectors import (
     add,
     choose,
@@ -27,7 +26,6 @@ from ..laws.vectors import (
     put_quaternion_at,
     put_vector,
     put_vector_at,
-    rotate,
     scale,
 )
 from ..model.inputs import play_channels
@@ -37,7 +35,6 @@ from ..model.tables import (
     BOUNDS,
     GUIDE,
     ISLAND,
-    LOAD,
     MOTION,
     WRENCH,
     Model,
@@ -84,21 +81,6 @@ def place_nodes(model: Model, work: Work, first: int, stop: int, now: Array) -> 
 
 
 @kernel
-def _apply_loads(model: Model, work: Work, first: int, stop: int) -> None:
-    load = model.load
-    for i in each(model.bounds[BOUNDS.load, first], model.bounds[BOUNDS.load, stop]):
-        b = model.load_body[i]
-        push = forces.thrust(number(load, LOAD.thrust, i), vector(load, LOAD.direction, i))
-        force, torque = add(vector(load, LOAD.force, i), push), vector(load, LOAD.torque, i)
-        turns, turn = (
-            number(load, LOAD.body_axes, i) > 0.0,
-            quaternion(work.node, MOTION.orientation, b),
-        )
-        add_at(work.wrench, WRENCH.force, b, choose(turns, rotate(turn, force), force))
-        add_at(work.wrench, WRENCH.torque, b, choose(turns, rotate(turn, torque), torque))
-
-
-@kernel
 def _accelerate(model: Model, work: Work, first: int, stop: int, now: Array, slope: Array) -> None:
     """Newton's and Euler's laws: dv/dt = F/m + g, and dL/dt = τ."""
     body, world = model.body, model.island
@@ -107,11 +89,6 @@ def _accelerate(model: Model, work: Work, first: int, stop: int, now: Array, slo
         mass, free = number(body, BODY.mass, b), number(body, BODY.free, b)
         velocity = vector(work.node, MOTION.velocity, b)
         force = vector(work.wrench, WRENCH.force, b)
-        if model.uses.resistance:
-            air = number(world, ISLAND.air_density, g) * number(body, BODY.drag, b)
-            linear = number(body, BODY.linear_damping, b)
-            force = add(force, forces.drag(velocity, vector(world, ISLAND.wind, g), air))
-            force = add(force, forces.damping(scale(velocity, mass), linear))
         acceleration = add(scale(force, 1.0 / mass), vector(world, ISLAND.gravity, g))
         if model.uses.locks:
             acceleration = masked(acceleration, vector(body, BODY.mobility, b))
@@ -120,10 +97,6 @@ def _accelerate(model: Model, work: Work, first: int, stop: int, now: Array, slo
         if not model.uses.turns:
             continue
         torque, spin = vector(work.wrench, WRENCH.torque, b), vector(work.node, MOTION.spin, b)
-        if model.uses.resistance:
-            turn = quaternion(work.node, MOTION.orientation, b)
-            momentum = rotation.momentum_of(turn, spin, inertia_of(body, b))
-            torque = add(torque, forces.damping(momentum, number(body, BODY.angular_damping, b)))
         turning = rotation.orientation_rate(
             quaternion_at(now, at + MOTION.orientation), scale(spin, free)
         )
@@ -135,9 +108,7 @@ def _accelerate(model: Model, work: Work, first: int, stop: int, now: Array, slo
 def apply_forces(model: Model, work: Work, first: int, stop: int, now: Array, slope: Array) -> None:
     """Fill `slope` as if there were no joints, for nodes that have been placed."""
     pull_links(model, work, first, stop, now, slope)
-    _apply_loads(model, work, first, stop)
-    if first <= model.attracting_island < stop:
-        attract_all(model, work)
+    push_bodies(model, work, first, stop)
     _accelerate(model, work, first, stop, now, slope)
 
 
