@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from ..physics_core import declarations
 
-__all__ = ["chains", "declarations", "embedding", "pc"]
+__all__ = ["analysis", "chains", "declarations", "embedding", "pc"]
 
 
 class _Deferred:
@@ -24,7 +24,8 @@ class _Deferred:
 
 if TYPE_CHECKING:
     from .. import physics_core as pc
-    from ..physics_core import chains, embedding
+    from ..physics_core import analysis, chains, embedding
 else:
     pc, embedding = _Deferred("..physics_core"), _Deferred("..physics_core.embedding")
     chains = _Deferred("..physics_core.chains")
+    analysis = _Deferred("..physics_core.analysis")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,6 +12,8 @@ from ..engine import declarations, pc
 from ..problems import Refusal
 from ..properties.access import has_settings
 from ..properties.body import ROUND
+from ..properties.declared import Settings
+from ..properties.versions import predates_fields
 from .colliders import Frame, read_surface
 from .declared import read_declared
 from .dependencies import Node, Part
@@ -30,6 +33,7 @@ class Figure(NamedTuple):
     centre: Array  # of mass, in the object's space
     stretch: Array  # from the object's space to the body's axes: its scale and mirroring
     carrier: Any
+    influence: Callable[[float], float] | None = None  # at a frame, unless it is always 1
 
 
 def centre_of(values: Values, obj: Any, solid: Solid) -> Array:
@@ -70,6 +74,12 @@ def _spin(values: Values, settings: Any) -> dict[str, Any]:
     return {field: values.constant(settings, field)}
 
 
+def _influence(values: Values, settings: Settings) -> Callable[[float], float] | None:
+    if settings.influence == 1.0 and not values.is_animated(settings, "influence"):
+        return None
+    return values.by_frame(settings, "influence")
+
+
 def read_body(values: Values, obj: Any, solid: Solid, carrier: Any) -> Figure:
     settings, timeline = obj.springworks.body, values.timeline
     place, unit = values.place(Node(obj, Part.BASIS)), timeline.metres_per_unit
@@ -77,7 +87,15 @@ def read_body(values: Values, obj: Any, solid: Solid, carrier: Any) -> Figure:
     stretch = place.stretch
     centre = centre_of(values, obj, solid)
     declared = read_declared(values, settings, declarations.BODY)
-    released = settings.use_release and settings.release_frame >= timeline.origin
+    released = settings.use_release and settings.release_frame >= timeline.start
+    if predates_fields(obj):
+        declared["field_weight"] = 0.0
+    if settings.use_follow and carrier is not None:
+        raise Refusal(
+            f'Body "{obj.name}" follows an animation under the simulated "{carrier.name}", which '
+            "makes a loop. Clear its parent, or join the two with a link.",
+            obj,
+        )
     if released and carrier is not None:
         raise Refusal(
             f'Body "{obj.name}" waits for its release under the simulated "{carrier.name}", which '
@@ -94,13 +112,13 @@ def read_body(values: Values, obj: Any, solid: Solid, carrier: Any) -> Figure:
     body = pc.Body(
         obj.name,
         inertia=inertia,
-        release_time=timeline.seconds(settings.release_frame) if released else None,
-        **values.pose(place, centre, moving=released),
+        release_time=timeline.release_time(settings.release_frame) if released else None,
+        **values.pose(place, centre, moving=released or settings.use_follow),
         **_spin(values, settings),
         **surface,
         **declared,
     )
-    return Figure(obj, body, place, centre, stretch, carrier)
+    return Figure(obj, body, place, centre, stretch, carrier, _influence(values, settings))
 
 
 def _steering(values: Values, obj: Any) -> pc.Steering | None:

@@ -1,5 +1,7 @@
 """Link objects as links of the core."""
 
+import json
+
 from ..engine import declarations
 from ..problems import Refusal
 from ..properties.declared import Settings
@@ -17,6 +19,21 @@ def _drawn_curve(values: Values, link: Settings) -> Array:
     return curve_points(link.curve) * (stretch, values.constant(link, "curve_force"))
 
 
+def _table(link: Settings, name: str, is_in_series: bool) -> object:
+    obj, label = link.id_data, link.bl_rna.properties[name].name
+    if is_in_series:
+        raise Refusal(
+            f'Link "{obj.name}" has a {label} for a part that is in series, which must be linear. '
+            "Clear the table, or choose the kind Custom.",
+            obj,
+        )
+    try:
+        return json.loads(getattr(link, name))
+    except (ValueError, RecursionError) as error:
+        message = f'Link "{obj.name}" has a {label} that is no list of pairs. Import it again.'
+        raise Refusal(message, obj) from error
+
+
 def read_law(values: Values, link: Settings) -> Arguments:
     """The arguments of the core's link, but for its ends and whether they collide."""
     kind, unread = link.kind, {"collide", *TERMS}.difference(terms_of(link))
@@ -25,9 +42,14 @@ def read_law(values: Values, link: Settings) -> Arguments:
         law["series_damping"] = law.pop("damping")
     if kind == "MAXWELL":
         law["series_stiffness"] = law.pop("stiffness")
-    if "rebound_damping" in law:
+    if link.damper_table:
+        law["damper_curve"] = _table(link, "damper_table", kind in IN_SERIES)
+        law.pop("rebound_damping", None)
+    elif "rebound_damping" in law:
         law["damping"] = values.varying(link, "compression_damping")
-    if kind == "CUSTOM" and link.use_curve:
+    if link.spring_table:
+        law["curve"] = _table(link, "spring_table", kind == "MAXWELL")
+    elif kind == "CUSTOM" and link.use_curve:
         law["curve"] = _drawn_curve(values, link)
     law |= {"pull_only": kind == "CORD", "twist": kind == "TORSION"}
     if kind in ("LINEAR", "TORSION"):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -56,7 +57,7 @@ class Values:
         return key
 
     def _track(self, frames: Array, rows: Array) -> pc.Track:
-        return pc.Track(self.timeline.seconds(frames), rows, "pieces")
+        return pc.Track(*self.timeline.pieces(frames, rows), "pieces")
 
     def is_animated(self, group: Any, name: str) -> bool:
         return self._key(group, name) is not None
@@ -66,7 +67,7 @@ class Values:
         if key := self._key(group, name):
             if np.ptp(self.samples.pieces(key)[1], axis=(0, 1)).any():
                 self.frozen.append((group.id_data, group.bl_rna.properties[name].name))
-            value = (self.samples.at(key, self.timeline.origin) * factor).tolist()
+            value = (self.samples.at(key, self.timeline.start) * factor).tolist()
             return tuple(value) if len(value) > 1 else value[0]
         value = getattr(group, name)
         if isinstance(value, _NUMBERS):
@@ -83,12 +84,17 @@ class Values:
         frames, rows = self.samples.pieces(key)
         return self._track(frames, rows * factor if isinstance(factor, float) else rows @ factor.T)
 
+    def by_frame(self, group: Any, name: str) -> Callable[[float], float]:
+        """A number that only changes what is shown, as a function of the frame."""
+        key, still, samples = self._key(group, name), getattr(group, name), self.samples
+        return lambda frame: float(samples.at(key, frame)[0]) if key else still
+
     def length(self, group: Any, name: str) -> Any:
         return self.varying(group, name, self.timeline.metres_per_unit)
 
     def _matrices(self, node: Node, key: Key | None) -> tuple[Any, Any]:
         if key:
-            return split_sample(self.samples.at(key, self.timeline.origin))
+            return split_sample(self.samples.at(key, self.timeline.start))
         obj = node.owner
         return as_array(parent_frame(obj)) if obj.parent else _UNMOVED, as_array(own_basis(obj))
 

@@ -43,7 +43,8 @@ def is_baked_body(obj: Any) -> bool:
 
 
 def baked_objects(scene: Any) -> list[Any]:
-    return [obj for obj in scene.objects if is_baked(obj) and not is_newer(obj)]
+    ours = [obj for obj in scene.objects if has_settings(obj) and not is_newer(obj)]
+    return [obj for obj in ours if is_baked(obj) or obj.springworks.bake.has_baked_bones]
 
 
 def is_editable(owner: Any) -> bool:

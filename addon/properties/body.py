@@ -22,11 +22,40 @@ SHAPES = (
     ("CYLINDER", "Cylinder", "A cylinder along the object's Z", "MESH_CYLINDER", 4),
     ("CONVEX_HULL", "Convex Hull", "The mesh with its hollows filled", "MESH_ICOSPHERE", 5),
     ("PLANE", "Floor", "For anchors: an endless plane at the object's top", "MESH_PLANE", 6),
-    ("MESH", "Mesh", "For anchors: every triangle of the mesh", "MESH_MONKEY", 7),
+    ("MESH", "Mesh", "Every triangle, hollows included", "MESH_MONKEY", 7),
     ("WALLS", "Walls", "For anchors: upright walls along the outline", "MESH_CIRCLE", 8),
+    ("COMPOUND", "Compound", "The collision shapes of its children, as one", "GROUP", 9),
 )
-ANCHORS_ONLY = ("PLANE", "MESH", "WALLS")
+ANCHORS_ONLY = ("PLANE", "WALLS")
 ROUND = ("SPHERE", "CAPSULE", "CYLINDER")
+_MASS_SOURCES = (
+    ("MASS", "Mass", "A typed mass, whatever the size", 0),
+    ("DENSITY", "Density", "A typed density, times the volume", 1),
+    ("MATERIAL", "Material", "The density of a material, times the volume", 2),
+)
+DENSITIES = {  # kg/m³. An item's place is its saved number, so new ones go at the end.
+    "STEEL": 7850.0,
+    "ALUMINUM": 2700.0,
+    "BRASS": 8500.0,
+    "CAST_IRON": 7200.0,
+    "COPPER": 8960.0,
+    "LEAD": 11340.0,
+    "TITANIUM": 4500.0,
+    "CONCRETE": 2400.0,
+    "GLASS": 2500.0,
+    "GRANITE": 2700.0,
+    "OAK": 750.0,
+    "PINE": 500.0,
+    "PLASTIC": 1050.0,
+    "RUBBER": 1100.0,
+    "FOAM": 30.0,
+    "ICE": 917.0,
+    "WATER": 1000.0,
+}
+_MATERIALS = [
+    (name, name.replace("_", " ").title(), f"{density:,g} kg/m³", place)
+    for place, (name, density) in enumerate(DENSITIES.items())
+]
 _AXES = (
     ("WORLD", "World", "Along the world's axes", 0),
     ("BODY", "Body", "Along the object's own axes, turning with it", 1),
@@ -41,6 +70,17 @@ def _role_changed(body: Settings, _context: Context) -> None:
 @with_declared(declarations.BODY, declarations.SURFACE)
 class BodySettings(Settings):
     role: choice("Role", "How the object takes part in the simulation", ROLES, update=_role_changed)
+    mass_from: choice("Mass From", "How the mass is given", _MASS_SOURCES)
+    density: number("Density (kg/m³)", "Times the volume, the mass", 1000.0, precision=1)
+    material: choice("Material", "What it is made of, which gives its density", _MATERIALS)
+    influence: number(
+        "Influence",
+        "How much of the simulated pose is shown. At 0 the pose is the object's own animation",
+        1.0,
+        min=0.0,
+        max=1.0,
+        subtype="FACTOR",
+    )
     use_center_of_mass: switch("Set Center of Mass", "Type the center instead of using the mesh's")
     center_of_mass: vector("Center of Mass", "In the object's own space", subtype="TRANSLATION")
     use_inertia: switch("Set Inertia", "Type the moments of inertia instead of using the mesh's")

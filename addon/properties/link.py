@@ -64,6 +64,7 @@ _TERMS = {
     "STANDARD_SOLID": ("stiffness", "series_stiffness", "damping"),
 }
 TERMS = {term for terms in _TERMS.values() for term in terms}
+_SPRING_TERMS = ("stiffness", "quadratic_stiffness", "cubic_stiffness")
 IN_SERIES = ("MAXWELL", "STANDARD_SOLID")
 GAUGES = {name: f"Springworks {name.title()}" for name in ("length", "angle", "tension")}
 """The custom properties that hold a link's readouts for drivers."""
@@ -72,6 +73,15 @@ AXES = {"X": (1.0, 0.0, 0.0), "Y": (0.0, 1.0, 0.0), "Z": (0.0, 0.0, 1.0)}
 
 def terms_of(link: Settings) -> tuple[str, ...]:
     """The coefficients in this link's law. It ignores the others."""
+    terms = _terms_of_kind(link)
+    if link.spring_table and link.kind != "MAXWELL":
+        terms = tuple(term for term in terms if term not in _SPRING_TERMS)
+    if link.damper_table and link.kind not in IN_SERIES:
+        terms = tuple(term for term in terms if term != "damping")
+    return terms
+
+
+def _terms_of_kind(link: Settings) -> tuple[str, ...]:
     kind = link.kind
     if kind == "CORD" and link.cord_law == "LINEAR":
         return ("stiffness",)
@@ -225,6 +235,9 @@ class LinkSettings(Settings):
     curve: pointer("Curve", "The node group that holds the drawn curve", bpy.types.NodeTree)
     curve_stretch: number("Stretch at 1", "The stretch at X = 1", 1.0, subtype="DISTANCE")
     curve_force: number("Tension at 1 (N)", "The tension at Y = 1", 10.0)
+
+    spring_table: text("Spring Table", "Measured [stretch, tension] pairs in SI units, as JSON")
+    damper_table: text("Damper Table", "Measured [speed, tension] pairs in SI units, as JSON")
 
     compression_damping: number("Compression (N·s/m)", "Damping while the link shortens")
 

@@ -3,6 +3,7 @@
 import bpy
 from bpy.types import Object, ViewLayer
 
+from .analysis import AnalysisSettings
 from .declared import Settings
 from .fields import choice, group, hidden, number, switch, vector, whole
 from .view import ViewSettings
@@ -64,6 +65,7 @@ class SceneSettings(Settings):
         subtype="DISTANCE",
     )  # fmt: skip
 
+    analysis: group(AnalysisSettings)
     view: group(ViewSettings)
     active_index: bpy.props.IntProperty(
         name="Active Link", get=_active_index, set=_activate_index, options={"HIDDEN"}

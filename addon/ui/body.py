@@ -50,6 +50,7 @@ class SPRINGWORKS_PT_body(Panel):
         layout.row().prop(body, "role", expand=True)
         if body.role == "DYNAMIC":
             layout.prop(body, "mass")
+            optional(layout, body, "use_follow", "follow_frequency", "follow_damping_ratio")
         elif body.role == "ANCHOR":
             optional(layout, body, "attracts_as_anchor", "mass")
         if body.role != "NONE":
@@ -100,6 +101,7 @@ class SPRINGWORKS_PT_body_start(_BodySection):
         optional(layout, body, "use_release", "release_frame")
         if has_settings(context.scene) and context.scene.springworks.settle:
             layout.prop(body, "use_settle")
+        layout.prop(body, "influence")
 
 
 class SPRINGWORKS_PT_body_inertia(_BodySection):
@@ -132,7 +134,7 @@ class SPRINGWORKS_PT_body_forces(_BodySection):
 
     def draw(self, context: Context) -> None:
         layout, body = self.layout, _subject(context).springworks.body
-        numbers(layout, body, "linear_damping", "angular_damping", "drag")
+        numbers(layout, body, "linear_damping", "angular_damping", "drag", "field_weight")
         layout.prop(body, "attracts")
         numbers(layout, body, "force", "torque")
         layout.row().prop(body, "load_axes", expand=True)

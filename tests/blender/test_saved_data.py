@@ -14,7 +14,8 @@ def test_a_file_of_format_1_opens_whole():
     """Saved by Blender 4.2 at frame 17: a live weight on a keyed hook, and a baked one."""
     bpy.ops.wm.open_mainfile(filepath=str(FIXTURES / "format_1.blend"))
     objects, frames = bpy.data.objects, hooks.FRAMES[:30]
-    assert objects["Weight"].springworks.version == bpy.context.scene.springworks.version == 1
+    assert objects["Weight"].springworks.version == bpy.context.scene.springworks.version == 2
+    assert objects["Weight"].springworks.body.field_weight == 0
     for _ in ("as saved", "freed"):
         assert_allclose(
             path_of(objects["Weight"], frames), hooks.hanging_from(hooks.sharp(), frames), atol=1e-4
@@ -38,11 +39,11 @@ def test_older_data_goes_through_each_migration(monkeypatch, tmp_path):
             owner.springworks.link.stiffness *= 2
 
     bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "old.blend"))
-    monkeypatch.setattr(versions, "FORMAT", 2)
-    monkeypatch.setitem(versions.MIGRATIONS, 1, double_stiffness)
+    monkeypatch.setattr(versions, "FORMAT", 3)
+    monkeypatch.setitem(versions.MIGRATIONS, 2, double_stiffness)
     bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "old.blend"))
     link = reopen(tmp_path)["Kelvin–Voigt"].springworks
-    assert (link.version, link.link.stiffness) == (2, 40)
+    assert (link.version, link.link.stiffness) == (3, 40)
 
 
 @pytest.mark.parametrize("newer", ["Weight", "Scene"])
