@@ -33,6 +33,11 @@ KEY_FIELDS = (
     ("easing", 1, np.int32),
 )
 _BONE_FIELDS = ("matrix_local", "length", "use_inherit_rotation", "inherit_scale", "use_connect")
+_FIELD_ALIASES = (  # each row is one number of a force field
+    ("strength", "inflow", "quadratic_drag"),
+    ("linear_drag", "harmonic_damping"),
+    ("size", "rest_length"),
+)
 _PARENT_FIELDS = (
     "parent",
     "parent_type",
@@ -118,11 +123,29 @@ def animation_digest(owner: Any, curves: list[FCurve], drivers: list[FCurve]) ->
     return found
 
 
+@cache
+def _constraint_fields(kind: type) -> tuple[str, ...]:
+    """Whether it is muted shows in whether it is listed at all."""
+    return tuple(field for field in editable_fields(kind) if field not in ("mute", "enabled"))
+
+
 def _constraints(holder: Any, animated: dict[str, set[int]]) -> list[Any]:
     return [
-        (c.type, _settings(c, animated), [_settings(t, {}) for t in getattr(c, "targets", ())])
+        (
+            c.type,
+            _settings(c, animated, _constraint_fields(type(c))),
+            [_settings(t, {}) for t in getattr(c, "targets", ())],
+        )
         for c in active_constraints(holder)
     ]
+
+
+def _with_aliases(animated: dict[str, set[int]]) -> dict[str, set[int]]:
+    found = dict(animated)
+    for names in _FIELD_ALIASES:
+        if any(f"field.{name}" in animated for name in names):
+            found |= {f"field.{name}": {0} for name in names}
+    return found
 
 
 def _transform(node: Node, animated: dict[str, set[int]]) -> list[Any]:
@@ -134,7 +157,9 @@ def _transform(node: Node, animated: dict[str, set[int]]) -> list[Any]:
         found += [_constraints(obj, animated), _settings(obj.rigid_body, animated)]
         found.append(_settings(obj.rigid_body_constraint, animated))
         found.append(
-            _settings(obj.field, animated) if obj.field and obj.field.type != "NONE" else 0
+            _settings(obj.field, _with_aliases(animated))
+            if obj.field and obj.field.type != "NONE"
+            else 0
         )
     return found
 

@@ -10,6 +10,7 @@ from ..properties.access import is_baked
 from . import displacement
 from .animation import rotation_path
 from .bodies import Figure
+from .influence import Influences
 from .plan import Plan
 from .rotations import to_channel, to_matrices, unit_columns
 from .values import Array, split_sample
@@ -63,6 +64,7 @@ class Poser:
             (mode, np.array(rows), [self.objects[i] for i in rows])
             for mode, rows in by_mode.items()
         ]
+        self._influences = Influences(self.figures)
         self._displaced = False
         self._written: dict[tuple[str, str], Array] = {}
 
@@ -82,6 +84,7 @@ class Poser:
             for i, key in self._moving:
                 parents[i], bases[i] = split_sample(self._samples.at(key, frame))
             own_axes = np.swapaxes(unit_columns(bases[:, :3, :3]), 1, 2)
+        worlds = self._influences.blend(worlds, parents, bases, frame)
         shown = parents.copy() if self._carried else parents
         for i, carrier in self._carried:
             own = parents[carrier] @ bases[carrier]

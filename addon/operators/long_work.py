@@ -47,12 +47,16 @@ class LongCommand(Command):
         try:
             with exclusively():
                 done = next(self._work, None)
+            if done is None:
+                self.finish()
         except Refusal as refusal:
             self.cancel(context)
             return self.refuse(refusal)
+        except BaseException:
+            self.cancel(context)
+            raise
         if done is None:
             self.cancel(context)
-            self.finish()
             return {"FINISHED"}
         context.window_manager.progress_update(int(100 * done))
         context.workspace.status_text_set(f"{self.doing}: {done:.0%}. Press Esc to cancel")

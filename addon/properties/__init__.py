@@ -7,9 +7,10 @@ import bpy
 from . import analysis
 from .body import BodySettings
 from .chain import ChainSettings
-from .fields import group, hidden
+from .fields import group, hidden, number
 from .joint import JointSettings
 from .link import LinkSettings
+from .loads import Loads
 from .originals import BakeRecord, Displacement
 from .scene import SceneSettings
 from .view import ViewSettings
@@ -20,12 +21,19 @@ class ObjectSettings(bpy.types.PropertyGroup):
     body: group(BodySettings)
     link: group(LinkSettings)
     joint: group(JointSettings)
+    loads: group(Loads)
     displacement: group(Displacement)
     bake: group(BakeRecord)
 
 
 class BoneSettings(bpy.types.PropertyGroup):
     body: group(BodySettings)
+    radius: number(
+        "Radius",
+        "Of the bone as a body. At 0 it is a tenth of the length",
+        subtype="DISTANCE",
+        options=set(),
+    )
     chain: group(ChainSettings)
     bake: group(BakeRecord)
 
@@ -35,6 +43,7 @@ _CLASSES = (
     ChainSettings,
     LinkSettings,
     JointSettings,
+    Loads,
     Displacement,
     BakeRecord,
     ObjectSettings,

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 from stage import assign, cube, hang, key, live_and_baked, path_of, problems, session
-from theory import G, drop
+from theory import G, drop, solve_line
 
 
 @pytest.mark.parametrize(("old", "new"), [(100, 200), (100, 300), (150, 100)])
@@ -37,6 +37,20 @@ def test_a_keyed_time_scale_is_the_rate_of_time(scene, last):
     times = (frames - 1 + (last - 1) * (ramp**2 / 40 + np.maximum(frames - 31, 0))) / 24
     assert_allclose(live_and_baked(stone, frames)[:, 2, 3], -G / 2 * times**2, rtol=2e-6, atol=1e-6)
     assert not problems()
+
+
+def test_a_hook_keeps_to_its_keys_while_time_slows(scene):
+    hook, weight, _ = hang()
+    key(scene, "springworks.time_scale", {1: 1, 49: 0.2}, "LINEAR")
+    key(hook, "location", {1: 0, 49: 2}, "LINEAR", index=2)
+    played = np.arange(40) / 24
+
+    def pull(t, z, v):
+        rate = np.sqrt(1 - 0.8 * t)  # t = p − 0.2·p², and the hook is at height p
+        return 20 * ((1 - rate) / 0.4 - 3 - z) + 2 * (1 / rate - v) - G
+
+    expected = solve_line(pull, -3, 0, played - 0.2 * played**2)
+    assert_allclose(path_of(weight, range(1, 41))[:, 2], expected, rtol=0, atol=1e-4)
 
 
 @pytest.mark.parametrize(
