@@ -10,19 +10,21 @@ from .runners.simulation import RunState as State
 from .runners.simulation import Simulation, copy_state
 from .runners.snapshot import Snapshot
 from .runners.statics.preloading import carrying_lengths
-from .scene.shapes import MOST_BODY_TRIANGLES, bulk_of, plain_shapes, polyhedron_of
-from .scene.volumes import enclosed
+from .scene.shapes import Shape, bulk_of, plain_shapes, polyhedron_of
+from .scene.volumes import Bulk, combined, enclosed
 
 __all__ = [
-    "MOST_BODY_TRIANGLES",
+    "Bulk",
     "Equations",
     "Inaccuracy",
+    "Shape",
     "Simulation",
     "Snapshot",
     "State",
     "backend",
     "bulk_of",
     "carrying_lengths",
+    "combined",
     "compile_in_background",
     "copy_state",
     "enclosed",

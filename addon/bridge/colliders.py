@@ -1,20 +1,25 @@
 """Collision settings as shapes and surfaces of the core."""
 
+from __future__ import annotations
+
 import math
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from bpy.types import Object
 
-from ..engine import declarations, pc
+from ..engine import declarations, embedding, pc
 from ..problems import Refusal
 from ..properties.body import ANCHORS_ONLY
 from .declared import read_declared
-from .solids import Solid
+from .rotations import rotation_part, to_quaternions, unit_columns
+from .solids import Member, Solid
 from .values import Array, Place, Values, split_sample
 from .walls import outlines_of
 
 _THINNEST = 1e-4  # of the longest edge, for a flat object
+_SQUARE = 1e-3  # the cosine between axes that are still at right angles
+_CORNERS = np.array(list(np.ndindex(2, 2, 2)))
 
 
 class Frame(NamedTuple):
@@ -27,20 +32,23 @@ class Frame(NamedTuple):
         return (points - self.centre) @ self.linear.T
 
 
-def _from_points(obj: Any, kind: str, solid: Solid, frame: Frame) -> Any:
+def _from_points(
+    obj: Object, kind: str, solid: Solid, frame: Frame, moves: bool
+) -> embedding.Shape:
     if kind == "WALLS":
         return pc.Walls([frame.carry(ring)[:, :2] for ring in outlines_of(obj, solid)])
     if not len(solid.triangles if kind == "MESH" else solid.points[1:]):
         raise Refusal(
             f'"{obj.name}" has no faces for its collision shape. Choose another shape.', obj
         )
-    if kind == "MESH":
+    if kind == "MESH" and not moves:
         return pc.Mesh(frame.carry(solid.points), solid.triangles)
-    # Without the noise of their rotations, copies of an object have the same points and one hull.
+    # Without the noise of their rotations, copies have the same points, and are prepared once.
     size = float(f"{np.abs(frame.linear).max():.6g}")
-    return pc.Hull(
-        Frame(frame.centre, size * (np.round(frame.linear / size, 5) + 0.0)).carry(solid.points)
+    points = Frame(frame.centre, size * (np.round(frame.linear / size, 5) + 0.0)).carry(
+        solid.points
     )
+    return pc.Mesh(points, solid.triangles) if kind == "MESH" else pc.Hull(points)
 
 
 def _up_of_floor(obj: Object) -> float:
@@ -53,17 +61,17 @@ def _up_of_floor(obj: Object) -> float:
     return up
 
 
-def _shape(obj: Any, solid: Solid, frame: Frame) -> Any:
-    body = obj.springworks.body
-    kind = body.collision_shape
-    if kind in ANCHORS_ONLY and body.role == "DYNAMIC":
+def own_shape(obj: Object, solid: Solid, frame: Frame, moves: bool) -> embedding.Shape:
+    """Without its parts. It `moves` if it is a body or a part of a compound."""
+    kind = obj.springworks.body.collision_shape
+    if kind in ANCHORS_ONLY and moves:
         raise Refusal(
-            f'Body "{obj.name}" has a collision shape that only anchors can have. Choose Convex '
-            "Hull, or make it an anchor.",
+            f'"{obj.name}" has a collision shape that only anchors can have. Choose Mesh or Convex '
+            "Hull, or make it an anchor of its own.",
             obj,
         )
     if kind in ("CONVEX_HULL", "MESH", "WALLS"):
-        return _from_points(obj, kind, solid, frame)
+        return _from_points(obj, kind, solid, frame, moves)
     if kind == "PLANE":
         up = _up_of_floor(obj)
         top = solid.middle + np.array([0, 0, up * solid.size[2] / 2 * bool(len(solid.points))])
@@ -81,10 +89,36 @@ def _shape(obj: Any, solid: Solid, frame: Frame) -> Any:
     return pc.Capsule(radius, max(z - 2 * radius, 0.0), offset=offset)
 
 
-def read_surface(values: Values, obj: Any, solid: Solid, frame: Frame) -> dict[str, Any]:
+def _part(member: Member, frame: Frame) -> embedding.Shape:
+    linear, solid = frame.linear @ member.matrix[:3, :3], member.solid
+    turn = rotation_part(linear[None])[0]
+    own = Frame(np.zeros(3), turn.T @ linear)
+    is_sheared = np.abs(np.triu(unit_columns(linear).T @ unit_columns(linear), 1)).max() > _SQUARE
+    if is_sheared and member.obj.springworks.body.collision_shape == "BOX":
+        shape = pc.Hull(own.carry(solid.middle + solid.size * (_CORNERS - 0.5)))
+    else:
+        shape = own_shape(member.obj, solid, own, moves=True)
+    offset = frame.carry(member.matrix[:3, 3])
+    return pc.Compound([shape], offset=offset, orientation=to_quaternions(turn))
+
+
+def _shape(obj: Object, solid: Solid, frame: Frame) -> embedding.Shape:
+    body, shapes = obj.springworks.body, [_part(member, frame) for member in solid.members]
+    if body.collision_shape not in ("NONE", "COMPOUND"):
+        shapes.append(own_shape(obj, solid, frame, moves=body.role == "DYNAMIC"))
+    if not shapes:
+        raise Refusal(
+            f'"{obj.name}" has a compound shape with no parts. Give its children collision shapes, '
+            "and a role other than Dynamic.",
+            obj,
+        )
+    return pc.Compound(shapes) if solid.members else shapes[0]
+
+
+def read_surface(values: Values, obj: Object, solid: Solid, frame: Frame) -> dict[str, object]:
     """The arguments that make a body or an anchor collide."""
     body = obj.springworks.body
-    if body.collision_shape == "NONE":
+    if body.collision_shape == "NONE" and not solid.members:
         return {}
     return {
         "shape": _shape(obj, solid, frame),

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 import numpy as np
 
 from ..engine import embedding, pc
 from .colliders import Frame
+from .rotations import to_matrices
 from .values import Array
 
 _ANGLES = np.linspace(0, 2 * np.pi, 24, endpoint=False)
@@ -28,7 +27,7 @@ def _rounded(radius: float, height: float) -> list[Array]:
     return rings + [ring + np.sign(ring[:, 2:].round(9)) * height / 2 * _UP for ring in upright]
 
 
-def _rings(shape: Any, size: float) -> Any:
+def _rings(shape: embedding.Shape, size: float) -> list[Array]:
     if isinstance(shape, pc.Sphere | pc.Capsule):
         return _rounded(shape.radius, getattr(shape, "height", 0.0))
     if isinstance(shape, pc.Cylinder):
@@ -44,12 +43,17 @@ def _rings(shape: Any, size: float) -> Any:
     return [_SQUARE * size * share for share in (0.25, 0.5, 0.75)]
 
 
-def outline_of(shape: Any, frame: Frame, size: float) -> Array:
-    """In the object's own space. `size` is the object's, in metres."""
+def _segments(shape: embedding.Shape, size: float) -> Array:
     if isinstance(shape, pc.Mesh):
         corners = shape.points[shape.triangles[:: 1 + len(shape.triangles) // _MOST_TRIANGLES]]
         segments = np.stack([corners, np.roll(corners, 1, axis=1)], axis=2).reshape(-1, 2, 3)
     else:
         rings = _rings(shape, size)
         segments = np.vstack([np.stack([ring, np.roll(ring, 1, axis=0)], axis=1) for ring in rings])
-    return (segments + shape.offset) @ np.linalg.pinv(frame.linear).T + frame.centre
+    return segments @ to_matrices(np.array(shape.orientation)).T + shape.offset
+
+
+def outline_of(shape: embedding.Shape, frame: Frame, size: float) -> Array:
+    """In the object's own space. `size` is the object's, in metres."""
+    segments = np.vstack([_segments(part, size) for part in embedding.plain_shapes(shape)])
+    return segments @ np.linalg.pinv(frame.linear).T + frame.centre

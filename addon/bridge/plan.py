@@ -17,6 +17,7 @@ from ..problems import Problem, Refusal
 from ..properties.scene import TOLERANCES
 from .bodies import Figure, centre_of, read_body, read_loads, read_sun
 from .colliders import Frame, is_rescaled, read_surface
+from .compounds import with_parts
 from .dependencies import Node, Part, place_node
 from .features import Feature
 from .fitting import multiply_pieces
@@ -44,7 +45,11 @@ class Plan:
         features: Sequence[Feature] = (),
     ) -> None:
         self.found, self._features = found, features
-        self.values, self.timeline, self._solid_of = values, values.timeline, solid_of
+        self.values, self.timeline, self._solid_of = (
+            values,
+            values.timeline,
+            with_parts(values, found.parts, solid_of),
+        )
         self.figures: dict[Any, Figure] = {}
         self.links: dict[Any, pc.Link] = {}
         self.joints: dict[Any, pc.Joint] = {}

@@ -1,28 +1,38 @@
 """Centre of mass and inertia from an object's geometry."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
+from bpy.types import Mesh, Object
 
 from ..engine import embedding
 from .digests import bulk
 
-Array = Any
+Array = np.ndarray
 _THINNEST = 0.02  # of the longest edge, for the box that stands in for a flat shape
 _IDENTITY = np.eye(3)
+
+
+class Member(NamedTuple):
+    """A child whose collision shape is a part of its parent's."""
+
+    obj: Object
+    solid: "Solid"
+    matrix: Array  # from its space to that of the whole
 
 
 class Solid(NamedTuple):
     """A shape in the object's own space. `spread` is the mean of r·rᵀ, and None for a box."""
 
     centre: Array
-    spread: Array
+    spread: Array | None
     size: Array
     middle: Array = np.zeros(3)  # of the box around it
     points: Array = np.zeros((0, 3))
     triangles: Array = np.zeros((0, 3), np.int32)
     edges: Array = np.zeros((0, 2), np.int32)
     volume: float = 0.0  # if it encloses any
+    members: tuple[Member, ...] = ()
 
     def inertia(self, mass: float, stretch: Array) -> Array:
         """The tensor once the linear map `stretch` has taken the shape into metres."""
@@ -37,7 +47,7 @@ class Solid(NamedTuple):
 SHAPELESS = Solid(np.zeros(3), None, np.ones(3))
 
 
-def measure(mesh: Any) -> Solid:
+def measure(mesh: Mesh | None) -> Solid:
     if mesh is None or not len(mesh.vertices):
         return SHAPELESS
     points = bulk(mesh.vertices, "co", 3).astype(np.float64)

@@ -10,6 +10,8 @@ from ..properties import versions
 from ..properties.access import has_settings, is_baked, is_editable, is_link, role_of, tie_of
 from ..properties.link import GAUGES
 from .animation import DELTA_PATHS, POSE_PATHS, animated_paths
+from .compounds import holder_of, shape_name
+from .deforming import rigid_note
 from .dependencies import (
     Node,
     Part,
@@ -48,6 +50,7 @@ class Survey:
     bodies: dict[Any, Any] = field(default_factory=dict)  # and the body that carries its parent
     suns: list[Any] = field(default_factory=list)  # anchors that attract
     colliders: list[Any] = field(default_factory=list)  # anchors with a collision shape
+    parts: dict[Any, list[Any]] = field(default_factory=dict)  # shaped children, by their holder
     links: dict[Any, tuple[End, End]] = field(default_factory=dict)
     joints: dict[Any, tuple[End, End]] = field(default_factory=dict)
     sampled: dict[Node, None] = field(default_factory=dict)
@@ -272,20 +275,32 @@ def _add_sun(found: Survey, scene: Any, obj: Any) -> None:
 
 
 def _add_collider(found: Survey, scene: Any, obj: Any) -> None:
-    if carrier := _carrier(found, scene, place_node(obj), rigidly=True):
-        raise Refusal(
-            f'Collider "{obj.name}" is a child of the simulated "{carrier.name}". Make it dynamic '
-            "and join the two with a fixed joint, or set its collision shape to None.",
-            obj,
-        )
     found.need(place_node(obj))
     need_settings(found, scene, obj)
     _need_geometry(found, obj)
     found.colliders.append(obj)
 
 
+def _add_shape(found: Survey, scene: Any, obj: Any) -> None:
+    holder = holder_of(obj)
+    if holder:
+        _carrier(found, scene, place_node(obj), rigidly=False)
+        found.need(place_node(obj))
+        _need_geometry(found, obj)
+        found.parts.setdefault(holder, []).append(obj)
+    elif role_of(obj) == "ANCHOR" and not _carrier(found, scene, place_node(obj), rigidly=True):
+        _add_collider(found, scene, obj)
+    elif role_of(obj) != "DYNAMIC":
+        return
+    if note := rigid_note(obj, holder):
+        found.related[Node(obj, Part.GEOMETRY)] = None
+        found.note(obj, note, blocking=False)
+
+
 def _note_idle_colliders(found: Survey) -> None:
-    shapeless = [obj for obj in found.bodies if obj.springworks.body.collision_shape == "NONE"]
+    shapeless = [
+        obj for obj in found.bodies if shape_name(obj) == "NONE" and obj not in found.parts
+    ]
     is_idle = found.colliders and found.claimed.isdisjoint(found.colliders)
     if is_idle and shapeless and len(shapeless) == len(found.bodies):
         floor, body = found.colliders[0].name, shapeless[0].name
@@ -307,7 +322,7 @@ def survey(scene: Any, features: Sequence[Feature] = ()) -> Survey:
     for obj in filter(has_settings, objects):
         if versions.is_newer(obj):
             found.note(obj, versions.newer_message(obj))
-        elif role_of(obj) != "NONE" or tie_of(obj):
+        elif role_of(obj) != "NONE" or tie_of(obj) or shape_name(obj) != "NONE":
             found.members.append(obj)
     if has_settings(scene) and versions.is_newer(scene):
         return Survey(problems=[Problem(0, versions.newer_message(scene))])
@@ -345,8 +360,8 @@ def survey(scene: Any, features: Sequence[Feature] = ()) -> Survey:
         body = obj.springworks.body
         if body.role == "ANCHOR" and body.attracts_as_anchor:
             attempt(_add_sun, obj)
-        if body.role == "ANCHOR" and body.collision_shape != "NONE":
-            attempt(_add_collider, obj)
+        if body.collision_shape != "NONE":
+            attempt(_add_shape, obj)
     for feature in features:
         try:
             feature.survey(scene, found)

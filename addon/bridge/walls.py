@@ -1,9 +1,9 @@
 """The closed outlines of a mesh or a curve, as seen along its own Z."""
 
 from collections import Counter
-from typing import Any
 
 import numpy as np
+from bpy.types import Object
 
 from ..problems import Refusal
 from .solids import Array, Solid
@@ -15,7 +15,7 @@ def _welded(points: Array, size: float) -> Array:
     return np.unique(np.round(points / (_WELD * size)), axis=0, return_inverse=True)[1].reshape(-1)
 
 
-def _rim(solid: Solid) -> list[Any]:
+def _rim(solid: Solid) -> list[list[int]]:
     """The edges around the faces that look up or, if there are none, all edges."""
     a, b, c = solid.points[solid.triangles.T]
     normals = np.cross(b - a, c - a)
@@ -33,7 +33,7 @@ def _rim(solid: Solid) -> list[Any]:
     return [edge for edge, key in zip(edges.tolist(), keys, strict=True) if uses[key] == 1]
 
 
-def outlines_of(obj: Any, solid: Solid) -> list[Array]:
+def outlines_of(obj: Object, solid: Solid) -> list[Array]:
     """The corners (n, 3) of each, in the object's space."""
     corner, place, neighbours = _welded(solid.points[:, :2], solid.size.max()).tolist(), {}, {}
     for edge in _rim(solid):

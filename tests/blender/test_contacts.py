@@ -142,16 +142,14 @@ def test_each_shape_has_an_outline_in_its_objects_space(shape):
 
 
 def test_shapes_that_cannot_work_are_named():
-    box = cube("Box", (0, 0, 1), role="DYNAMIC", collision_shape="MESH")
+    cube("Box", (0, 0, 1), role="DYNAMIC", collision_shape="PLANE")
     assign(empty("Post").springworks.body, role="ANCHOR", collision_shape="WALLS")
     assign(empty("Peg").springworks.body, role="ANCHOR", collision_shape="CONVEX_HULL")
-    cube("Child", role="ANCHOR", collision_shape="BOX").parent = box
     found = " ".join(problems())
     for words in (
         '"Box" has a collision shape that only',
         '"Post" has no closed',
         '"Peg" has no faces',
-        '"Child" is a child',
     ):
         assert words in found
 
