@@ -17,6 +17,7 @@ from ..visuals.sizing import fit
 from ..visuals.states import COLUMNS, Fitted, States, mounts_of
 from ..visuals.styles import model_of
 from .export import stand_ins
+from .loads import LoadBake
 
 
 class LinkBake:
@@ -33,26 +34,31 @@ class LinkBake:
                 links.append(Fitted(obj, ends, style, fit(link, style, *mounts)))
         self._session, self._frames, self._states = session, frames, States(plan, links)
         self._objects, self._bodies = [link.obj for link in links], chosen
+        self._loads = LoadBake(session, chosen, frames)
         unit = plan.timeline.metres_per_unit
         self._units = np.array([1.0 if link.style == "Spiral" else unit for link in links])
         self._table = np.empty((len(frames), len(links), 2 + len(COLUMNS)), np.float32)
 
     def take(self, index: int, found: Frame) -> None:
+        self._loads.take(index)
         rows = self._table[index]
         rows[:, :2] = found.readings[self._states.numbers]
         rows[:, 0] /= self._units
         rows[:, 2:] = self._states.at(self._session.cache, found, self._frames[index])
 
     def clocks(self) -> list[Keys]:
-        """For a body of each link whose look or driven readouts need more than its two ends."""
-        states, found = self._table[:, :, 2:], {}
+        """For a body of each part whose look or driven readouts need more than the poses."""
+        states, ties = self._table[:, :, 2:], self._session.found.links
         changes = (states != states[0]).any(axis=(0, 2)).tolist()
+        needs = [list(carriers) for carriers in self._loads.carriers.values()]
         for obj, has_changes in zip(self._objects, changes, strict=True):
-            ends = [end.carrier for end in self._session.found.links[obj]]
-            bodies = [end for end in ends if end in self._bodies and isinstance(end, Object)]
-            if bodies and (has_changes or gauges.gauges_of([obj])):
-                found[bodies[-1]] = {f'["{recordings.CLOCK}"]': (self._frames, self._frames)}
-        return [Keys(body, "", channels) for body, channels in found.items()]
+            if has_changes or gauges.gauges_of([obj]):
+                needs.append([end.carrier for end in ties[obj]])
+        choices = (
+            [b for b in some if b in self._bodies and isinstance(b, Object)] for some in needs
+        )
+        clock = {f'["{recordings.CLOCK}"]': (self._frames, self._frames)}
+        return [Keys(body, "", clock) for body in dict.fromkeys(c[-1] for c in choices if c)]
 
     def commit(self, scene: Scene, for_export: bool) -> None:
         """After the bodies have their keys."""
@@ -64,6 +70,7 @@ class LinkBake:
         for i, obj in enumerate(self._objects):
             recordings.record(obj, self._frames, self._table[:, i])
         gauges.connect(self._objects)
+        self._loads.commit()
         self._dress(scene)
         if for_export:
             action = next((o.springworks.bake.baked_action for o in self._bodies), None)
@@ -84,5 +91,6 @@ def _remove_clocks(objects: Iterable[Object]) -> None:
 
 def free_links(scene: Scene) -> None:
     recordings.free([o for o in scene.objects if recordings.is_recorded(o) and not is_newer(o)])
+    recordings.free_loads(scene.objects)
     _remove_clocks(scene.objects)
     hooks.edits += 1

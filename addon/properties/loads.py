@@ -25,7 +25,7 @@ class Load(NamedTuple):
 
 LOADS = {
     "travel": Load("joint", "Travel", "How far B has gone from the start", "m", "rad", False),
-    "speed": Load("joint", "Joint Speed", "The rate of the travel", "m/s", "rad/s", False),
+    "travel_rate": Load("joint", "Joint Speed", "The rate of the travel", "m/s", "rad/s", False),
     "reaction_force": Load("joint", "Reaction Force", "The joint's force on B", "N"),
     "reaction_torque": Load("joint", "Reaction Torque", "The joint's torque on B", "N·m"),
     "motor_force": Load("joint", "Motor Force", "The motor's force or torque", "N", "N·m", False),
@@ -35,6 +35,7 @@ LOADS = {
     "contact_force": Load("body", "Contact Force", "The sum of all contacts on the body", "N"),
 }
 """Add to the end: the order gives the numbers of enum items."""
+LOAD_GAUGES = {name: f"Springworks {load.label}" for name, load in LOADS.items()}
 _WITHOUT_TRAVEL = ("BALL", "FIXED", "GENERIC", "UNIVERSAL")
 _TURNING = ("HINGE", "SCREW")
 
@@ -45,7 +46,7 @@ def loads_of(obj: Object) -> list[str]:
     if is_joint(obj):
         joint = obj.springworks.joint
         travels = joint.kind not in _WITHOUT_TRAVEL
-        names += ["travel", "speed"] * travels + ["reaction_force", "reaction_torque"]
+        names += ["travel", "travel_rate"] * travels + ["reaction_force", "reaction_torque"]
         names += ["motor_force", "motor_power"] * (travels and joint.use_motor)
     return names
 

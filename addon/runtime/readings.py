@@ -1,4 +1,4 @@
-"""Numbers about a link that are worked out on request."""
+"""Numbers about a link, a joint or a body that are worked out on request."""
 
 from weakref import WeakKeyDictionary
 
@@ -15,6 +15,7 @@ from ..bridge.timeline import metres_per_unit
 from ..engine import embedding, pc
 from ..properties.access import is_joint, role_of
 from ..properties.link import AXES
+from .gauges import zero
 from .session import Session, read_by_drivers, session_of, sessions
 
 
@@ -27,19 +28,19 @@ def sessions_for(obj: Object) -> list[Session]:
     return sorted(sessions.values(), key=lambda session: session is not first)
 
 
-def _readout(obj: Object, name: str) -> float | None:
+def _readout(obj: Object, name: str) -> float | list[float] | None:
     if obj.is_evaluated:
         read_by_drivers.add(obj.original.session_uid)
     found = (session.readout(obj.original, name) for session in sessions_for(obj))
     return next((value for value in found if value is not None), None)
 
 
-def has_reading(obj: Object) -> bool:
-    return _readout(obj, "length") is not None
+def has_reading(obj: Object, name: str = "length") -> bool:
+    return _readout(obj, name) is not None
 
 
-def reading(obj: Object, name: str) -> float:
-    return _readout(obj, name) or 0.0
+def reading(obj: Object, name: str) -> float | list[float]:
+    return _readout(obj, name) or zero(name)
 
 
 def inertia_of(obj: Object, axis: Vector | None = None) -> float:

@@ -7,6 +7,7 @@ that is keyed with the poses of one of its bodies, so that they follow when thos
 
 import base64
 import zlib
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -14,9 +15,10 @@ import numpy as np
 from bpy.types import Object
 
 from ..bridge.values import Array
-from ..compat import node_input, node_input_path
-from ..properties.access import has_settings, is_editable, role_of
+from ..compat import curves_of, node_input, node_input_path
+from ..properties.access import has_settings, is_editable, role_of, tie_of
 from ..properties.link import GAUGES
+from ..properties.loads import LOAD_GAUGES
 from ..visuals import modifiers
 from ..visuals.states import COLUMNS
 from ..visuals.styles import SOCKETS
@@ -74,9 +76,9 @@ def record(obj: Object, frames: Array, columns: Array) -> None:
 
 
 def clock_of(obj: Object) -> Object | None:
-    """The body at one of a link's ends that has a clock."""
-    link = obj.springworks.link
-    for end in (link.object_b, link.object_a):
+    """The body that has a clock, at one of a tie's ends or else the object itself."""
+    tie = tie_of(obj)
+    for end in (tie.object_b, tie.object_a) if tie else (obj,):
         while end is not None and role_of(end) != "DYNAMIC":
             end = end.parent
         if end is not None and CLOCK in end:
@@ -142,6 +144,34 @@ def key_look(obj: Object) -> None:
 def key_gauge(obj: Object, name: str) -> None:
     if found := recording_of(obj):
         _play(obj, f'["{GAUGES[name]}"]', 0, found.frames, found.readout(name), smooth=True)
+
+
+def key_load(obj: Object, name: str, frames: Array, values: Array) -> None:
+    """`values` has a column for each component."""
+    stop(obj, path := f'["{LOAD_GAUGES[name]}"]')
+    for index, column in enumerate(values.T):
+        _play(obj, path, index, frames, column, smooth=True)
+
+
+def has_keyed_load(obj: Object, name: str) -> bool:
+    return bool(obj.animation_data and obj.animation_data.drivers.find(f'["{LOAD_GAUGES[name]}"]'))
+
+
+def free_loads(objects: Iterable[Object]) -> None:
+    paths = [f'["{key}"]' for key in LOAD_GAUGES.values()]
+    for obj in filter(is_editable, objects):
+        stop(obj, *paths)
+
+
+def readout_at(obj: Object, name: str, frame: float) -> float | None:
+    """Of a recorded link. The clock is read from its keys, since it may not be evaluated yet."""
+    if (found := recording_of(obj)) is None:
+        return None
+    body = clock_of(obj)
+    for curve in curves_of(body.animation_data) if body and body.animation_data else ():
+        if curve.data_path == f'["{CLOCK}"]':
+            frame = curve.evaluate(frame)
+    return float(np.interp(frame, found.frames, found.readout(name)))
 
 
 def free(links: list[Object]) -> None:

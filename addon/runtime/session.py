@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from typing import Any
 
 import bpy
-import numpy as np
+from bpy.types import Object
 
 from ..bridge import displacement
 from ..bridge.dependencies import Node, Part, upstream
@@ -24,10 +24,11 @@ from ..bridge.timeline import Timeline, end_of, ramped_timeline, timeline_of
 from ..bridge.values import Values
 from ..engine import embedding
 from ..problems import Problem, Refusal, log
-from ..properties.access import is_baked, is_link
+from ..properties.access import is_baked
+from ..properties.loads import LOADS
 from ..properties.versions import is_newer
 from ..visuals import modifiers
-from . import accelerator, gauges, recordings
+from . import accelerator, gauges, loads, recordings
 from .cache import MOST_FRAMES, Frame, FrameCache
 from .looks import Looks
 from .repair import Memory
@@ -79,7 +80,7 @@ class Session:
         self.looks: Looks | None = None
         self.link_numbers: dict[int, int] = {}
         self.gauges: list[tuple[Any, str]] = []
-        self._links: dict[int, Any] = {}
+        self._members: dict[int, Any] = {}
         self.shapes.meshes = {}
         self.at_rest = False
         self.found = Survey()
@@ -107,7 +108,7 @@ class Session:
         self._unmended = unmended
         modifiers.adopt_renamed_bones(scene)
         self.found = found = survey(scene, self.features)
-        self._links = {obj.session_uid: obj for obj in filter(is_link, found.members)}
+        self._members = {obj.session_uid: obj for obj in found.members}
         self._set_up, nodes = found.problems, upstream(found.sampled)
         if follows_rigid_bodies(scene, nodes):
             nodes = upstream([*nodes, *rigid_world_nodes(scene)])
@@ -306,13 +307,17 @@ class Session:
         self._show_readouts()
         self.watch.accept_poses(scene, self.poser.objects, written)
 
-    def readout(self, obj: Any, name: str) -> float | None:
-        """A link's length, in Blender units or radians, or its tension, at the frame shown."""
+    def readout(self, obj: Object, name: str) -> float | list[float] | None:
+        """At the frame shown: a load, a link's tension, or its length in units or radians."""
+        if name in LOADS:
+            if self.plan is None or self.cache is None or not self.shown or self.shown_at is None:
+                return None
+            return loads.read(self.plan, self.cache, self.shown_at, obj, name)
         number = self.link_numbers.get(obj.session_uid)
         if number is None or self.plan is None:
             return None
-        if self.shown_at is not None and (baked := recordings.recording_of(obj)):
-            return float(np.interp(self.shown_at, baked.frames, baked.readout(name)))
+        if self.shown_at is not None and recordings.is_recorded(obj):
+            return recordings.readout_at(obj, name, self.shown_at)
         if self.shown is None:
             return None
         length, tension = self.shown.readings[number].tolist()
@@ -325,17 +330,16 @@ class Session:
             self.mark_for_check()
 
     def _find_gauges(self) -> None:
-        links = self._links.values()
-        self.gauges = [g for g in gauges.gauges_of(links) if not recordings.is_recorded(g[0])]
+        self.gauges = gauges.live_gauges(self._members.values())
         self.shown_at = None
         if self.plan is None:
             self._show_readouts()
 
     def _show_readouts(self) -> None:
         for obj, name in self.gauges:
-            gauges.write(obj, name, self.readout(obj, name) or 0.0)
+            gauges.write(obj, name, self.readout(obj, name))
         for uid in list(read_by_drivers):  # each driver signs up again as it reads
-            if obj := self._links.get(uid):
+            if obj := self._members.get(uid):
                 read_by_drivers.discard(uid)
                 obj.update_tag(refresh={"OBJECT"})
 
@@ -360,7 +364,7 @@ class Session:
 
 sessions: dict[int, Session] = {}
 read_by_drivers: set[int] = set()
-"""The links whose getters some driver has called since the readouts last changed."""
+"""The objects whose getters some driver has called since the readouts last changed."""
 
 
 def session_of(scene: Any) -> Session:
