@@ -8,6 +8,7 @@ import numpy as np
 from bpy.types import Collection, Context, Object, Scene
 
 from ..bake.curves import copy_curve
+from ..bridge import force_fields
 from ..bridge.animation import animated_paths, has_plain_keys, keyed_curves
 from ..bridge.solids import Solid, measure
 from ..bridge.timeline import origin_of
@@ -87,8 +88,11 @@ def _convert_surface(obj: Object, notes: list[str]) -> None:
     old, body, name = obj.rigid_body, obj.springworks.body, f'"{obj.name}"'
     shape = old.collision_shape
     if shape in ("CONE", "COMPOUND") or (shape == "MESH" and body.role == "DYNAMIC"):
+        exact = f" Choose {shape.title()} to keep its hollows." * (shape != "CONE")
         parts = ", without its children" * (shape == "COMPOUND")
-        notes.append(f"{name} had a {shape.title()} shape, and now has its convex hull{parts}.")
+        notes.append(
+            f"{name} had a {shape.title()} shape, and now has its convex hull{parts}.{exact}"
+        )
         shape = "CONVEX_HULL"
     body.collision_shape, body.collision_groups = shape, old.collision_collections[:]
     body.friction, body.restitution = old.friction, old.restitution
@@ -155,6 +159,20 @@ def _note_world(scene: Scene, notes: list[str]) -> None:
         notes.append(f"The scene has keys on {', '.join(paths)}, which are not converted.")
 
 
+def _convert_fields(scene: Scene, bodies: list[Object], notes: list[str]) -> None:
+    weights = scene.rigidbody_world.effector_weights
+    for obj in bodies:
+        obj.springworks.body.field_weight = weights.all
+    for obj in (obj for obj in scene.objects if obj.field and obj.field.type != "NONE"):
+        name = f'The force field "{obj.name}"'
+        if obj.field.type not in force_fields.KINDS:
+            notes.append(f"{name} is of a type that does not act on converted bodies.")
+        elif weights.collection and obj.name not in weights.collection.all_objects:
+            notes.append(f"{name} was outside the effector collection, and now acts. Disable it.")
+        elif (weight := getattr(weights, obj.field.type.lower())) != 1:
+            notes.append(f"{name} had a field weight of {weight:g}. Scale its strength by that.")
+
+
 def _convert_world(scene: Scene, is_first_rig: bool, notes: list[str]) -> None:
     world, settings = scene.rigidbody_world, scene.springworks
     start, weights = world.point_cache.frame_start, world.effector_weights
@@ -172,11 +190,6 @@ def _convert_world(scene: Scene, is_first_rig: bool, notes: list[str]) -> None:
         )
     if weights.gravity * weights.all != 1:
         notes.append("The field weight of gravity is not converted. Scale the scene's gravity.")
-    notes += [
-        f'The force field "{obj.name}" does not act on converted bodies. Use wind or a force.'
-        for obj in scene.objects
-        if obj.field and obj.field.type != "NONE"
-    ]
     world.enabled = False
 
 
@@ -224,6 +237,7 @@ def convert_rigid_bodies(context: Context) -> Conversion:
             if obj in solids:
                 _note_shape(obj, solids[obj], notes)
     _note_mixing(bodies, notes)
+    _convert_fields(scene, bodies, notes)
     _convert_world(scene, is_first_rig, notes)
     context.view_layer.update()
     holders = _members(scene, world.constraints, "rigid_body_constraint")

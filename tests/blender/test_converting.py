@@ -185,6 +185,7 @@ def test_whatever_is_not_converted_is_named():
     constrain("SLIDER", post, weight, use_breaking=True, **limits("lin_x", lower=1, upper=2))
     constrain("GENERIC_SPRING", post, weight, spring_type="SPRING1", **springs("z"))
     bpy.ops.object.effector_add(type="WIND")
+    bpy.context.scene.rigidbody_world.effector_weights.wind = 0.5
     convert()
     for words in (
         '"Weight" started asleep',
@@ -194,7 +195,7 @@ def test_whatever_is_not_converted_is_named():
         '"Empty.003" broke at an impulse',
         '"Empty.003" started outside',
         '"Empty.004" is a Blender 2.7 spring',
-        'force field "Wind"',
+        'force field "Wind" had a field weight of 0.5',
     ):
         assert words in notes()
     assert not problems()
@@ -249,3 +250,12 @@ def test_a_keyed_speed_becomes_a_keyed_time_scale(scene):
     scene.gravity.z, box = -1, rigid("Box", (0, 0, 0))
     key(scene, "rigidbody_world.time_scale", {1: 1.0, 20: 0.2})
     moves_as_before(box, atol=0.015)
+
+
+def test_a_weighted_wind_pushes_as_it_did(scene):
+    scene.use_gravity, box = False, rigid("Box", (0, 0, 1))
+    bpy.ops.object.effector_add(type="WIND")
+    assign(bpy.context.object.field, strength=48, flow=0)
+    scene.rigidbody_world.effector_weights.all = 0.5
+    moves_as_before(box)
+    assert box.matrix_world.translation.z > 2 and not notes()
