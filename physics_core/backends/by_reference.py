@@ -6,7 +6,6 @@ hundreds. That is slow to compile and slow to call.
 
 from numba import types
 from numba.core import cgutils
-from numba.core.registry import cpu_target
 from numba.core.typing.templates import AttributeTemplate
 from numba.extending import (
     NativeValue,
@@ -18,11 +17,11 @@ from numba.extending import (
     unbox,
 )
 
-from .linking import Builder, Context, Value
+from .linking import TARGET, Builder, Context, Value
 
 
 class Reference(types.Type):
-    def __init__(self, fields: types.BaseNamedTuple) -> None:
+    def __init__(self, fields: types.NamedTuple) -> None:
         self.fields = fields
         super().__init__(f"&{fields}")
 
@@ -40,7 +39,7 @@ class _Pointer(models.PrimitiveModel):
         """No store can change the tuple, so its fields may be read once, ahead of any loop."""
         if hasattr(value, "add_attribute"):
             value.add_attribute("noalias")
-            size = cpu_target.target_context.get_abi_sizeof(value.type.pointee)
+            size = TARGET.target_context.get_abi_sizeof(value.type.pointee)
             value.attributes.dereferenceable = size
             value.attributes.align = 8
         return value

@@ -25,7 +25,7 @@ from .linking import EntryCompiler, define
 
 # Kernels allocate nothing, so reference counting (`_nrt`) would be pure cost.
 _OPTIONS: dict[str, Any] = {"error_model": "numpy", "_nrt": False}
-_INNER: dict[str, Any] = {**_OPTIONS, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+_INNER: Any = {**_OPTIONS, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
 # A signed index may count from the end, and testing for that takes a third of some loops' time.
 _at = numba.uintp
 _REAL, _WHOLE = numba.float64, numba.int64
@@ -291,9 +291,8 @@ def entry_points() -> tuple[Callable, Callable, Callable]:
         if hasattr(kind, "_fields"):
             pass_by_reference(kind)
     with cached() as is_kept:
-        wrap = numba.njit(
-            cache=is_kept, pipeline_class=EntryCompiler, no_cfunc_wrapper=True, **_OPTIONS
-        )
+        options: Any = {**_OPTIONS, "pipeline_class": EntryCompiler, "no_cfunc_wrapper": True}
+        wrap = numba.njit(cache=is_kept, **options)
         precise, fixed = wrap(_advance_or_observe), wrap(step.advance)
     return precise, lambda *arguments: precise(*arguments, -1), fixed
 

@@ -18,6 +18,8 @@ from numba.core.typing.templates import AbstractTemplate, Signature, infer_globa
 from numba.extending import lower_builtin
 
 Builder = Context = Value = Any  # Numba's and LLVM's, which declare no types
+TARGET: Context = cpu_target
+_register_typing: Context = infer_global
 _RETURNED = (RETCODE_OK.constant, RETCODE_NONE.constant)
 
 
@@ -78,18 +80,16 @@ def define(called: Callable, body: Callable, options: dict[str, object]) -> None
     def compiled(arguments: tuple[types.Type, ...]) -> compiler.CompileResult:
         key = arguments, options.get("fastmath") is None and bool(ConfigStack().top().fastmath)
         if key not in done:
-            flags = cpu_target.options.parse_as_flags(
-                compiler.Flags(), {"nopython": True, **options}
-            )
+            flags = TARGET.options.parse_as_flags(compiler.Flags(), {"nopython": True, **options})
             flags.no_compile, flags.forceinline = True, bool(options.get("forceinline"))
-            typing, target = cpu_target.typing_context, cpu_target.target_context
+            typing, target = TARGET.typing_context, TARGET.target_context
             library = _Part(target.codegen(), body.__name__)
             done[key] = compiler.compile_extra(
                 typing, target, body, arguments, None, flags, {}, library=library
             )
         return done[key]
 
-    @infer_global(called)
+    @_register_typing(called)
     class Typing(AbstractTemplate):
         def generic(self, arguments: tuple[types.Type, ...], keywords: dict) -> Signature | None:
             return None if keywords else compiled(tuple(map(types.unliteral, arguments))).signature

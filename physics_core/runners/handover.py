@@ -25,6 +25,7 @@ from .approach import Path, touched
 from .failures import Failure, Inaccuracy
 from .flight import Flight, are_ballistic
 from .snapshot import LINKS, NODES, Snapshot
+from .statics.relaxation import relax_rigs
 from .stepping import IslandRunner, Method, Progress
 
 _ROUND = 6  # windows between two chances of release
@@ -95,8 +96,13 @@ class HandoverRunner:
         return Proximity(self.layout, pack_shapes(self.layout))
 
     def first_state(self) -> Passage:
-        flying = np.zeros(len(self._rigs) + 1, dtype=bool)
-        return Passage(Stage(self._contact.first_state(), None, flying))
+        progress = self._contact.unsettled()
+        self._contact.choose_afresh(progress, np.ones(1, dtype=bool))
+        if self._scene.settle:
+            assert progress.held is not None
+            aside = ~np.array([rig.settles() for rig in self._rigs])[self._rig_of]
+            relax_rigs(self._contact.fixed, progress.state, progress.held, self._rig_of, aside)
+        return Passage(Stage(progress, None, np.zeros(len(self._rigs) + 1, dtype=bool)))
 
     def _with_any(self, bodies: Array) -> Array:
         return np.bincount(self._rig_of[bodies], minlength=len(self._rigs) + 1) > 0
@@ -173,7 +179,11 @@ class HandoverRunner:
         start = run.end - 1
         while len(run.path) <= run.samples:
             time = (start + len(run.path) / run.samples) / WINDOWS
-            if not self._step(run.ahead, time, run.end, most_steps):
+            if run.ahead.flying[:-1].all() and run.ahead.flight:
+                done = self._flight.advance(run.ahead.flight, time, most_steps)
+            else:
+                done = self._step(run.ahead, time, run.end, most_steps)
+            if not done:
                 return False
             run.path += (self._nodes(run.ahead, time),)
         path = Path(np.stack(run.path, axis=1), 1.0 / (WINDOWS * run.samples))

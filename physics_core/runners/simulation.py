@@ -1,11 +1,13 @@
 """A run that can be paused, copied and resumed."""
 
+from collections.abc import Iterator
 from itertools import chain
-from typing import NamedTuple
+from typing import NamedTuple, Protocol, TypeVar
 
 from .. import backends
 from ..errors import SceneError
 from ..model.islands import partition
+from ..model.packing import Layout
 from ..scene import checks
 from ..scene.description import Item, Link
 from ..scene.scene import Scene
@@ -15,19 +17,35 @@ from .handover import HandoverRunner, Passage
 from .snapshot import Snapshot, joined, subjects_of
 from .stepping import IslandRunner, Method, Progress
 
+Part = Progress | Passage
+Own = TypeVar("Own")
+
 
 class RunState(NamedTuple):
-    """All that is needed to resume a run."""
+    """All that is needed to resume a run: a part for each runner."""
 
-    loose: Progress
-    colliding: Passage | None
+    parts: tuple[Part, ...]
 
     def nbytes(self) -> int:
-        return sum(part.nbytes() for part in self if part)
+        return sum(part.nbytes() for part in self.parts)
 
 
 def copy_state(state: RunState) -> RunState:
-    return RunState(state.loose.copy(), state.colliding and state.colliding.copy())
+    return RunState(tuple(part.copy() for part in state.parts))
+
+
+class Runner(Protocol[Own]):
+    """Steps some of a scene's rigs."""
+
+    layout: Layout
+
+    def first_state(self) -> Own: ...
+    def advance(self, state: Own, time: float, most_steps: int, /) -> bool: ...
+    def failures(self, state: Own, time: float, /) -> list[Failure]: ...
+    def warnings(self, state: Own, /) -> list[Inaccuracy]: ...
+    def smoothed(self, state: Own, /) -> list[Link]: ...
+    def observe(self, state: Own, time: float, /) -> Snapshot: ...
+    def energy(self) -> tuple[float, float]: ...
 
 
 class Simulation:
@@ -57,11 +75,12 @@ class Simulation:
             self.backend,
         )
         parts = partition(scene)
-        self._loose = IslandRunner(scene, parts.loose, method)
-        self._colliding = parts.together and HandoverRunner(
-            scene, parts.colliding, parts.together, method
-        )
-        subjects = [subjects_of(part.layout) for part in (self._loose, self._colliding) if part]
+        self._runners: list[Runner] = []
+        if parts.loose or not parts.together:
+            self._runners.append(IslandRunner(scene, parts.loose, method))
+        if parts.together:
+            self._runners.append(HandoverRunner(scene, parts.colliding, parts.together, method))
+        subjects = [subjects_of(runner.layout) for runner in self._runners]
         self._rows = {
             item: n
             for kind in zip(*subjects, strict=True)
@@ -74,48 +93,34 @@ class Simulation:
             raise SceneError(f"{item} was not in the scene that was simulated.")
         return self._rows[item]
 
+    def _with(self, state: RunState) -> Iterator[tuple[Runner, Part]]:
+        return zip(self._runners, state.parts, strict=True)
+
     def first_state(self) -> RunState:
-        return RunState(
-            self._loose.first_state(), self._colliding and self._colliding.first_state()
-        )
+        return RunState(tuple(runner.first_state() for runner in self._runners))
 
     def advance(self, state: RunState, time: float, most_steps: int) -> bool:
         """Step towards `time`, and say whether it was reached. Pausing changes nothing."""
-        done = self._loose.advance(state.loose, float(time), most_steps)
-        if self._colliding and state.colliding:
-            done &= self._colliding.advance(state.colliding, float(time), most_steps)
-        return done
+        done = [runner.advance(own, float(time), most_steps) for runner, own in self._with(state)]
+        return all(done)
 
     def failures(self, state: RunState, time: float) -> list[Failure]:
         """The rigs that stopped short of `time`."""
-        found = self._loose.failures(state.loose, time)
-        if self._colliding and state.colliding:
-            found += self._colliding.failures(state.colliding, time)
-        return found
+        return [found for runner, own in self._with(state) for found in runner.failures(own, time)]
 
     def warnings(self, state: RunState) -> list[Inaccuracy]:
         """Where the run has missed its accuracy so far."""
-        found = self._loose.warnings(state.loose)
-        if self._colliding and state.colliding:
-            found += self._colliding.warnings(state.colliding)
-        return found
+        return [found for runner, own in self._with(state) for found in runner.warnings(own)]
 
     def smoothed(self, state: RunState) -> list[Link]:
         """The links whose ringing has been too quick to resolve so far."""
-        found = self._loose.smoothed(state.loose)
-        if self._colliding and state.colliding:
-            found += self._colliding.smoothed(state.colliding)
-        return found
+        return [link for runner, own in self._with(state) for link in runner.smoothed(own)]
 
     def observe(self, state: RunState, time: float) -> Snapshot:
         """The scene at the time that a run was last advanced to."""
-        parts = [self._loose.observe(state.loose, float(time))]
-        if self._colliding and state.colliding:
-            parts.append(self._colliding.observe(state.colliding, float(time)))
-        return joined(parts)
+        return joined([runner.observe(own, float(time)) for runner, own in self._with(state)])
 
     def energy(self) -> tuple[float, float]:
         """Kinetic and potential energy at the last observation. Loads have no potential."""
-        kinetic, potential = self._loose.energy()
-        more = self._colliding.energy() if self._colliding else (0.0, 0.0)
-        return kinetic + more[0], potential + more[1]
+        kinetic, potential = zip(*(runner.energy() for runner in self._runners), strict=True)
+        return sum(kinetic), sum(potential)

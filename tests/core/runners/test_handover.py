@@ -111,3 +111,28 @@ def test_every_route_to_a_time_gives_one_pose():
             seen = simulation.observe(state, time)
         found.append(np.c_[seen.position, seen.orientation, seen.velocity])
     assert (found[0] == found[1]).all() and (found[0] == found[2]).all()
+
+
+def settling_scene():
+    scene = pc.Scene(settle=True)
+    scene.add(pc.Anchor(position=(0, 0, -2), shape=pc.Box((2, 2, 0.2))))
+    return scene, scene.add(pc.Body(position=(0, 0, -1.7), shape=pc.Box((0.2, 0.2, 0.2))))
+
+
+def test_a_rig_that_could_collide_can_stay_out_of_settling():
+    scene, crate = settling_scene()
+    thrown = scene.add(pc.Body(velocity=(3, 0, 0), shape=pc.Sphere(0.1), settles=False))
+    motion = pc.simulate(scene, [0, 0.2])
+    assert_allclose(motion.position(crate)[:, 2], -1.8, atol=1e-4)
+    assert_allclose(motion.position(thrown), [(0, 0, 0), (0.6, 0, -G * 0.02)], atol=1e-9)
+
+
+def test_a_rig_with_no_rest_leaves_the_others_settled():
+    scene, crate = settling_scene()
+    astray = scene.add(pc.Body(position=(5, 0, 0), shape=pc.Sphere(0.1)))
+    simulation = Simulation(scene)
+    state = simulation.first_state()
+    assert simulation.advance(state, 0.1, 100)
+    assert [failure.culprit for failure in simulation.failures(state, 0.1)] == [astray]
+    height = simulation.observe(state, 0.1).position[simulation.row(crate), 2]
+    assert height == pytest.approx(-1.8, abs=1e-4)
