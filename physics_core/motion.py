@@ -12,6 +12,7 @@ from .runners.snapshot import Snapshot
 from .scene import checks
 from .scene.description import WORLD, Anchor, Body, Item, Link
 from .scene.joints import Joint
+from .scene.ropes import Rope
 from .scene.scene import Scene
 
 _STEPS_PER_CALL = 500  # compiled code cannot be interrupted, so it returns now and then
@@ -68,11 +69,16 @@ class Motion:
     def angular_velocity(self, body: Body | Anchor) -> Array:
         return self._of_node("angular_velocity", body)
 
-    def length(self, link: Link) -> Array:
+    def length(self, link: Link | Rope) -> Array:
+        """A rope's is that of its path, which is below its rest length while it is slack."""
+        if isinstance(link, Rope):
+            return self._of(Rope, "travel", link)
         return self._of(Link, "length", link)
 
-    def tension(self, link: Link) -> Array:
+    def tension(self, link: Link | Rope) -> Array:
         """Positive when the link pulls its ends together."""
+        if isinstance(link, Rope):
+            return self._of(Rope, "motor_force", link)
         return self._of(Link, "tension", link)
 
     def broken(self, link: Link) -> Array:
@@ -90,6 +96,17 @@ class Motion:
     def reaction_torque(self, joint: Joint) -> Array:
         """On B, about the joint's point as B carries it."""
         return self._of(Joint, "reaction_torque", joint)
+
+    def travel(self, joint: Joint) -> Array:
+        """Of B against A from the start, with whole turns. 0 for a kind with no single travel."""
+        return self._of(Joint, "travel", joint)
+
+    def travel_rate(self, joint: Joint) -> Array:
+        return self._of(Joint, "travel_rate", joint)
+
+    def motor_force(self, joint: Joint) -> Array:
+        """The force or torque of its motor on B, along the travel."""
+        return self._of(Joint, "motor_force", joint)
 
     def energy(self) -> Array:
         """Kinetic energy plus the potential of gravity, attraction and links."""

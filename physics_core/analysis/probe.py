@@ -5,34 +5,32 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..constraints.joint_forces import find_row, force_bounds
+from ..constraints.coordinates import keep_turns
+from ..constraints.readings import rows_at
+from ..constraints.roles import is_spring
 from ..constraints.row_algebra import inertia_of
 from ..kernels.primitives import Array
+from ..laws.joints import spring_force
 from ..laws.rotation import momentum_of
 from ..laws.vectors import multiply, normalise, turn_by
 from ..model.tables import (
     BODY,
     ISLAND,
-    JACOBIAN,
-    LIMIT,
     LINK,
     LINK_INDEX,
     MOTION,
-    MOTOR,
     READING,
-    ROW,
-    ROW_INDEX,
-    SOLVE,
     TURNS,
 )
 from ..runners.equations import Equations
 from ..scene.description import Body
-from ..scene.scene import Scene, items_of
+from ..scene.rows import CORD, MOTOR
+from ..scene.scene import Scene, items_of, parts_of
 from ..steppers.dynamics import apply_forces
 
 
 class Reading(NamedTuple):
-    wrench: Array  # (bodies, 6): force and torque, without those of the rows
+    wrench: Array  # (bodies, 6): force and torque, with those of springs but of no other rows
     gap: Array  # (rows,)
     entries: Array  # (entries, 6): the Jacobian of `Probe.entry_row` for `Probe.entry_node`
     length: Array  # (links,)
@@ -79,11 +77,9 @@ class Probe:
         self.span = self._spans()
 
     def _read_rows(self) -> None:
-        model, rows = self._model, slice(None)
-        self.entry_row = np.tile(np.arange(model.row.shape[1]), 2)
-        self.entry_node = model.row_index[[ROW_INDEX.a, ROW_INDEX.b]].ravel()
-        self.least, self.most = force_bounds(model.row, model.joint, model.row_index, rows)
-        self.is_motor = model.row[ROW.role] == MOTOR
+        rows = rows_at(self._model, self._equations.work, self._vector)
+        self.entry_row, self.entry_node = rows.end_row, rows.end_node
+        self.least, self.most = np.where(is_spring(rows.role), 0.0, [rows.least, rows.greatest])
 
     def _take_series_arms(self) -> None:
         link = self._model.link
@@ -97,7 +93,7 @@ class Probe:
         described, bound = set(items_of(scene)), set(self.rig[: len(free)][~free].tolist())
         for g, island in enumerate(self._equations.layout.islands):
             ties = [tie for tie in (*island.links, *island.joints) if tie in described]
-            if g not in bound and all(isinstance(e, Body) for t in ties for e in (t.a, t.b)):
+            if g not in bound and all(isinstance(e, Body) for t in ties for e in parts_of(t)):
                 self._model.island[ISLAND.gravity : ISLAND.gravity + 3, g] = 0.0
 
     def _sizes(self) -> Array:
@@ -154,13 +150,13 @@ class Probe:
         apply_forces(model, work, 0, islands, self._vector, self._slope)
         wrench = self._slope[self._equations.entries[MOTION.velocity :]].T
         wrench[:, :3] *= self.mass[:, None]
-        gap = np.zeros(0)
-        if model.uses.joints:
-            gap = find_row(model, work, slice(0, model.row.shape[1]))[3]
-            gap = np.where(model.row[ROW.role] == LIMIT, work.solve[SOLVE.slack], gap)
-        entries = work.jacobian[: JACOBIAN.linear_give].T.copy()
-        length = work.reading[READING.length].copy()
-        return Reading(wrench, np.where(self.is_motor, 0.0, gap), entries, length)
+        rows = rows_at(model, work, self._vector)
+        speeds = work.node[MOTION.velocity :, rows.end_node].T
+        rates = np.bincount(rows.end_row, (rows.jacobian * speeds).sum(axis=1), len(rows.gap))
+        springs = spring_force(rows.gap, rates, rows.stiffness, rows.damping, rows.role == CORD)
+        gap = np.where(is_spring(rows.role) | (rows.role == MOTOR), 0.0, rows.gap)
+        reading = Reading(wrench, gap, rows.jacobian, work.reading[READING.length].copy())
+        return reading._replace(wrench=self.net(reading, springs)) if springs.any() else reading
 
     def keep(self, pose: Array) -> Reading:
         """Read a pose, and count whole turns from it from now on."""
@@ -168,6 +164,8 @@ class Probe:
         self._vector[self._model.link_index[LINK_INDEX.memory, twists] + TURNS] = reading.length[
             twists
         ]
+        islands = len(self._equations.layout.islands)
+        keep_turns(self._model, self._equations.work, 0, islands, self._vector)
         return reading
 
     def net(self, reading: Reading, forces: Array) -> Array:

@@ -9,6 +9,7 @@ what τ, l̃ and ũ are.
 from ..forces.links import law_tension, measure, stretch_bend, tangents
 from ..kernels.primitives import Array, each, kernel, number, where
 from ..laws.vectors import TINY, cross, larger, scale
+from ..model.row_tables import PADDING
 from ..model.tables import (
     BOUNDS,
     DAMPER,
@@ -20,7 +21,8 @@ from ..model.tables import (
     Model,
     Work,
 )
-from .row_algebra import PADDING, rate_of, store_end
+from .jacobians import store_end
+from .row_algebra import rate_of
 
 
 @kernel

@@ -1,4 +1,4 @@
-"""Kernels that engage and release the rows whose force is bounded: limits and motors.
+"""Kernels that engage and release the rows whose force is bounded: limits, ropes and motors.
 
 A row is engaged, and its force is solved for; or it is at the least or the greatest force that it
 can give, which for a limit that is clear is none. Modes change only between steps. The precise
@@ -18,12 +18,19 @@ from ..kernels.primitives import (
     where,
 )
 from ..laws.vectors import larger, smaller
-from ..model.tables import BOUNDS, ROW_INDEX, SOLVE, TRIAL, Model, State, Work
-from .joint_forces import force_bounds
+from ..model.row_tables import AT_GREATEST, AT_LEAST, CATCHING_UP, ENGAGED, YIELDING
+from ..model.tables import BOUNDS, ROW, ROW_INDEX, SOLVE, TRIAL, Model, State, Work
+from ..scene.rows import SERVO
+from .roles import force_bounds, is_motor
 
 _CLEAR_BAND = 1e-7  # m or rad for a limit; per second for a motor
 _FORCE_BAND = 1e-5  # of acceleration
+_CONFLICT_BAND = 1e-5  # per second: engaged rows that miss their rates by this contradict others
 _JOLT = 1e-3  # m/s: an impulse that changes speeds by less is passed on by any row
+_INSTANT = 1e-8  # s: an impulse that a motor could give in this time is passed on too
+# m or rad. A servo that has caught up is held to its target as a lock is, until that jumps away.
+_CAUGHT_UP, _LOST = 5e-10, 2e-6
+_WIDE = 1e30
 
 
 @law
@@ -32,15 +39,24 @@ def _jolt(solve: Array, r: Index) -> Real:
 
 
 @law
+def _conflict(solve: Array, r: Index) -> Real:
+    """By how many bands an engaged row's rate falls short."""
+    return where(number(solve, SOLVE.give, r) > 0.0, -number(solve, SOLVE.lead, r), 0.0) / (
+        _CONFLICT_BAND
+    )
+
+
+@law
 def _margin(model: Model, work: Work, r: Index) -> Real:
     """How far a row is from having to change its mode, in bands."""
-    solve = work.solve
-    least, greatest = force_bounds(model.row, model.joint, model.row_index, r)
-    force = number(solve, SOLVE.multiplier, r)
+    solve, (least, greatest) = work.solve, force_bounds(model, r)
+    force, mode = number(solve, SOLVE.multiplier, r), number(solve, SOLVE.mode, r)
     spare = smaller(force - least, greatest - force) * number(solve, SOLVE.give, r) / _FORCE_BAND
-    return where(
-        number(solve, SOLVE.mode, r) == 0.0, spare, number(solve, SOLVE.slack, r) / _CLEAR_BAND
-    )
+    conflict = abs(_conflict(solve, r))
+    spare = where(conflict > 1.0, smaller(spare, 1.0 - conflict), spare)
+    lag = -mode * number(solve, SOLVE.lead, r)
+    clear = where(is_motor(number(model.row, ROW.role, r)), lag, number(solve, SOLVE.slack, r))
+    return where(abs(mode) < 1.0, spare, where(mode == YIELDING, _WIDE, clear / _CLEAR_BAND))
 
 
 @kernel
@@ -52,16 +68,18 @@ def switch_modes(
     Rows engage only in the first round at each instant, so the rounds cannot go in a circle.
     """
     solve, changed = work.solve, False
-    for r in each(model.bounds[BOUNDS.row, first], model.bounds[BOUNDS.row, stop]):
+    for k in each(model.bounds[BOUNDS.unlocked, first], model.bounds[BOUNDS.unlocked, stop]):
+        r = model.unlocked[k]
         mode, force = number(solve, SOLVE.mode, r), number(solve, SOLVE.multiplier, r)
-        least, greatest = force_bounds(model.row, model.joint, model.row_index, r)
-        margin = _margin(model, work, r)
-        engages = (mode != 0.0) & (margin < 0.0) & engage
-        # An impact is a force beyond any bound.
-        jolt = _jolt(solve, r)
-        force = where(abs(jolt) > _JOLT, jolt * 1e100, force)
-        released = where(force < least, -1.0, where(force > greatest, 1.0, 0.0))
-        wanted = where(mode == 0.0, released, where(engages, 0.0, mode))
+        (least, greatest), margin = force_bounds(model, r), _margin(model, work, r)
+        impact, conflict = number(solve, SOLVE.impulse, r) / _INSTANT, _conflict(solve, r)
+        force = where(abs(_jolt(solve, r)) > _JOLT, impact, force)
+        force = where(abs(conflict) > 1.0, conflict * 1e100, force)
+        lags = abs(number(solve, SOLVE.slack, r)) > where(mode == ENGAGED, _LOST, _CAUGHT_UP)
+        engaged = where(lags & (number(model.row, ROW.role, r) == SERVO), CATCHING_UP, ENGAGED)
+        released = where(force < least, AT_LEAST, where(force > greatest, AT_GREATEST, engaged))
+        released = where((mode == ENGAGED) & (engaged != ENGAGED), engaged, released)
+        wanted = where(abs(mode) < 1.0, released, where((margin < 0.0) & engage, engaged, mode))
         active = number(work.trial, TRIAL.active, model.row_index[ROW_INDEX.island, r]) > 0.0
         wanted = where(active, wanted, mode)
         state.row_mode[r] = solve[SOLVE.mode, r] = wanted
@@ -78,7 +96,8 @@ def watch_modes(
 
     A step that leaves a row less than the share `caution` of its margin is refused too.
     """
-    for r in each(model.bounds[BOUNDS.row, first], model.bounds[BOUNDS.row, stop]):
+    for k in each(model.bounds[BOUNDS.unlocked, first], model.bounds[BOUNDS.unlocked, stop]):
+        r = model.unlocked[k]
         before, margin = number(work.solve, SOLVE.start_margin, r), _margin(model, work, r)
         overshoot = (before - margin) / (fraction * (larger(before, 0.0) + 0.5))
         near = where((before > 0.0) & (margin < caution * before - 1.0), 1.0, 0.0)
@@ -90,7 +109,8 @@ def watch_modes(
 def was_jolted(model: Model, work: Work, first: int, stop: int) -> bool:
     """Whether the last evaluation met an impact. Rows that it engaged may let go right after."""
     found = False
-    for r in each(model.bounds[BOUNDS.row, first], model.bounds[BOUNDS.row, stop]):
+    for k in each(model.bounds[BOUNDS.unlocked, first], model.bounds[BOUNDS.unlocked, stop]):
+        r = model.unlocked[k]
         active = number(work.trial, TRIAL.active, model.row_index[ROW_INDEX.island, r]) > 0.0
         found = found or any_of(active & (abs(_jolt(work.solve, r)) > _JOLT))
     return found

@@ -5,7 +5,8 @@ too high for the step, the excess is taken implicitly. That damps the turn or sw
 could not follow, and leaves every pose of rest as it is.
 """
 
-from ..constraints.row_algebra import own_give, store_end
+from ..constraints.jacobians import store_end
+from ..constraints.row_algebra import own_give
 from ..forces.links import measure
 from ..kernels.primitives import (
     Array,
@@ -23,6 +24,7 @@ from ..kernels.primitives import (
 from ..laws.vectors import TINY, choose, cross, direction_of, larger, scale
 from ..model.impulse_tables import LOAD_ON, PART, RIG_BOUNDS, TERM, Held, Pace, Rigs
 from ..model.tables import BODY, BOUNDS, LINK_INDEX, READING, ROW_INDEX, SOLVE, Model, Work
+from .rows import recall_ropes, switch_ropes
 
 _FOLLOWED = 1.0  # the greatest (h·ω)² that is left alone
 _LINGERING = 0.5  # of a load is still braced for a step later
@@ -82,6 +84,8 @@ def brace_links(
 
 @kernel
 def expect_loads(model: Model, rigs: Rigs, held: Held, first: int, stop: int) -> None:
+    """A step starts from the loads of the last one."""
+    recall_ropes(rigs, held, first, stop)
     for b in span(model.bounds[BOUNDS.body, first], model.bounds[BOUNDS.body, stop]):
         rigs.leverage[LOAD_ON.braced, b] = held.leverage[b]
     for i in span(model.bounds[BOUNDS.link, first], model.bounds[BOUNDS.link, stop]):
@@ -97,8 +101,9 @@ def _outgrows(loads: Array, item: Index, phase: Real) -> bool:
 
 @kernel
 def find_loads(model: Model, work: Work, rigs: Rigs, first: int, stop: int, pace: Pace) -> bool:
-    """After the solve. True if the step was not braced for them, and now is."""
-    bounds, nodes, surprised = model.bounds, rigs.leverage.shape[1], False
+    """After the solve. True if the step did not expect them, and now does."""
+    bounds, nodes = model.bounds, rigs.leverage.shape[1]
+    surprised = switch_ropes(work, rigs, first, stop)
     for b in span(bounds[BOUNDS.body, first], bounds[BOUNDS.body, stop]):
         rigs.leverage[LOAD_ON.found, b] = 0.0
     for r in each(bounds[BOUNDS.row, first], bounds[BOUNDS.row, stop]):

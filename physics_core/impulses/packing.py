@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..constraints.readings import LOAD_ROWS
 from ..kernels.primitives import Array, factor_width
 from ..model import impulse_tables
 from ..model.contact_tables import SHAPE, Shapes
@@ -123,7 +124,7 @@ def first_held(model: Model, layout: Layout, shapes: Shapes) -> Held:
     return Held(
         link=np.zeros((impulse_tables.HELD_LINK_ROWS, len(layout.links))),
         row_impulse=np.zeros(rows),
-        row_wrench=np.zeros((6, rows)),
+        row_wrench=np.zeros((LOAD_ROWS, rows)),
         leverage=np.zeros(len(layout.bodies)),
         pull=np.zeros(len(layout.links)),
         heading=np.array(headings, dtype=np.float64).reshape(-1, 3).T.copy(),

@@ -6,8 +6,7 @@ direct rows held. So a light wheel under a heavy car is pushed on as the car is.
 
 import numpy as np
 
-from ..constraints.row_algebra import inertia_of
-from ..kernels.blocks import respond, subtract_held
+from ..kernels.blocks import respond
 from ..kernels.primitives import Array, kernel, law, number, quaternion, span, substitute, vector_at
 from ..laws.rotation import spin_of
 from ..laws.vectors import add, put_vector_at, scale, subtract
@@ -28,6 +27,8 @@ from ..model.impulse_tables import (
     Items,
     Rigs,
 )
+from ..model.item_tables import inertia_of
+from ..model.row_tables import ROW_END
 from ..model.tables import BODY, BOUNDS, JACOBIAN, MOTION, ROW_INDEX, SOLVE, Model, Work
 from .items import begin, copy_speeds
 from .rows import meet_targets
@@ -39,7 +40,7 @@ def pack_reach(model: Model, rigs: Rigs, shapes: Shapes, nodes: int) -> tuple[Ar
     """`Items.reach`, and the count of blocks in `Items.response`."""
     bodies, ends = model.body.shape[1], model.row_index[1:3]
     reach = np.full((nodes, REACH_WIDTH), -1, dtype=np.int64)
-    reach[ends, REACH.rig] = rigs.row_rig
+    reach[model.row_end[ROW_END.node], REACH.rig] = rigs.row_rig[model.row_end[ROW_END.row]]
     reach[bodies:] = [-1 if field == "rig" else 0 for field in REACH._fields]
     touched = np.unique(np.append(shapes.index[SHAPE_INDEX.node], ends[:, rigs.bounded]))
     touched = touched[reach[touched, REACH.rig] >= 0]
@@ -47,6 +48,13 @@ def pack_reach(model: Model, rigs: Rigs, shapes: Shapes, nodes: int) -> tuple[Ar
     touched, spans = touched[spans <= _MOST_COUPLED], spans[spans <= _MOST_COUPLED]
     reach[touched, REACH.rig_block] = bodies + np.cumsum(spans) - spans
     return reach, bodies + int(spans.sum())
+
+
+@law
+def _ends_of(model: Model, rigs: Rigs, rig: int, block: int) -> tuple[int, int]:
+    """A rig's ends A, its ends B, or its further ends, for a `block` of 0, 1 or 2."""
+    row, shift = RIG.first_row if block < 2 else RIG.first_end, model.row.shape[1] * (block == 1)
+    return rigs.rig[row, rig] + shift, rigs.rig[row + 1, rig] + shift
 
 
 def held_back(model: Model, work: Work, rigs: Rigs, rig: int, bodies: Array) -> Array:
@@ -57,9 +65,11 @@ def held_back(model: Model, work: Work, rigs: Rigs, rig: int, bodies: Array) -> 
     """
     top, bottom, first, stop = rigs.rig[: RIG.stop_body + 1, rig].tolist()
     dense, line = np.zeros((bottom - top, stop - first + 1, 6)), np.arange(bottom - top)
-    for end, shift in enumerate((0, model.row.shape[1])):
-        nodes = np.minimum(model.row_index[ROW_INDEX.a + end, top:bottom], stop) - first
-        dense[line, nodes] = work.jacobian[JACOBIAN.linear_give :, top + shift : bottom + shift].T
+    for block in (1, 0, 2):  # a row on one node has an empty end B on it
+        ends = slice(*_ends_of(model, rigs, rig, block))
+        rows, nodes = model.row_end[:, ends]
+        gives = work.jacobian[JACOBIAN.linear_give :, ends]
+        dense[rows - top, np.minimum(nodes, stop) - first] = gives.T
     solved = dense[:, bodies - first].reshape(len(line), -1)
     substitute(work.band[top:bottom], work.factor[top:bottom], solved, 0, len(line))
     return dense[:, :-1].reshape(len(line), -1).T @ solved
@@ -73,7 +83,7 @@ def add_rows(
     c, rows = first, model.row.shape[1]
     for k in range(rigs.bounds[RIG_BOUNDS.bounded, g], rigs.bounds[RIG_BOUNDS.bounded, g + 1]):
         r = rigs.bounded[k]
-        if rigs.term[TERM.greatest, r] <= 0.0:
+        if rigs.term[TERM.greatest, r] <= 0.0 or work.solve[SOLVE.give, r] == 0.0:
             continue
         a, b = model.row_index[ROW_INDEX.a, r], model.row_index[ROW_INDEX.b, r]
         begin(items, c, a, b, r, -1, (held.row_impulse[r], 0.0, 0.0))
@@ -88,6 +98,31 @@ def add_rows(
         item[ITEM.friction] = item[ITEM.restitution] = item[ITEM.gap] = item[ITEM.size] = 0.0
         c += 1
     return c
+
+
+@kernel
+def _subtract_held(model: Model, work: Work, rigs: Rigs, rig: int, n: int, blocks: Array) -> None:
+    """The loop form of `held_back`, for one body that is pushed."""
+    top, bottom = _ends_of(model, rigs, rig, 0)
+    gives, solved, first = (
+        work.jacobian[JACOBIAN.linear_give :],
+        rigs.scratch,
+        rigs.rig[RIG.first_body, rig],
+    )
+    rows, nodes = model.row_end[ROW_END.row], model.row_end[ROW_END.node]
+    for m in range(6):
+        for r in range(top, bottom):
+            solved[r] = 0.0
+        for block in range(3):
+            start, stop = _ends_of(model, rigs, rig, block)
+            for e in range(start, stop):
+                solved[rows[e]] += gives[m, e] * (nodes[e] == n)
+        substitute(work.band, work.factor, solved, top, bottom)
+        for block in range(3):
+            start, stop = _ends_of(model, rigs, rig, block)
+            for e in range(start, stop):
+                for k in range(6 if nodes[e] - first < len(blocks) else 0):
+                    blocks[nodes[e] - first, k, m] -= gives[k, e] * solved[rows[e]]
 
 
 @law
@@ -111,17 +146,7 @@ def _find_response(model: Model, work: Work, rigs: Rigs, items: Items, n: int) -
             for b in span(0, stop - first):
                 blocks[b, k, m] = 0.0
             blocks[n - first, k, m] = own[k, m]
-    subtract_held(
-        work.jacobian[JACOBIAN.linear_give :],
-        model.row_index[ROW_INDEX.a : ROW_INDEX.b + 1],
-        (rigs.rig[RIG.first_row, rig], rigs.rig[RIG.stop_row, rig]),
-        work.band,
-        work.factor,
-        rigs.scratch,
-        n,
-        first,
-        blocks,
-    )
+    _subtract_held(model, work, rigs, rig, n, blocks)
 
 
 @kernel

@@ -6,7 +6,8 @@ and after the step. θ goes from ½, which is exact to second order, to 1 for a 
 which smooths its ringing away and keeps its static stretch.
 """
 
-from ..constraints.row_algebra import own_give, rate_of, store_end
+from ..constraints.jacobians import store_end
+from ..constraints.row_algebra import own_give, rate_of
 from ..forces.links import law_tension, measure, stretch_bend, tangents
 from ..kernels.primitives import Array, add_into, each, kernel, number, raise_at, where
 from ..laws.vectors import TINY, add, clamp, cross, larger, scale

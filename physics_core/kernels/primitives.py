@@ -8,6 +8,7 @@ and choose per item with `where`. `backends/compiled.py` has the scalar twin of 
 
 import math
 from collections.abc import Callable, Iterable
+from functools import lru_cache
 from typing import Any, TypeVar
 
 import numpy as np
@@ -25,7 +26,8 @@ KERNELS: dict[Callable[..., Any], dict[str, Any]] = {}
 TWINS: dict[Callable[..., Any], Callable[..., Any]] = {}
 """For a function that works on whole arrays, the loop that compiled code calls in its place."""
 
-_BLOCK = 48  # rows of a band matrix that LAPACK takes at once
+_BLOCK = 32  # rows of a band matrix that LAPACK takes at once
+_MOST_BORDERED = 63  # rows: beyond this, bordering a block costs more than inverting its factor
 _FEW = 8  # up to here a Python loop beats the overhead of NumPy's calls
 
 
@@ -177,35 +179,58 @@ def factor_width(band_width: int) -> int:
     return 2 * max(band_width, _BLOCK)
 
 
+@lru_cache(maxsize=64)
+def _block_layout(count: int, width: int, before: int) -> tuple[Array, Array]:
+    """Where a band's rows go in a dense block that has `before` columns on its left.
+
+    Below the block stands a border of 1, and in the corner a vast diagonal. Cholesky's factor of
+    the whole then has the inverse of the block's own factor in its border.
+    """
+    dense, line = np.zeros((2 * count, before + 2 * count)), np.arange(count)
+    dense[count + line, before + line], dense[count + line, before + count + line] = 1.0, 1e120
+    column = before + line[:, None] - np.arange(width)
+    return dense, np.where(column < 0, dense.shape[1] - 1, line[:, None] * dense.shape[1] + column)
+
+
 def factorise(band: Array, padding: Array, factor: Array, first: int, stop: int) -> None:
     """Cholesky's factor of a run of rows of a band matrix, with `padding` on its diagonal.
 
     Here it is kept as blocks: beside the inverse of each diagonal block, the block to its left.
     """
-    width, size = band.shape[1], factor.shape[1] // 2
+    size, first, stop = factor.shape[1] // 2, int(first), int(stop)
     for top in range(first, stop, size):
-        rows, count = slice(top, min(top + size, stop)), min(size, stop - top)
-        dense, line = np.zeros((count, size + count)), np.arange(count)[:, None]
-        dense[line, size + line - np.arange(width)] = band[rows]
-        block = dense[:, size:] + np.diag(padding[rows])
-        if top > first:
-            factor[rows, size:] = left = dense[:, :size] @ factor[top - size : top, :size].T
+        count, before = min(size, stop - top), size if top > first else 0
+        (dense, places), rows = _block_layout(count, band.shape[1], before), slice(top, top + count)
+        dense = dense.copy()
+        flat, block = dense.ravel(), dense[:count, before : before + count]
+        flat[places] = band[rows]
+        flat[places[:, 0]] = band[rows, 0] + padding[rows]
+        if before:
+            factor[rows, size:] = left = dense[:count, :size] @ factor[top - size : top, :size].T
             block -= left @ left.T
         try:
-            factor[rows, :count] = np.linalg.inv(np.linalg.cholesky(block))
+            if count <= _MOST_BORDERED:
+                factor[rows, :count] = np.linalg.cholesky(dense[:, before:])[count:, :count].T
+            else:
+                factor[rows, :count] = np.linalg.inv(np.linalg.cholesky(block))
         except np.linalg.LinAlgError:  # only in a step so wild that it will be refused
             factor[rows] = np.nan
 
 
 def substitute(band: Array, factor: Array, values: Array, first: int, stop: int) -> None:
     """Solve in place with what `factorise` left."""
-    size = factor.shape[1] // 2
-    blocks = [slice(top, min(top + size, stop)) for top in range(first, stop, size)]
-    for k, rows in enumerate(blocks):
-        if k:
-            values[rows] -= factor[rows, size:] @ values[blocks[k - 1]]
-        values[rows] = factor[rows, : rows.stop - rows.start] @ values[rows]
-    for k, rows in reversed(list(enumerate(blocks))):
-        values[rows] = factor[rows, : rows.stop - rows.start].T @ values[rows]
-        if k:
-            values[blocks[k - 1]] -= factor[rows, size:].T @ values[rows]
+    size, solved = factor.shape[1] // 2, []
+    if stop - first <= size:
+        inverse = factor[first:stop, : stop - first]
+        values[first:stop] = inverse.T @ (inverse @ values[first:stop])
+        return
+    for top in range(first, stop, size):
+        own = factor[top : min(top + size, stop)]
+        inverse, rest = own[:, : len(own)], values[top : top + len(own)]
+        rest = rest - own[:, size:] @ solved[-1][2] if solved else rest
+        solved.append((inverse, own[:, size:], inverse @ rest))
+    after = 0.0
+    for inverse, left, rest in reversed(solved):
+        values[stop - len(rest) : stop] = found = inverse.T @ (rest - after)
+        stop -= len(rest)
+        after = left.T @ found if stop > first else 0.0

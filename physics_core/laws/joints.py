@@ -1,55 +1,75 @@
-"""The one condition that every joint is built from: a point of B stays in a plane of A.
+"""What joints, couplings and ropes measure, and what servos and springs make of it.
 
-With the bodies' positions taken as zero, the same law keeps a direction of B square to one of A.
+Everything is built from one projection: that of a point of B on a normal of A. With the bodies'
+positions taken as zero, the same law gives the cosine between a direction of each.
 """
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 
-from ..kernels.primitives import Real, Vector, law, where
-from .vectors import add, cross, dot, subtract
+from ..kernels.primitives import Real, Vector, law, sqrt, where
+from .vectors import TINY, add, cross, dot, larger, smaller
 
 
 class Side(NamedTuple):
-    """One end of a condition, in world axes. `arm` is fixed in the body."""
+    """A vector that is fixed in a body, and the body's spin, in world axes."""
 
-    position: Vector
-    velocity: Vector
+    vector: Vector
     spin: Vector
-    arm: Vector
-
-
-class Row(NamedTuple):
-    """d(gap)/dt = linear·(v_B − v_A) + angular_a·ω_A + angular_b·ω_B."""
-
-    gap: Real
-    linear: Vector
-    angular_a: Vector
-    angular_b: Vector
 
 
 @law
-def in_plane(normal: Vector, a: Side, b: Side) -> Row:
-    """B's point stays in the plane through A's point whose normal is fixed in A."""
-    reach = subtract(add(b.position, b.arm), a.position)
-    return Row(
-        dot(normal, subtract(reach, a.arm)), normal, cross(normal, reach), cross(b.arm, normal)
-    )
+def projection_rates(normal: Side, arm: Side, reach: Vector, drift: Vector) -> tuple[Real, Real]:
+    """Two derivatives of normal·reach, when neither body accelerates.
+
+    `reach` runs from A's centre to the end of B's arm. `drift` is the velocity of B less A's.
+    """
+    turning, swinging = cross(normal.spin, normal.vector), cross(arm.spin, arm.vector)
+    parting = add(drift, swinging)
+    curving = dot(cross(normal.spin, turning), reach)
+    curving = curving + dot(normal.vector, cross(arm.spin, swinging))
+    return dot(turning, reach) + dot(normal.vector, parting), curving + 2.0 * dot(turning, parting)
 
 
 @law
-def in_plane_bias(normal: Vector, a: Side, b: Side) -> Real:
-    """The gap's second derivative when neither body accelerates."""
-    reach = subtract(add(b.position, b.arm), a.position)
-    turning, swinging = cross(a.spin, normal), cross(b.spin, b.arm)
-    parting = subtract(add(b.velocity, swinging), a.velocity)
-    curving = dot(cross(a.spin, turning), reach) + dot(normal, cross(b.spin, swinging))
-    return curving + 2.0 * dot(turning, parting)
+def whole_angle(x: Real, y: Real, near: Real) -> Real:
+    """The angle of (x, y), with as many whole turns as bring it next to `near`."""
+    angle = np.arctan2(y, x)
+    return angle + math.tau * ((near - angle + math.pi) // math.tau)
 
 
 @law
-def clearance_angle(gap: Real, facing: Vector, arm: Vector, behind: Real) -> Real:
-    """The angle from a limit to B's arm. It is negative only in the near half of what is barred."""
-    angle = np.arctan2(gap, dot(facing, arm))
-    return where(angle < -behind, angle + 2.0 * np.pi, angle)
+def span_slope(distance: Real, step: Real) -> Real:
+    """Of `span_length` by the distance."""
+    sine = step / (distance + TINY)
+    return sqrt(larger(1.0 - sine * sine, 0.0))
+
+
+@law
+def span_length(distance: Real, step: Real) -> Real:
+    """Of a rope between two wheels whose radii differ by `step`, from the line of their centres.
+
+    It is the common tangent, and the arcs by which that tangent's ends are turned.
+    """
+    turned = np.arcsin(smaller(step / (distance + TINY), 1.0))
+    return distance * span_slope(distance, step) + step * turned
+
+
+@law
+def catch_up(lag: Real, quickness: Real, acceleration: Real) -> tuple[Real, Real]:
+    """The speed at which a servo makes up its lag, and the slope of that speed by the lag.
+
+    A small lag decays at the rate `quickness`. A large one is closed no faster than half of
+    `acceleration` can brake, so the servo does not overshoot.
+    """
+    root = sqrt(1.0 + 4.0 * quickness * quickness * abs(lag) / (acceleration + TINY))
+    return 2.0 * quickness * lag / (1.0 + root), quickness / root
+
+
+@law
+def spring_force(gap: Real, rate: Real, stiffness: Real, damping: Real, one_sided: Real) -> Real:
+    """It widens the gap. A one-sided spring acts only on a gap below zero, and never holds on."""
+    force = -stiffness * gap - damping * rate
+    return where(one_sided & ((gap >= 0.0) | (force < 0.0)), 0.0, force)

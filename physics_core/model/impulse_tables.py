@@ -30,6 +30,8 @@ class _Rig(NamedTuple):
     stop_row: int = 1
     first_body: int = 1
     stop_body: int = 1
+    first_end: int = 1  # of its rows' further ends
+    stop_end: int = 1
 
 
 class _RigBounds(NamedTuple):
@@ -39,6 +41,7 @@ class _RigBounds(NamedTuple):
     part: int = 1
     brace: int = 1
     bounded: int = 1
+    rope: int = 1
 
 
 class _Part(NamedTuple):
@@ -57,7 +60,8 @@ class _Term(NamedTuple):
     direct: int = 1
     locks: int = 1
     size: int = 1  # of the bodies that it joins; 1 for an angle
-    lead: int = 1  # a link's rate of loading if its row's rate were 0
+    lead: int = 1  # a link's rate of loading if its row's rate were 0; else what its target adds
+    taut: int = 1  # 1 for a spring, and for a rope while it is a direct row
     implicit: int = 1  # κ of a link whose stiffness is not resolved
     depth: int = 1
     rings: int = 1
@@ -261,17 +265,20 @@ class Rigs(NamedTuple):
     part: Array  # sorted by link
     brace: Array  # likewise: two rows across each link that may be taut
     bounded: Array  # rows
+    ropes: Array  # the bounded rows that touch more than two bodies, and so are no items
     lever: Array  # (2, rows)
     leverage: Array  # force × lever on each node
     pull: Array  # the tension of each link
     row_rig: Array
     engaged: Array  # (1, rigs): 1 if any direct row acts in this step
+    has_loops: Array
     term: Array
     crowd: Array  # (2, links): how many links share each end
-    scratch: Array  # (6, rows)
+    scratch: Array  # for each row
     next_node: Array  # like `Work.node`, with the poses at the end of the step
     is_rate: Array  # 1 for the velocities and momenta in the state vector
     has_joints: bool
+    passes: int  # of each direct solve
 
 
 class Direct(NamedTuple):
@@ -327,7 +334,7 @@ class Held(NamedTuple):
 
     link: Array
     row_impulse: Array
-    row_wrench: Array  # (6, rows): on end B
+    row_wrench: Array  # (LOAD_ROWS, rows): on end B
     leverage: Array
     pull: Array
     heading: Array

@@ -6,18 +6,19 @@ rigs touch, they are stepped in one more island, which has room for all that can
 
 from collections import Counter
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import NamedTuple, TypeVar
 
 from ..scene.description import Anchor, Body, Item, Link, Load, Thrust, group_mask
 from ..scene.joints import Joint, axis_locks
-from ..scene.scene import Scene, items_of
+from ..scene.scene import Constraint, Scene, items_of, parts_of
 
 
 @dataclass(eq=False)
 class Island:
     bodies: list[Body] = field(default_factory=list)
     links: list[Link] = field(default_factory=list)
-    joints: list[Joint] = field(default_factory=list)
+    joints: list[Constraint] = field(default_factory=list)  # with couplings and ropes
     loads: list[Load | Thrust] = field(default_factory=list)
     anchors: dict[Anchor, None] = field(default_factory=dict)
     colliders: list[Body | Anchor] = field(default_factory=list)
@@ -82,11 +83,15 @@ def _of_kind(items: list[Item], kind: type[Kind]) -> list[Kind]:
 
 def _rigs(scene: Scene) -> list[Island]:
     items = items_of(scene)
-    bodies, links, joints = (_of_kind(items, Body), _of_kind(items, Link), _of_kind(items, Joint))
+    bodies, links = _of_kind(items, Body), _of_kind(items, Link)
+    joints = [item for item in items if isinstance(item, Constraint)]
     joints += [lock for body in bodies for lock in axis_locks(body)]
     groups, ties = _Groups(bodies), links + joints
-    for tie in ties:
-        groups.join(tie.a, tie.b)
+    for link in links:
+        groups.join(link.a, link.b)
+    for joint in joints:
+        for a, b in pairwise(part for part in joint.parts if isinstance(part, Body)):
+            groups.join(a, b)
     attracting = [body for body in bodies if body.attracts] if scene.attraction != 0.0 else []
     if len(attracting) > 1:
         bodies.sort(key=lambda body: not body.attracts)
@@ -101,14 +106,15 @@ def _rigs(scene: Scene) -> list[Island]:
         if isinstance(load, (Load, Thrust)):
             home[load.body].loads.append(load)
     for tie in ties:
-        at_a, at_b = home.get(tie.a), home.get(tie.b)
-        island = at_a or at_b or islands.setdefault(tie, Island())
+        parts = parts_of(tie)
+        homes = [*filter(None, map(home.get, parts))]
+        island = homes[0] if homes else islands.setdefault(tie, Island())
         if isinstance(tie, Link):
             island.links.append(tie)
         else:
             island.joints.append(tie)
-        if not (at_a and at_b):
-            island.anchors |= {end: None for end in (tie.a, tie.b) if isinstance(end, Anchor)}
+        if len(homes) < len(parts):
+            island.anchors |= {end: None for end in parts if isinstance(end, Anchor)}
     if len(attracting) > 1:
         home[attracting[0]].attracting = len(attracting)
     return list(islands.values())
@@ -149,7 +155,8 @@ def partition(scene: Scene) -> Partition:
     rigs, items = _rigs(scene), items_of(scene)
     anchors = _of_kind(items, Anchor)
     ties = (tie for rig in rigs for own in (rig.links, rig.joints) for tie in own)
-    pairs = [(tie.a, tie.b) for tie in ties if not tie.collide] + scene.excluded
+    pairs = [(tie.a, tie.b) for tie in ties if isinstance(tie, Link | Joint) and not tie.collide]
+    pairs += scene.excluded
     apart = {pair for a, b in pairs if a is not b for pair in ((a, b), (b, a))}
     colliders = _colliders([*_of_kind(items, Body), *anchors], apart)
     if not colliders:

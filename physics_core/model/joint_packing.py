@@ -1,148 +1,233 @@
-"""Turns joints into rows, ordered so that J·M⁻¹·Jᵀ is a narrow band."""
+"""Packs what joints, couplings and ropes measure and are set to. `row_packing` makes the rows."""
 
 import math
-from itertools import chain, product
-from typing import Any
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
-from ..kernels.primitives import Array, Vector, factor_width
-from ..laws.vectors import add, conjugate, cross, direction_of, normalise, rotate, scale, subtract
+from ..kernels.primitives import Array, Quaternion, Vector
+from ..laws.vectors import dot, norm, normalise
+from ..scene.couplings import Coupling, trains_of
 from ..scene.description import ZERO, Body
-from ..scene.joints import FREE, LOCKED, Joint, freedoms_of
-from .channels import Numbers
-from .islands import Island
-from .tables import (
-    BOUNDS,
-    JACOBIAN_ROWS,
-    JOINT,
+from ..scene.joints import Joint
+from ..scene.ropes import Rope
+from ..scene.rows import (
+    ANGLE,
+    CORD,
     LIMIT,
     LOCK,
     MOTOR,
-    PAIR,
-    PAIR_ROWS,
-    ROW_INDEX,
-    ROW_INDEX_ROWS,
-    ROW_ROWS,
-    SOLVE_ROWS,
-    Model,
-    Work,
+    PLAIN,
+    ROTATION,
+    SERVO,
+    SPAN,
+    SPRING,
+    Conditions,
+    Coordinate,
+    Part,
+    Row,
+    StartPose,
 )
+from ..scene.scene import Constraint
+from .channels import Numbers
+from .islands import Island
+from .mechanisms import in_loops, mechanisms
+from .row_tables import AT_LEAST, CATCHING_UP, CURVED, ENGAGED, PADDING, ROUNDING, SHUT, YIELDING
+from .tables import BODY, BOUNDS, JOINT, ROW, Model
+
+_LIGHTEST = 1e-4  # of a mechanism's heaviest body: padding by a lighter one would bend its joints
+_LEFT_OVER = 1e-7  # of an error, after all the passes of a solve
+_MOST_PASSES = 12
+_PLAY = 1e-5  # of its size: a loop may stay open by this much where its rows disagree
+_SINGLE = 3e-7  # of a position: what Blender's single precision leaves of it
 
 
-def mechanisms(joints: list[Any]) -> list[list[Any]]:
-    """The joints or links that hang together, breadth first from a far end for a narrow band."""
-    on_body: dict[Any, list[Any]] = {}
-    for joint in joints:
-        for end in (joint.a, joint.b):
-            if isinstance(end, Body):
-                on_body.setdefault(end, []).append(joint)
+class PackedRow(NamedTuple):
+    numbers: tuple[float, ...]  # its column of `Model.row`
+    shares: list[tuple[int, float]]  # projections, and their weights
 
-    def spread(start: Any) -> list[Any]:
-        found, seen, visited = [start], {start}, set()
-        for joint in found:
-            for end in (joint.a, joint.b):
-                if end not in visited:
-                    visited.add(end)
-                    found += (near := [j for j in on_body.get(end, ()) if j not in seen])
-                    seen.update(near)
+
+@dataclass
+class Constraints:
+    """A model's joints, couplings and ropes. The lists of numbers become columns of tables."""
+
+    items: list[Constraint] = field(default_factory=list)
+    rows: dict[Constraint, list[PackedRow]] = field(default_factory=dict)
+    projections: list[tuple[float, ...]] = field(default_factory=list)
+    places: list[tuple[int, int, int]] = field(default_factory=list)  # nodes A and B, and island
+    curved: list[tuple[int, int, int, int]] = field(
+        default_factory=list
+    )  # law, island, first, count
+    gauges: list[tuple[int, int, float]] = field(default_factory=list)  # item, projection, weight
+    gauge_offsets: list[float] = field(default_factory=list)
+    passes: int = 1
+
+    @cached_property
+    def gauge_table(self) -> tuple[Array, ...]:
+        """An item's travel or length is its offset and a weighted sum of projections' values."""
+        item, projection, weight = np.reshape(self.gauges, (-1, 3)).T
+        return item.astype(int), projection.astype(int), weight, np.array(self.gauge_offsets)
+
+    def has_modes(self) -> bool:
+        return any(row.numbers[ROW.role] != LOCK for own in self.rows.values() for row in own)
+
+    def turns_before(self, islands: int) -> Array:
+        """For each island and one more, how many angles the islands before it have."""
+        owners = [g for law, g, _, _ in self.curved if law == ANGLE]
+        return np.searchsorted(owners, np.arange(islands + 1))
+
+
+def turn_entries(model: Model) -> Array:
+    """Where whole turns stand in the state vector. Their order follows from that of the joints."""
+    return model.curved[CURVED.turns, : model.bounds[BOUNDS.angle, -1]]
+
+
+class _Mechanism:
+    """Packs constraints that hang together."""
+
+    def __init__(
+        self, packed: Constraints, conditions: dict[Constraint, Conditions], nodes: dict[Part, int]
+    ) -> None:
+        self._packed, self._conditions, self._nodes = packed, conditions, nodes
+        self._columns: dict[Coordinate, int] = {}
+        self._reach = {part: 0.0 for part in nodes if isinstance(part, Body)}
+        for item, own in conditions.items():
+            for part, point in zip(item.parts, own.points, strict=False):
+                if isinstance(part, Body):
+                    self._reach[part] = max(self._reach[part], norm(point))
+        self._least_mass = _LIGHTEST * max(body.mass for body in self._reach)
+
+    def _shares(
+        self, terms: tuple[tuple[float, Coordinate], ...], g: int
+    ) -> list[tuple[int, float]]:
+        packed, found = self._packed, []
+        for weight, coordinate in terms:
+            law, own, constants = coordinate
+            first = self._columns.setdefault(coordinate, len(packed.places))
+            found += [(first + k, weight) for k in range(len(own))]
+            if first < len(packed.places):
+                continue
+            packed.curved += [(law, g, first, len(own))] * (law != PLAIN)
+            for a, b, normal, point_b, point_a in own:
+                flags = (dot(normal, point_a or ZERO), point_a is not None, law == PLAIN)
+                packed.projections.append((*normal, *point_b, *flags, *constants, 0, 0, 0, 0)[:13])
+                packed.places.append((self._nodes[a], self._nodes[b], g))
         return found
 
-    groups, placed = [], set()
-    for joint in joints:
-        if joint not in placed:
-            groups.append(spread(spread(joint)[-1]))
-            placed.update(groups[-1])
-    return groups
+    def _gives(self, row: Row, radius: Array) -> tuple[float, float]:
+        """Roughly how a row yields to a unit force; and the same if no body were very light."""
+        give = floored = 0.0
+        for weight, coordinate in row.terms:
+            first = coordinate.projections[0]
+            if first.point_a is not None and coordinate.law == ANGLE:
+                continue
+            for body in (first.a, first.b):
+                if isinstance(body, Body):
+                    lever = math.hypot(radius[self._nodes[body]], self._reach[body])
+                    share = (weight / lever if first.point_a is None else weight) ** 2
+                    give += share / body.mass
+                    floored += share / max(body.mass, self._least_mass)
+        return give, floored
+
+    def _doubtful(self) -> tuple[set[Constraint], set[Constraint], set[Coupling]]:
+        """Those whose locks, and whose other rows, may repeat others. Also spare couplings."""
+        items = list(self._conditions)
+        couplings = [item for item in items if isinstance(item, Coupling)]
+        (trains, spare), looped = trains_of(couplings), in_loops(items)
+        rivals = set(looped)
+        alone = [[item] for item in items if isinstance(item, Joint) and item not in trains]
+        for train in alone + list({id(train): train for train in trains.values()}.values()):
+            roles = [{row.role for row in self._conditions[joint].rows} for joint in train]
+            if sum(len(own & {LIMIT, MOTOR, SERVO}) for own in roles) > 1:
+                rivals.update(train)
+            if not looped.isdisjoint(train):
+                looped.update(train)
+        looped.update(c for c in couplings if c.joint_a in looped)
+        return looped, rivals | looped, spare
+
+    def _passes(self, body: Array) -> int:
+        """Each pass of a solve leaves the share of the error that rounding's padding hides."""
+        own = body[:, [self._nodes[part] for part in self._reach]]
+        size = max(self._reach.values()) + own[BODY.radius].max()
+        turning = size**2 * (own[BODY.inertia_mean] + own[BODY.slim_gain])
+        spread = (1.0 / own[BODY.mass] + turning).max() * own[BODY.mass].sum() * own.shape[1]
+        left = min(ROUNDING * float(spread), 0.5)
+        return min(math.ceil(math.log(_LEFT_OVER) / math.log(left)), _MOST_PASSES)
+
+    def pack(self, g: int, numbers: Numbers, pose: StartPose) -> None:
+        packed, body = self._packed, numbers.tables["body"]
+        looped, rivals, spare = self._doubtful()
+        far = max(norm(pose(part)[0]) for part in self._nodes)
+        length_play = _PLAY * max(self._reach.values()) + _SINGLE * far
+        packed.passes = max(packed.passes, self._passes(body))
+        for item, (rows, travel, points) in self._conditions.items():
+            packed.rows[item] = []
+            for row in () if item in spare else rows:
+                give, floored = self._gives(row, body[BODY.radius])
+                placed = any(c.projections[0].point_a is not None for _, c in row.terms)
+                yields = row.role in (SPRING, CORD)
+                doubt = item in (looped if row.role == LOCK else rivals) and not yields
+                play = doubt * (length_play if placed else _PLAY)
+                strictness = (row.role in (LOCK, LIMIT, SERVO)) * SHUT / (SHUT + play)
+                mode = YIELDING if yields else _first_mode(item, row, numbers, pose)
+                column = (row.role, row.offset, row.driven, give, doubt * PADDING * floored)
+                column += (strictness, mode, placed, *points[0], *points[1])
+                packed.rows[item].append(PackedRow(column, self._shares(row.terms, g)))
+            gauge, offset = () if travel is None else ((1.0, travel),), 0.0
+            if isinstance(item, Rope):
+                gauge, offset = tuple((-w, length) for w, length in rows[0].terms), rows[0].offset
+            packed.gauges += [(len(packed.items), *share) for share in self._shares(gauge, g)]
+            packed.gauge_offsets.append(offset)
+            packed.items.append(item)
 
 
-def _axes(joint: Joint) -> tuple[Vector, Vector, Vector]:
-    z = joint.axis if joint.kind in ("hinge", "slider", "generic") else (0.0, 0.0, 1.0)
-    near_x = joint.cross_axis if joint.kind == "generic" else np.eye(3)[np.abs(z).argmin()].tolist()
-    y = direction_of(cross(z, near_x))
-    return cross(y, z), y, z
+def _first_mode(item: Constraint, row: Row, numbers: Numbers, pose: StartPose) -> float:
+    """A rope that starts taut has its tension from the first instant."""
+    if isinstance(item, Rope):
+        slack = np.ravel(numbers.at_start(_settings(item, pose)[0]))[0] - item.start_length(pose)
+        return ENGAGED if slack < SHUT else AT_LEAST
+    return {LIMIT: AT_LEAST, SERVO: CATCHING_UP}.get(row.role, ENGAGED)
 
 
-def _conditions(freedom: Any, is_driven: bool) -> list[tuple[int, float, float]]:
-    """The role of each row that one axis needs, where it holds, and which way it pushes."""
-    if freedom == LOCKED:
-        return [(LOCK, 0.0, 1.0)]
-    limits = [] if freedom == FREE else [(LIMIT, freedom[0], 1.0), (LIMIT, freedom[1], -1.0)]
-    return limits + [(MOTOR, 0.0, 1.0)] * is_driven
+def _settings(item: Constraint, pose: StartPose) -> tuple[object, ...]:
+    """Target, speed, greatest force, stiffness and damping."""
+    if isinstance(item, Rope):
+        length = item.start_length(pose) if item.rest_length is None else item.rest_length
+        return length, 0.0, 0.0, item.stiffness or 0.0, item.damping
+    if isinstance(item, Coupling):
+        return (0.0,) * 5
+    is_driven = item.motor_speed is not None or item.motor_target is not None
+    aims = (item.motor_target or 0.0, item.motor_speed or 0.0)
+    return *aims, item.motor_force if is_driven else 0.0, item.stiffness, item.damping
 
 
-def joint_rows(joint: Joint, numbers: Numbers) -> list[tuple[float, ...]]:
-    ends, axes, (shifts, turns) = (joint.a, joint.b), _axes(joint), freedoms_of(joint)
-    place_a, place_b = (tuple(numbers.at_start(end.position)) for end in ends)
-    into_a, into_b = (conjugate(normalise(numbers.at_start(end.orientation))) for end in ends)
-    point, is_driven = joint.point or place_b, joint.motor_speed is not None
-    own_axes, rows = [rotate(into_a, axis) for axis in axes], []
-    arm_a, arm_b = (
-        rotate(into_a, subtract(point, place_a)),
-        rotate(into_b, subtract(point, place_b)),
-    )
-    for axis, freedom in zip(own_axes, shifts, strict=True):
-        for role, at, way in _conditions(freedom, is_driven):
-            rows.append(
-                (*scale(axis, way), *add(arm_a, scale(axis, at)), *arm_b, 1, role, *ZERO, 0)
-            )
-    for i, freedom in enumerate(turns):
-        # A turn is read off the freest of B's other axes, which spinning about it leaves in place.
-        hand = max((i + 1) % 3, (i + 2) % 3, key=lambda k: (turns[k] == FREE, turns[k] != LOCKED))
-        ahead, aside = own_axes[hand], cross(own_axes[i], own_axes[hand])
-        behind = 0.0 if isinstance(freedom, str) else math.pi - (freedom[1] - freedom[0]) / 2
-        for role, at, way in _conditions(freedom, is_driven):
-            facing = add(scale(ahead, math.cos(at)), scale(aside, math.sin(at)))
-            normal = own_axes[i] if role == MOTOR else scale(cross(own_axes[i], facing), way)
-            rows.append((*normal, *ZERO, *rotate(into_b, axes[hand]), 0, role, *facing, behind))
-    return rows
+def pack_joints(islands: list[Island], node_of: dict[tuple, int], numbers: Numbers) -> Constraints:
+    """Fills the table of joints. That of bodies must be filled already."""
 
+    def pose(part: Part) -> tuple[Vector, Quaternion]:
+        x, y, z = map(float, numbers.at_start(part.position))
+        w, i, j, k = map(float, numbers.at_start(part.orientation))
+        return (x, y, z), normalise((w, i, j, k))
 
-def pair_table(index: Array, body_count: int) -> tuple[Array, int]:
-    """The table of pairs, and the width of the band."""
-    count, columns = index.shape[1], {}
-    for column, node in enumerate(index[[ROW_INDEX.a, ROW_INDEX.b]].ravel().tolist()):
-        if node < body_count:
-            columns.setdefault(node, []).append(column)
-    shared = [pair for own in columns.values() for pair in product(own, own)]
-    push, give = np.array(shared, dtype=np.int64).reshape(-1, 2).T
-    row, apart = push % max(count, 1), push % max(count, 1) - give % max(count, 1)
-    width = int(apart.max(initial=0)) + 1
-    table = np.array([row * width + apart, push, give]).reshape(PAIR_ROWS, -1)[:, apart >= 0]
-    return np.ascontiguousarray(table[:, np.argsort(table[PAIR.entry], kind="stable")]), width
-
-
-def with_rows(model: Model, work: Work, row: Array, index: Array) -> tuple[Model, Work]:
-    """The same model and work with other rows, for a stepper that has some for links too."""
-    (pair, width), count = pair_table(index, model.body.shape[1]), row.shape[1]
-    bounds, islands = model.bounds.copy(), np.arange(model.bounds.shape[1])
-    bounds[BOUNDS.row] = np.searchsorted(index[ROW_INDEX.island], islands)
-    bounds[BOUNDS.pair] = np.searchsorted(pair[PAIR.entry] // width, bounds[BOUNDS.row])
-    return model._replace(row=row, row_index=index, pair=pair, bounds=bounds), work._replace(
-        jacobian=np.zeros((JACOBIAN_ROWS, 2 * count)),
-        solve=np.zeros((SOLVE_ROWS, count)),
-        band=np.zeros((count, width)),
-        factor=np.zeros((count, factor_width(width))),
-    )
-
-
-def pack_joints(
-    islands: list[Island], node_of: dict[tuple, int], numbers: Numbers
-) -> tuple[list[Joint], Array, Array, Array, int]:
-    """The joints in order; the tables of rows, of their indices and of pairs; the band's width."""
-    joints, rows, indices = [], [], []
+    packed = Constraints()
     for g, island in enumerate(islands):
-        for joint in chain(*mechanisms(island.joints)):
-            own = joint_rows(joint, numbers)
-            rows += own
-            indices += [(g, node_of[joint.a, g], node_of[joint.b, g], len(joints))] * len(own)
-            joints.append(joint)
-    numbers.fill(
-        "joint", JOINT.motor_speed, [j.motor_speed or 0.0 for j in joints], JOINT.motor_rate
+        for items in mechanisms(island.joints) if island.joints else ():
+            nodes = {part: node_of[part, g] for item in items for part in item.parts}
+            conditions = {item: item.conditions(pose) for item in items}
+            _Mechanism(packed, conditions, nodes).pack(g, numbers, pose)
+            jointed = [n for part, n in nodes.items() if isinstance(part, Body)]
+            numbers.tables["body"][BODY.jointed, jointed] = 1.0
+    packed.curved.sort(key=lambda curved: (ANGLE, SPAN, ROTATION).index(curved[0]))
+    fields = (
+        (JOINT.target, JOINT.speed, JOINT.acceleration),
+        (JOINT.speed, JOINT.acceleration),
+        (JOINT.motor_force,),
+        (JOINT.stiffness,),
+        (JOINT.damping,),
     )
-    numbers.fill(
-        "joint", JOINT.motor_force, [j.motor_speed is not None and j.motor_force for j in joints]
-    )
-    index = np.array(indices, dtype=np.int64).reshape(-1, ROW_INDEX_ROWS).T.copy()
-    table = np.array(rows, dtype=np.float64).reshape(-1, ROW_ROWS).T.copy()
-    return joints, table, index, *pair_table(index, numbers.tables["body"].shape[1])
+    settings = zip(*(_settings(item, pose) for item in packed.items), strict=True)
+    for (row, *rates), values in zip(fields, settings, strict=False):
+        numbers.fill("joint", row, values, *rates)
+    return packed

@@ -5,6 +5,7 @@ import numpy as np
 from ..kernels.primitives import Array
 from ..laws.vectors import conjugate, normalise, rotate
 from ..scene.joints import Joint
+from ..scene.ropes import Rope
 from .contact_tables import CAPSULE, CYLINDER, PLANE, ROUND, SHAPE, SHAPE_INDEX, Shapes
 from .impulse_tables import NODE, NODE_ROWS, REACH, RIG, Rigs
 from .packing import Layout
@@ -60,11 +61,15 @@ def _shape_symmetry(shapes: Shapes, size: Array) -> Array:
 
 
 def _tie_arms(model: Model, layout: Layout) -> tuple[Array, Array]:
-    """The nodes that links and joints hold, and where, in their own axes."""
+    """The nodes that links, joints and ropes hold, and where, in their own axes."""
     at_start, number = layout.numbers.at_start, {body: b for b, body in enumerate(layout.bodies)}
     nodes = [model.link_index[LINK_INDEX.a], model.link_index[LINK_INDEX.b]]
     arms = [model.link[row : row + 3] for row in (LINK.point_a, LINK.point_b)]
     for joint in layout.joints:
+        for end, point, *_ in joint.points if isinstance(joint, Rope) else ():
+            if end in number:
+                nodes.append(np.array([number[end]]))
+                arms.append(np.array(point)[:, None])
         for end in (joint.a, joint.b) if isinstance(joint, Joint) else ():
             if end in number:
                 way = np.subtract(joint.point or at_start(joint.b.position), at_start(end.position))

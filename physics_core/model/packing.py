@@ -6,13 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from ..kernels.primitives import Array, factor_width
+from ..kernels.primitives import Array
 from ..scene.body_settings import BodySettings
 from ..scene.description import ZERO, Anchor, Body, Link, Load, Thrust
 from ..scene.fields import Field
-from ..scene.joints import Joint
 from ..scene.link_settings import LinkSettings
-from ..scene.scene import Scene, items_of
+from ..scene.scene import Constraint, Scene, items_of
 from ..scene.settings import settings_of
 from ..scene.shapes import inertia_of_solid
 from ..scene.track import Track
@@ -21,7 +20,8 @@ from .channels import Numbers, columns
 from .field_packing import FIELD_ROWS, fill_fields
 from .islands import Island, split
 from .item_tables import BODY_ROWS, LINK_ROWS
-from .joint_packing import pack_joints
+from .joint_packing import Constraints, pack_joints
+from .row_packing import LinkRows, Rows, pack_rows, row_scratch
 from .tables import (
     BODY,
     BODY_INDEX,
@@ -34,10 +34,7 @@ from .tables import (
     LOAD,
     MOTION,
     MOTION_ROWS,
-    PAIR,
     READING,
-    ROW,
-    ROW_INDEX,
     STAGE_ROWS,
     Model,
     Uses,
@@ -56,12 +53,12 @@ class Layout:
     islands: list[Island]
     bodies: list[Body]
     links: list[Link]
-    joints: list[Joint]
+    joints: list[Constraint]  # with couplings and ropes
     anchors: list[Anchor]  # the nodes after the bodies
     node_island: Array
     node_of: dict[tuple, int]  # by body or anchor, and island
     numbers: Numbers
-    band_width: int
+    constraints: Constraints
 
 
 def _indices(*rows: Any) -> Array:
@@ -172,7 +169,7 @@ def _may_turn(island: Island) -> bool:
     return bool(island.joints or island.colliders) or any(torques) or any(spins)
 
 
-def _uses(layout: Layout, rows: Array) -> Uses:
+def _uses(layout: Layout, modes: bool) -> Uses:
     body, link, used = (
         layout.numbers.tables["body"],
         layout.numbers.tables["link"],
@@ -187,7 +184,7 @@ def _uses(layout: Layout, rows: Array) -> Uses:
         damper_curves=any(k.damper_curve is not None for k in layout.links),
         joints=bool(layout.joints),
         locks=not body[BODY.mobility : BODY.mobility + 3].all(),
-        modes=bool(rows[ROW.role].any()),
+        modes=modes,
         lopsided=bool(body[[BODY.slim_gain, BODY.wide_gain]].any()),
     )
 
@@ -242,29 +239,36 @@ def pack(
         numbers.fill("island", getattr(ISLAND, field), [getattr(scene, field)] * len(islands))
     fill_fields(numbers, "island", tables.ISLAND_ROWS, fields)
 
-    joints, rows, row_index, pair, width = pack_joints(islands, node_of, numbers)
-    ends = row_index[[ROW_INDEX.a, ROW_INDEX.b]]
-    numbers.tables["body"][BODY.jointed, ends[ends < len(bodies)]] = 1.0
-
-    layout = Layout(islands, bodies, links, joints, anchors, node_island, node_of, numbers, width)
-    uses, channel = _uses(layout, rows), numbers.channel_table()
+    constraints = pack_joints(islands, node_of, numbers)
+    layout = Layout(
+        islands,
+        bodies,
+        links,
+        constraints.items,
+        anchors,
+        node_island,
+        node_of,
+        numbers,
+        constraints,
+    )
+    uses, channel = _uses(layout, constraints.has_modes()), numbers.channel_table()
     bounds = np.zeros((tables.BOUNDS_ROWS, len(islands) + 1), dtype=np.int64)
     for row, owners in (
         (BOUNDS.body, body_island),
         (BOUNDS.link, link_island),
         (BOUNDS.load, load_island),
         (BOUNDS.guide, node_island[guided]),
-        (BOUNDS.row, row_index[ROW_INDEX.island]),
-        (BOUNDS.pair, row_index[ROW_INDEX.island, pair[PAIR.entry] // width]),
         (BOUNDS.channel, channel[CHANNEL.island]),
     ):
         bounds[row] = np.searchsorted(owners, np.arange(len(islands) + 1))
 
-    # In the state vector each island has its bodies, then the memory of its links.
+    # In the state vector each island has its bodies, the memory of its links, and its angles.
     per_body, per_link = tables.MOTION_ROWS, tables.MEMORY_ROWS * uses.memory
-    bounds[BOUNDS.state] = per_body * bounds[BOUNDS.body] + per_link * bounds[BOUNDS.link]
+    turns = constraints.turns_before(len(islands))
+    bounds[BOUNDS.state] = per_body * bounds[BOUNDS.body] + per_link * bounds[BOUNDS.link] + turns
     body_state = per_body * np.arange(len(bodies)) + per_link * bounds[BOUNDS.link, body_island]
     memory = per_link * np.arange(len(links)) + per_body * bounds[BOUNDS.body, link_island + 1]
+    body_state, memory = body_state + turns[body_island], memory + turns[link_island]
 
     curve, firsts, stops = _curves([k.curve for k in links] + [k.damper_curve for k in links])
     (curve_first, damper_first), (curve_stop, damper_stop) = np.split(firsts, 2), np.split(stops, 2)
@@ -289,9 +293,7 @@ def pack(
         channel=channel,
         piece=numbers.piece_table(),
         curve=curve,
-        row=rows,
-        row_index=row_index,
-        pair=pair,
+        **pack_rows(islands, constraints, node_of, bounds, {}).fields,
         damper=np.zeros((tables.DAMPER_INDEX_ROWS, 0), dtype=np.int64),
         attracting_island=attracting,
         attracting_count=islands[attracting].attracting if attracting >= 0 else 0,
@@ -315,7 +317,7 @@ def body_entries(model: Model) -> Array:
 def make_work(model: Model, layout: Layout) -> Work:
     """Scratch space, with every node at its start pose."""
     nodes, size = [*layout.bodies, *layout.anchors], len(model.state_island)
-    rows, width = model.row.shape[1], _padded(len(nodes))
+    width = _padded(len(nodes))
     work = Work(
         node=np.zeros((tables.MOTION_ROWS, width)),
         wrench=np.zeros((tables.WRENCH_ROWS, width)),
@@ -324,10 +326,7 @@ def make_work(model: Model, layout: Layout) -> Work:
         piece=np.zeros(model.channel.shape[1], dtype=np.int64),
         vector=np.zeros(size),
         stages=np.zeros((STAGE_ROWS, size)),
-        jacobian=np.zeros((tables.JACOBIAN_ROWS, 2 * rows)),
-        solve=np.zeros((tables.SOLVE_ROWS, rows)),
-        band=np.zeros((rows, layout.band_width)),
-        factor=np.zeros((rows, factor_width(layout.band_width))),
+        **row_scratch(model),
         damper=np.zeros((tables.DAMPER_ROWS, 0)),
         change=np.zeros((tables.WRENCH_ROWS, width)),
         pool=np.zeros(0, dtype=np.int64),
@@ -337,3 +336,13 @@ def make_work(model: Model, layout: Layout) -> Work:
             work.node[row : row + len(values[0]), : len(nodes)] = columns(values)
     work.reading[READING.intact] = 1.0
     return work
+
+
+def with_link_rows(
+    model: Model, layout: Layout, work: Work, links: LinkRows
+) -> tuple[Model, Work, Rows]:
+    """The same model and work, for a stepper that has rows for some links too."""
+    bounds = model.bounds.copy()
+    rows = pack_rows(layout.islands, layout.constraints, layout.node_of, bounds, links)
+    model = model._replace(bounds=bounds, **rows.fields)
+    return model, work._replace(**row_scratch(model) | {"projected": work.projected}), rows

@@ -55,28 +55,37 @@ class _Load(NamedTuple):
 
 
 class _Row(NamedTuple):
-    """One condition of a joint."""
+    """`scene/rows.py` says what a row is, and `row_tables.py` how it is measured."""
 
-    normal: int = 3  # in A's axes
-    arm_a: int = 3
-    arm_b: int = 3
-    placed: int = 1  # 1 for a point in a plane, 0 for a right angle
     role: int = 1
-    facing: int = 3  # in A's axes: where B's arm points when it touches an angle's limit
-    behind: int = 1  # half of the angle that the limits forbid
+    offset: int = 1
+    driven: int = 1
+    give: int = 1  # roughly how it yields to a unit force
+    padding: int = 1  # of its diagonal, if it may repeat what other rows say
+    strictness: int = 1  # times its gap is judged: below 1 in a loop, and 0 if no gap is held
+    first_mode: int = 1
+    placed: int = 1  # 1 if its gap is a length
+    point_a: int = 3  # where it holds its ends, in their axes
+    point_b: int = 3
 
 
 class _Joint(NamedTuple):
-    motor_speed: int = 1
-    motor_rate: int = 1
+    """Of a joint, a coupling or a rope."""
+
+    target: int = 1  # a servo's travel, or a rope's rest length
+    speed: int = 1
+    acceleration: int = 1
     motor_force: int = 1
+    stiffness: int = 1
+    damping: int = 1
+    inertia: int = 1  # that a servo moves in the start pose
 
 
 class _RowIndex(NamedTuple):
     island: int = 1
     a: int = 1
     b: int = 1
-    joint: int = 1
+    joint: int = 1  # −1 for the row of a link
 
 
 class _Pair(NamedTuple):
@@ -95,13 +104,21 @@ class _Jacobian(NamedTuple):
 
 
 class _Solve(NamedTuple):
-    gap: int = 1
+    error: int = 1  # the gap, but for the row's target
+    gap: int = 1  # that is to be shut, times the row's strictness
+    rate: int = 1
     bias: int = 1
     padding: int = 1  # added to the diagonal
+    loop_padding: int = 1  # the part of that which is for rows that repeat one another
     unknown: int = 1
+    asked: int = 1
     multiplier: int = 1
-    give: int = 1  # what the diagonal would be if bodies were round
+    kept: int = 1  # the multiplier, while another solve runs
+    give: int = 1  # roughly how it yields to a unit force; 0 if its bodies are held
     mode: int = 1
+    force: int = 1  # of a row that is not engaged
+    acceleration: int = 1  # that it asks for
+    lead: int = 1  # its rate, less the one that it asks for
     impulse: int = 1
     slack: int = 1  # a limit's clearance, or how far a motor lags
     start_margin: int = 1
@@ -157,6 +174,14 @@ class _Bounds(NamedTuple):
     load: int = 1
     guide: int = 1
     row: int = 1
+    unlocked: int = 1
+    padded: int = 1  # counts the rows that have a padding
+    further_end: int = 1
+    share: int = 1
+    projection: int = 1
+    angle: int = 1  # these three are all in `Model.curved`
+    span: int = 1
+    rotation: int = 1
     pair: int = 1
     damper: int = 1
     channel: int = 1
@@ -265,7 +290,6 @@ TRIAL, TRIAL_ROWS = lay_out(_Trial())
 READING, READING_ROWS = lay_out(_Reading())
 WRENCH, WRENCH_ROWS = lay_out(_Wrench())
 
-LOCK, LIMIT, MOTOR = 0, 1, 2  # values of `ROW.role`
 CREEP, TURNS, MEMORY_ROWS = 0, 1, 2
 TOO_STIFF, DIVERGED, STRAINED, RESTLESS, TORN = range(1, 6)  # values of `CLOCK.failure`
 
@@ -315,7 +339,16 @@ class Model(NamedTuple):
     curve: Array
     row: Array
     row_index: Array
+    unlocked: Array  # the rows that are no locks
+    row_end: Array
+    share: Array
+    weight: Array  # of each share
+    projection: Array
+    projection_index: Array
+    curved: Array
     pair: Array
+    band_width: int
+    passes: int  # of each solve
     damper: Array
     attracting_island: int  # −1 if there is none; its first bodies are those that attract
     attracting_count: int
@@ -351,6 +384,7 @@ class Work(NamedTuple):
     piece: Array  # per channel
     vector: Array
     stages: Array
+    projected: Array
     jacobian: Array
     solve: Array
     band: Array  # (rows, width): entry [i, d] is that of the rows i and i − d

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..kernels.primitives import Array
+from ..model.joint_packing import turn_entries
 from ..model.packing import Layout, body_entries
 from ..model.tables import LINK_INDEX, MEMORY_ROWS, Model, Work
 from .snapshot import LINKS, NODES, SUBJECTS, Snapshot, subjects_of
@@ -14,7 +15,7 @@ def _entries(model: Model) -> Array:
     memory = model.link_index[LINK_INDEX.memory, :, None] + np.arange(
         MEMORY_ROWS * model.uses.memory
     )
-    return np.concatenate([body_entries(model).ravel(), memory.ravel()])
+    return np.concatenate([body_entries(model).ravel(), memory.ravel(), turn_entries(model)])
 
 
 class Correspondence(NamedTuple):

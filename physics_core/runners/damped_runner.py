@@ -1,14 +1,12 @@
 """Drives the precise stepper on a model that has a row for each quick damper."""
 
-from typing import Any
-
 import numpy as np
 
 from ..backends import Backend
-from ..constraints.joint_forces import reactions
+from ..constraints.readings import reactions
 from ..kernels.primitives import Array
-from ..model.joint_packing import joint_rows, mechanisms, with_rows
-from ..model.packing import Layout
+from ..model.packing import Layout, with_link_rows
+from ..model.row_packing import table_of
 from ..model.tables import (
     BOUNDS,
     CLOCK,
@@ -16,46 +14,12 @@ from ..model.tables import (
     DAMPER_INDEX,
     DAMPER_INDEX_ROWS,
     DAMPER_ROWS,
-    JOINT_ROWS,
     ROW_INDEX,
-    ROW_INDEX_ROWS,
-    ROW_ROWS,
-    SOLVE,
     Model,
     State,
     Work,
 )
-from ..scene.description import Link
-
-_NO_CONDITION = (0.0,) * ROW_ROWS  # as a joint, a damper's row holds nothing
-
-
-def _table(columns: list[Any], height: int, kind: type = np.int64) -> Array:
-    return np.array(columns, dtype=kind).reshape(-1, height).T.copy()
-
-
-def _rows(layout: Layout, chosen: Array) -> tuple[Array, Array, Array]:
-    """The tables of rows, of their indices and of dampers."""
-    number: dict[Any, int] = {joint: n for n, joint in enumerate(layout.joints)}
-    number |= {layout.links[i]: i for i in np.flatnonzero(chosen).tolist()}
-    rows, index, dampers = [], [], []
-    for g, island in enumerate(layout.islands):
-        for rig in mechanisms([*island.joints, *(k for k in island.links if k in number)]):
-            for tie in rig:
-                is_link, ends = isinstance(tie, Link), (tie.a, tie.b)
-                dampers += [(len(rows), number[tie])] * is_link
-                rows += [_NO_CONDITION] if is_link else joint_rows(tie, layout.numbers)
-                entry = (
-                    g,
-                    *(layout.node_of[end, g] for end in ends),
-                    0 if is_link else number[tie],
-                )
-                index += [entry] * (len(rows) - len(index))
-    return (
-        _table(rows, ROW_ROWS, np.float64),
-        _table(index, ROW_INDEX_ROWS),
-        _table(dampers, DAMPER_INDEX_ROWS),
-    )
+from ..scene.description import ZERO
 
 
 class DampedRunner:
@@ -64,22 +28,19 @@ class DampedRunner:
     def __init__(
         self, model: Model, layout: Layout, work: Work, backend: Backend, chosen: Array
     ) -> None:
-        row, index, damper = _rows(layout, chosen)
-        self._backend, self._joints, self._own = (
-            backend,
-            len(layout.joints),
-            damper[DAMPER_INDEX.row],
+        links = {layout.links[i]: i for i in np.flatnonzero(chosen).tolist()}
+        points = dict.fromkeys(links, ((ZERO, ZERO),))
+        model, wide, rows = with_link_rows(model, layout, work, points)
+        damper = table_of(
+            sorted((rows.first_row[k], i) for k, i in links.items()), DAMPER_INDEX_ROWS
         )
-        model, work = with_rows(model, work, row, index)
-        model.bounds[BOUNDS.damper] = np.searchsorted(self._own, model.bounds[BOUNDS.row])
-        self._model = model._replace(
-            damper=damper,
-            joint=model.joint if layout.joints else np.zeros((JOINT_ROWS, 1)),  # rows name one
-            uses=model.uses._replace(dampers=True),
-        )
-        self._work = work._replace(damper=np.zeros((DAMPER_ROWS, len(self._own))))
-        others = np.delete(np.arange(row.shape[1]), self._own)
-        self._usual = others[np.argsort(index[ROW_INDEX.joint, others], kind="stable")]
+        own = damper[DAMPER_INDEX.row]
+        model.bounds[BOUNDS.damper] = np.searchsorted(own, model.bounds[BOUNDS.row])
+        self._backend, self._joints = backend, len(layout.joints)
+        self._model = model._replace(damper=damper, uses=model.uses._replace(dampers=True))
+        self._work = wide._replace(damper=np.zeros((DAMPER_ROWS, len(own))))
+        others = np.delete(np.arange(model.row.shape[1]), own)
+        self._usual = others[np.argsort(model.row_index[ROW_INDEX.joint, others], kind="stable")]
 
     def _widened(self, state: State) -> State:
         modes = np.zeros(self._model.row.shape[1])
@@ -106,5 +67,4 @@ class DampedRunner:
 
     def reactions(self) -> Array:
         """At the last observation."""
-        self._work.solve[SOLVE.multiplier, self._own] = 0.0
         return reactions(self._model, self._work, self._joints)

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from ..backends import Backend
-from ..constraints.joint_forces import sum_reactions
+from ..constraints.readings import sum_reactions
 from ..contact.broad_phase import PairFinder
 from ..impulses.packing import first_held, pack_impulses, with_room
 from ..kernels.primitives import Array
@@ -217,6 +217,4 @@ class FixedRunner:
         return fixed_reports.failures(self.model, self._layout, self._items, held, before)
 
     def reactions(self, held: Held) -> Array:
-        wrenches = held.row_wrench.copy()
-        wrenches[:, np.append(self._rigs.part[0], self._rigs.brace[0])] = 0.0  # the rows of links
-        return sum_reactions(self.model, wrenches, len(self._layout.joints))
+        return sum_reactions(self.model, held.row_wrench, len(self._layout.joints))

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..constraints.readings import spring_energy
 from ..constraints.row_algebra import inertia_of
 from ..forces.links import stored_energy
 from ..kernels.primitives import Array
@@ -27,10 +28,13 @@ class Snapshot(NamedTuple):
     broken: Array
     reaction_force: Array
     reaction_torque: Array
+    travel: Array  # of a joint; of a rope, its length
+    travel_rate: Array
+    motor_force: Array  # of a joint; of a rope, its tension
 
 
 NODES, LINKS, JOINTS = range(3)
-SUBJECTS = Snapshot(*[NODES] * 4, *[LINKS] * 3, *[JOINTS] * 2)
+SUBJECTS = Snapshot(*[NODES] * 4, *[LINKS] * 3, *[JOINTS] * 5)
 """What the rows of each field stand for."""
 
 
@@ -52,7 +56,7 @@ def energy(model: Model, work: Work) -> tuple[float, float]:
     kinetic = 0.5 * (np.sum(mass * velocity**2) + np.sum(momentum * node[MOTION.spin :]))
     gravity = model.island[ISLAND.gravity : ISLAND.gravity + 3]
     island = model.body_index[BODY_INDEX.island]
-    potential = stored_energy(model, work, work.vector)
+    potential = stored_energy(model, work, work.vector) + spring_energy(model, work)
     potential -= np.sum(mass * gravity[:, island] * position)
     if (g := model.attracting_island) >= 0:
         first = int(np.searchsorted(island, g))

@@ -4,6 +4,7 @@ import numpy as np
 
 from ..backends import PLAIN
 from ..constraints.row_algebra import inertia_of
+from ..constraints.trains import check_trains, weigh_servos
 from ..kernels.primitives import Array
 from ..laws.rotation import momentum_of, spin_from_rate
 from ..laws.vectors import conjugate, multiply, normalise, rotate
@@ -15,7 +16,6 @@ from ..model.tables import (
     CLOCK_ROWS,
     DENSE_ROWS,
     ISLAND,
-    LIMIT,
     LINK,
     LINK_INDEX,
     MOTION,
@@ -79,7 +79,7 @@ def start(model: Model, layout: Layout, work: Work) -> State:
         dense=np.zeros((DENSE_ROWS, size)),
         clock=np.zeros((CLOCK_ROWS, islands)),
         broken_at=np.full(len(layout.links), np.inf),
-        row_mode=np.where(model.row[ROW.role] == LIMIT, -1.0, 0.0),
+        row_mode=model.row[ROW.first_mode].copy(),
         surge=np.zeros((2, len(layout.links))),
         blame=np.zeros(len(layout.bodies)),
     )
@@ -92,6 +92,8 @@ def start(model: Model, layout: Layout, work: Work) -> State:
     _align_twists(model, work)
 
     PLAIN.observe(model, state, work, 0, islands, 0.0)
+    weigh_servos(model, work, state.vector)
+    check_trains(model, work, layout.constraints, state.vector)
     length = work.reading[READING.length]
     backwards = (model.link[LINK.along_axis] > 0) & (length < 0)
     model.link[LINK.axis : LINK.axis + 3, backwards] *= -1

@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 
 from .. import backends
-from ..constraints.joint_forces import reactions
+from ..constraints.readings import reactions, travels
 from ..kernels.primitives import Array
 from ..model.impulse_tables import HELD_LINK, Held
 from ..model.islands import Island
@@ -188,7 +188,7 @@ class IslandRunner:
         flags = progress.held.link[HELD_LINK.smoothed] if progress.held else ()
         return [self.layout.links[i] for i in np.flatnonzero(flags).tolist()]
 
-    def _reactions(self, progress: Progress) -> tuple[Array, Array]:
+    def _reactions(self, progress: Progress) -> tuple[Array, ...]:
         joints = self.layout.joints
         found = reactions(self.model, self.work, len(joints))
         clock = progress.state.clock
@@ -199,7 +199,9 @@ class IslandRunner:
                 found = np.where(is_fixed, self.fixed.reactions(progress.held), found)
             if is_damped.any():
                 found = np.where(is_damped, self._damped.reactions(), found)
-        return found[:3].T, found[3:].T
+        on_fixed_steps = bool(joints) and clock[CLOCK.rate].any()
+        travel = travels(self.model, self.work, self.layout.constraints, not on_fixed_steps)
+        return found[:3].T, found[3:6].T, *travel, found[6]
 
     def evaluate(self, progress: Progress, time: float) -> None:
         """Fill `work` at a time within each island's last step."""

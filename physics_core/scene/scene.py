@@ -6,9 +6,12 @@ from typing import TypeVar
 
 from ..errors import SceneError
 from . import checks
+from .couplings import Coupling, trains_of
 from .description import WORLD, ZERO, Anchor, Body, Item, Link, Load, Steering, Thrust, Varying
 from .joints import Joint
+from .ropes import Rope
 
+Constraint = Joint | Coupling | Rope
 Added = TypeVar("Added", bound=Item)
 
 
@@ -36,7 +39,7 @@ class Scene(Item):
         return "Scene"
 
     def add(self, item: Added) -> Added:
-        """Put a body, anchor, link, joint or load in the scene, and return it."""
+        """Put a body, anchor, link, joint, coupling, rope or load in the scene, and return it."""
         if not isinstance(item, Item) or isinstance(item, Scene | Steering):
             checks.refuse("Scene", "what is added", "a body, anchor, link, joint or load", item)
         if item in self._items and item is not WORLD:
@@ -63,8 +66,14 @@ class Scene(Item):
             item._check_again()
             if not known.issuperset(parts_of(item)):
                 part = next(part for part in parts_of(item) if part not in known)
-                name = next(name for name, value in vars(item).items() if value is part)
+                name = next((name for name, value in vars(item).items() if value is part), "a part")
                 raise SceneError(f"{item}: {name} is {part}, which was not added to the scene.")
+        couplings = [item for item in self._items if isinstance(item, Coupling)]
+        for coupling in couplings:
+            for joint in (coupling.joint_a, coupling.joint_b):
+                if joint not in known:
+                    raise SceneError(f"{coupling}: {joint} was not added to the scene. Add it.")
+        trains_of(couplings)
         for part in chain.from_iterable(self.excluded):
             if part not in known:
                 raise SceneError(
@@ -74,8 +83,10 @@ class Scene(Item):
 
 def parts_of(item: Item) -> tuple[Body | Anchor, ...]:
     """The bodies and anchors that an item acts on."""
-    if isinstance(item, (Link, Joint)):
+    if isinstance(item, Link):
         return (item.a, item.b)
+    if isinstance(item, (Joint, Coupling, Rope)):
+        return item.parts
     return (item.body,) if isinstance(item, (Load, Thrust)) else ()
 
 

@@ -1,10 +1,9 @@
 """The equations of motion: from a state vector to its rate of change."""
 
-from ..constraints.joint_forces import close_gaps, hold_accelerations, hold_velocities
-from ..constraints.joint_modes import switch_modes, was_jolted
+from ..constraints.joint_forces import hold_accelerations, hold_velocities
 from ..constraints.row_algebra import inertia_of
 from ..forces.applied import push_bodies
-from ..forces.links import pull_links, snap_links
+from ..forces.links import pull_links
 from ..kernels.primitives import (
     Array,
     each,
@@ -38,17 +37,14 @@ from ..model.tables import (
     MOTION,
     WRENCH,
     Model,
-    State,
     Work,
 )
-
-_MOST_IMPACTS = 20
 
 
 @kernel
 def place_nodes(model: Model, work: Work, first: int, stop: int, now: Array) -> None:
     """Put bodies where the state has them, then guided nodes where their tracks have them."""
-    node, guide, bounds = work.node, model.guide, model.bounds
+    node, bounds = work.node, model.bounds
     for b in each(bounds[BOUNDS.body, first], bounds[BOUNDS.body, stop]):
         at = model.body_index[BODY_INDEX.state, b]
         put_vector(node, MOTION.position, b, vector_at(now, at + MOTION.position))
@@ -65,7 +61,12 @@ def place_nodes(model: Model, work: Work, first: int, stop: int, now: Array) -> 
         put_quaternion(node, MOTION.orientation, b, orientation)
         put_vector(node, MOTION.spin, b, spin)
         put_vector(work.wrench, WRENCH.torque, b, (0.0, 0.0, 0.0))
+    place_guides(model, work, first, stop)
 
+
+@kernel
+def place_guides(model: Model, work: Work, first: int, stop: int) -> None:
+    node, guide, bounds = work.node, model.guide, model.bounds
     for g in each(bounds[BOUNDS.guide, first], bounds[BOUNDS.guide, stop]):
         n, free = model.guide_node[g], number(guide, GUIDE.free, g) > 0.0
         turn = quaternion(guide, GUIDE.orientation, g)
@@ -117,24 +118,9 @@ def evaluate(model: Model, work: Work, first: int, stop: int, now: Array, slope:
     """Fill `slope` with the rate of change of `now` for a run of islands, at `TRIAL.time`."""
     play_channels(model, work, first, stop)
     place_nodes(model, work, first, stop, now)
-    if model.uses.joints:
-        hold_velocities(model, work, first, stop)
+    has_rows = model.bounds[BOUNDS.row, first] < model.bounds[BOUNDS.row, stop]
+    if has_rows and model.uses.joints:
+        hold_velocities(model, work, first, stop, now)
     apply_forces(model, work, first, stop, now, slope)
-    if model.uses.joints or model.uses.dampers:
+    if has_rows and (model.uses.joints or model.uses.dampers):
         hold_accelerations(model, work, first, stop, now, slope)
-
-
-@kernel
-def find_slope(model: Model, state: State, work: Work, first: int, stop: int) -> None:
-    """Evaluate the state itself, closing its joints and breaking each link that is at its limit."""
-    changed, tries = True, 0
-    while changed:
-        evaluate(model, work, first, stop, state.vector, state.slope)
-        tries += 1
-        changed = model.uses.modes and switch_modes(model, state, work, first, stop, tries == 1)
-        if model.uses.joints and not changed:
-            changed = close_gaps(model, state, work, first, stop, tries)
-            if model.uses.modes and tries < _MOST_IMPACTS:
-                changed = changed or was_jolted(model, work, first, stop)
-        if model.uses.breaking and not changed:
-            changed = snap_links(model, state, work, first, stop)

@@ -155,7 +155,7 @@ def advance(
                 expect_loads(model, rigs, held, first, stop)
             brace_bodies(model, rigs, first, stop, step)
             if rigs.has_joints:
-                joint_terms(model, work, rigs, first, stop, pace)
+                joint_terms(model, work, rigs, first, stop, now, pace)
             link_terms(model, work, rigs, first, stop, now, pace)
             brace_links(model, work, rigs, first, stop, now, pace)
         apply_forces(model, work, first, stop, now, slope)

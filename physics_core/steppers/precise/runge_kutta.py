@@ -4,7 +4,6 @@ Steps end only where an input has a corner or a link breaks, never at the times 
 are read from the step's own polynomial, so the motion does not depend on how it is sampled.
 """
 
-from ...constraints.joint_forces import still_anchors
 from ...constraints.joint_modes import watch_modes
 from ...kernels.primitives import (
     Array,
@@ -38,11 +37,11 @@ from ...model.tables import (
     State,
     Work,
 )
-from ..dynamics import evaluate, find_slope
 from ..progress import is_due
 from .companion import begin_dampers, keep_dampers, predict_dampers
 from .error_control import judge, measure_error, measure_motion, takes_eighth, watch_breaks
 from .pairs import BULGES, EIGHTH, ERROR, FIFTH, LAST, NODES, WEIGHTS
+from .slope import evaluate_stage, find_slope
 
 _CAUTION = (0.0, 0.25)  # the stages of order 8 lie far enough apart to miss a grazing touch
 _CUBIC = 4  # terms of the polynomial that follow from the two ends of the step
@@ -190,7 +189,7 @@ def try_step(model: Model, state: State, work: Work, first: int, stop: int, unti
             trial[TRIAL.time, g] = trial[TRIAL.start, g] + node * trial[TRIAL.step, g]
         if model.uses.dampers:
             predict_dampers(model, work, first, stop, stage)
-        evaluate(model, work, first, stop, work.vector, work.stages[stage])
+        evaluate_stage(model, work, first, stop, work.vector, work.stages[stage], False)
         if 1 + 2 * pair < stage <= last:  # the first guesses are too rough to go by
             if model.uses.breaking:
                 watch_breaks(model, work, first, stop, node, _CAUTION[pair])
@@ -212,5 +211,3 @@ def try_step(model: Model, state: State, work: Work, first: int, stop: int, unti
     if stages > last + 1:
         _combine(model, state, work, first, stop, weights[last, :last], work.vector, True)
     _commit(model, state, work, first, stop, pair, stages)
-    if has_rows:
-        still_anchors(model, work, first, stop)

@@ -151,7 +151,10 @@ def test_a_falling_chain_of_limited_hinges_stays_within_them_and_never_gains_ene
     ("kind", "options", "message"),
     [
         ("hinge", {"limits": (1, 2)}, "holds 0"),
-        ("hinge", {"limits": (-4, 4)}, "350°"),
+        ("hinge", {"motor_speed": 1, "motor_target": 0}, "Leave one out"),
+        ("hinge", {"cone": 1}, "only a ball"),
+        ("ball", {"cone": 30}, "radians"),
+        ("fixed", {"stiffness": 1}, "takes stiffness"),
         ("ball", {"motor_speed": 1}, "only a hinge"),
         ("generic", {"turns": (FREE, "loose", FREE)}, "turns"),
         ("generic", {"cross_axis": (0, 0, 2)}, "across"),

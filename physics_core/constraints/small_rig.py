@@ -1,0 +1,141 @@
+"""The constant matrices with which a small rig's rows are measured in very few calls.
+
+A node's frame is its three axes and its position, as rows. Every projection between two nodes,
+and its Jacobian, is linear in the products of A's axes with B's frame. So one matrix for each pair
+of nodes gives them all, and another gives their rates from the frames' derivatives.
+
+A node's speeds are its velocity, and its spin about each principal axis times the root of that
+moment. In those, the kinetic energy of turning is half a sum of squares.
+"""
+
+import numpy as np
+
+from ..kernels.primitives import Array
+from ..laws.rotation import orientation_rate
+from ..laws.vectors import cross, dot, rotate
+from ..model.row_tables import PROJECTION, ROW_END, SHARE
+from ..model.tables import BODY, BOUNDS, PAIR, ROW, Model
+
+_UNIT = np.eye(3)
+_OUTPUTS = 10  # of a projection: its Jacobian by B's velocity and by both spins, and its value
+_GRADIENT = np.array([0, 1, 2, 3, 4, 5, 0, 1, 2, 6, 7, 8])[:, None]  # by A's speeds, then B's
+
+
+def _quadratic(function: object, size: int) -> Array:
+    """The matrix that takes the products x·xᵀ to a function that is of second degree in x."""
+    assert callable(function)
+    units = np.eye(size)
+    halves = [np.ravel(function(a + b)) - np.ravel(function(a - b)) for a in units for b in units]
+    return np.array(halves) / 4
+
+
+def _axes_and_square(q: Array) -> list[float]:
+    square = q @ q
+    turned = np.array([rotate(tuple(q), axis) for axis in _UNIT]) + (square - 1.0) * _UNIT
+    return [*turned.ravel(), square]
+
+
+def _derivatives(spin: Array) -> Array:
+    """(3, 9): takes a row that is fixed in a body to itself and its two derivatives."""
+    turning = np.cross(spin[1:], _UNIT)
+    return np.hstack([spin[0] ** 2 * _UNIT, spin[0] * turning, turning @ turning])
+
+
+AXES = _quadratic(_axes_and_square, 4)  # of a quaternion
+DERIVATIVES = _quadratic(_derivatives, 4)  # of 1 and a spin
+_BINOMIALS = [[[0, 1, 0], [1, 0, 0], [0, 0, 0]], [[0, 0, 1], [0, 2, 0], [1, 0, 0]]]
+LEIBNIZ = np.einsum("ik,jl,dmn->imjnkld", _UNIT, np.eye(4), _BINOMIALS).reshape(108, 24)
+"""From the products of two frames' derivatives to two derivatives of the frames' products."""
+TURNING = np.array([orientation_rate(tuple(q), spin) for q in np.eye(4) for spin in _UNIT])
+
+
+def _roots(body: Array) -> Array:
+    """(bodies, 2, 3, 3): each principal axis over the root of its moment, and times that root."""
+    slim, wide = body[BODY.slim_axis : BODY.slim_gain], body[BODY.wide_axis : BODY.wide_gain]
+    axes = np.array([slim, cross(wide, slim), wide]).transpose(2, 0, 1)
+    gains = np.array([body[BODY.slim_gain], 0.0 * body[BODY.mass], body[BODY.wide_gain]])
+    roots = np.sqrt(body[BODY.inertia_mean] + gains).T[:, :, None]
+    return np.stack([axes * roots, axes / roots], axis=1)
+
+
+def _outputs(table: Array, roots_a: Array, roots_b: Array) -> Array:
+    """(projections, 10, 21). The products are of A's axes with B's, the way to B, and 1."""
+    normal, point = table[PROJECTION.normal : PROJECTION.offset].reshape(2, 3, -1, 1)
+    placed, products = table[PROJECTION.placed, :, None], np.eye(21).reshape(3, 7, 1, 21)
+    reach = [dot(own[:3], point) + placed * own[3] for own in products]
+    in_b, in_world = ([dot(normal, products[:, k + at]) for k in range(3)] for at in (0, 4))
+    linear = placed * np.array(in_world)
+    angular_a = np.einsum("pij,jpk->ipk", roots_a, cross(normal, reach))
+    angular_b = np.einsum("pij,jpk->ipk", roots_b, cross(point, in_b))
+    return np.concatenate([linear, angular_a, angular_b, [dot(normal, reach)]]).swapaxes(0, 1)
+
+
+def _rate_outputs(table: Array) -> Array:
+    """(projections, 1, 12). The products are as above, without those with 1."""
+    point = np.vstack([table[PROJECTION.point : PROJECTION.offset], table[PROJECTION.placed]])
+    normal = table[PROJECTION.normal : PROJECTION.point]
+    return np.einsum("ip,jp->pij", normal, point).reshape(-1, 1, 12)
+
+
+class SmallRig:
+    """For one island. Its nodes are its bodies, then the anchors that its rows touch."""
+
+    def __init__(self, model: Model, g: int) -> None:
+        def own(row: int) -> slice:
+            return slice(*model.bounds[row, g : g + 2].tolist())
+
+        self.bodies, self.rows = own(BOUNDS.body), own(BOUNDS.row)
+        self.projections, self.count = own(BOUNDS.projection), self.rows.stop - self.rows.start
+        body, sides = model.body[:, self.bodies], model.projection_index[:, self.projections]
+        self.anchors = np.unique(sides[sides >= model.body.shape[1]])
+        self.nodes = np.append(np.arange(self.bodies.start, self.bodies.stop), self.anchors)
+        fixed = np.broadcast_to(_UNIT, (len(self.anchors), 2, 3, 3))
+        self.roots = np.concatenate([_roots(body), fixed])
+        lightness = np.zeros((len(self.nodes), 6))
+        self.mobility = body[BODY.mobility : BODY.mobility + 3].T.copy()
+        lightness[: body.shape[1], :3] = self.mobility / body[BODY.mass, :, None]
+        lightness[: body.shape[1], 3:] = 1.0
+        self.lightness = lightness.ravel()
+        self.offset = model.row[ROW.offset, self.rows].copy()
+        sides = np.searchsorted(self.nodes, sides)
+        slots = self._group_by_pair(model.projection[:, self.projections], sides)
+        self._index_shares(model, own(BOUNDS.share), sides, slots)
+        self._index_band(model, own(BOUNDS.pair))
+
+    def _group_by_pair(self, table: Array, sides: Array) -> Array:
+        """Returns each projection's place among the outputs of all pairs."""
+        self.pairs, pair, counts = np.unique(sides, axis=1, return_inverse=True, return_counts=True)
+        pair, most = pair.ravel(), counts.max()
+        slots = np.empty_like(pair)
+        slots[np.argsort(pair, kind="stable")] = np.flatnonzero(np.arange(most) < counts[:, None])
+
+        def grouped(matrices: Array) -> Array:
+            room = np.zeros((len(counts) * most, *matrices.shape[1:]))
+            room[slots] = matrices
+            return room.reshape(len(counts), -1, matrices.shape[-1])
+
+        self.outputs = grouped(_outputs(table, *self.roots[sides, 0]))
+        self.rate_outputs = grouped(_rate_outputs(table))
+        self.raw, self.rates = slots * _OUTPUTS + 9, slots * 2 + np.arange(2)[:, None]
+        self.heights, self.plain = table[PROJECTION.offset].copy(), table[PROJECTION.plain].copy()
+        return slots
+
+    def _index_shares(self, model: Model, shares: slice, sides: Array, slots: Array) -> None:
+        row = model.share[SHARE.row, shares] - self.rows.start
+        shared = model.share[SHARE.projection, shares] - self.projections.start
+        self.share_row, self.shared, self.weight = row, shared, model.weight[shares].copy()
+        self.gradient = slots[shared] * _OUTPUTS + _GRADIENT
+        self.gradient_weight = np.repeat([-1.0, 1.0], [3, 9])[:, None] * self.weight
+        columns = 6 * sides[:, None, shared] + np.arange(6)[:, None]
+        self.gradient_slot = (row * len(self.lightness) + columns).ravel()
+
+    def _index_band(self, model: Model, pairs: slice) -> None:
+        """Each product that the band sums, by its two places in the dense Jacobian."""
+        entry, *ends = model.pair[: PAIR.give + 1, pairs]
+        row, node = model.row_end[: ROW_END.node + 1, ends]
+        places = (row - self.rows.start) * len(self.lightness) + 6 * (node - self.bodies.start)
+        self.dense_entry = np.repeat(
+            (row[0] - self.rows.start) * self.count + row[1] - self.rows.start, 6
+        )
+        self.push, self.give = (places[:, :, None] + np.arange(6)).reshape(2, -1)
+        self.entry = np.repeat(entry - self.rows.start * model.band_width, 6)
