@@ -6,7 +6,7 @@ from numpy.testing import assert_allclose
 from scipy.linalg import eigh
 
 import physics_core as pc
-from physics_core.analysis.natural_modes import modes
+from physics_core.analysis import modes, response
 
 G = 9.81
 UPRIGHT = {"locked_shifts": (True, True, False), "locked_turns": (True,) * 3}
@@ -168,3 +168,15 @@ def test_too_many_bodies_are_refused():
         scene.add(pc.Body())
     with pytest.raises(pc.SceneError, match="501 bodies"):
         modes(scene)
+
+
+def test_a_body_that_rests_on_a_collider_is_held_and_shaken_with_it():
+    scene = pc.Scene()
+    floor = scene.add(pc.Anchor(shape=pc.Plane()))
+    wheel = scene.add(pc.Body(position=(0, 0, 0.32), shape=pc.Sphere(0.3)))
+    car = hang(scene, wheel, 2.0, 2.0, UPRIGHT | {"shape": pc.Sphere(0.2)}, stiffness=200.0)
+    found = modes(scene)
+    assert found.held == [wheel]
+    assert_allclose(found.frequencies * math.tau, [10], rtol=1e-6)
+    shaken = response(scene, [5 / math.tau], floor, shift=(0, 0, 1))
+    assert_allclose([shaken.shift(body)[0, 2] for body in (wheel, car)], [1, 4 / 3], rtol=1e-6)
