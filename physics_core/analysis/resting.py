@@ -13,7 +13,7 @@ from ..model.packing import pack
 from ..runners.simulation import Simulation
 from ..scene.description import Anchor, Body
 from ..scene.scene import Scene, items_of
-from ..steppers.precise.runge_kutta import DEFAULT_TOLERANCE
+from ..steppers.precise.error_control import DEFAULT_TOLERANCE
 from .runs import rigs_of
 
 _TOUCHING = 2e-3  # of a body's radius
