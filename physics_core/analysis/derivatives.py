@@ -77,7 +77,9 @@ class Derivatives:
 
     def along(self, pose: Array, forces: Array, motion: Array, of_velocity: bool) -> Slope:
         """For one motion (nodes, 6), in which anchors may take part."""
-        share = 1 / np.abs(motion / self._nudges(pose, of_velocity)).max()
+        probe = self._probe
+        in_rig = np.isin(probe.rig, probe.rig[: len(probe.bodies)])  # a lone anchor has no size
+        share = 1 / (np.abs(motion / self._nudges(pose, of_velocity))[in_rig].max() or 1.0)
         change = self._change(pose, forces, share * motion, of_velocity)
         return Slope(change.resistance / share, change.length / share)
 

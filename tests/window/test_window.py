@@ -25,6 +25,9 @@ STEPS = [
     "seeing.collision_shapes_are_outlined_where_they_are",
     "seeing.every_graph_draws_and_the_playhead_moves",
     "seeing.an_export_can_be_cancelled_or_finish",
+    "asking.a_mode_plays_and_a_response_is_plotted",
+    "asking.a_fit_is_chosen_by_a_right_click_stopped_run_and_undone",
+    "asking.a_sweep_stands_beside_a_graph_with_a_reference",
     "panels.every_panel_and_menu_draws",
     "main_job.an_example_is_built_and_plays",
 ]
