@@ -143,6 +143,7 @@ def test_a_real_pendulum_gives_its_inertia_and_its_damping():
     ops.import_motion(filepath=str(path))
     pivot, at = empty("Pivot"), (0.147537, 0, 0.007933)
     bob = cube("Bob", at, 0.05, role="DYNAMIC", mass=0.14758, use_inertia=True, inertia=(3e-4,) * 3)
+    pivot.springworks.body.role = "ANCHOR"
     select(bob, pivot)
     ops.add_joint(kind="HINGE")
     assign(bpy.context.object, location=(0, 0, 0), rotation_euler=(math.pi / 2, 0, 0))
