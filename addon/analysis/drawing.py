@@ -8,7 +8,7 @@ import numpy as np
 
 from ..properties.view import redraw_viewports
 from ..views.pinned import pinned_in
-from .results import results_of
+from .results import is_outdated, results_of
 
 _RATES = (0.3, 1.5)  # Hz: a mode plays at its own frequency as far as the eye can follow
 _BODY, _LINK = (1.0, 0.72, 0.25, 0.9), (0.36, 0.8, 1.0, 1.0)
@@ -18,6 +18,8 @@ def draw() -> None:
     context = bpy.context
     scene = context.scene
     results = results_of(scene)
+    if results.playing is not None and is_outdated(scene, results.answers["MODES"]):
+        results.playing = None
     if results.playing is None and not pinned_in(scene).figures:
         return
     from ..views.canvas import Canvas  # not needed for enabling, which must be quick

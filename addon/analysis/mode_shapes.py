@@ -60,7 +60,7 @@ class ModeShapes:
                 riders.append(np.full((len(edges), 2), number[figure.body]))
         self.body_edges = sum(map(len, arms))
         for link in plan.links.values():
-            if link.a in number or link.b in number:
+            if not link.twist and (link.a in number or link.b in number):
                 ends = ((link.a, link.point_a), (link.b, link.point_b))
                 arms.append([[p if end in number else modes.rest_pose(end)[:3] for end, p in ends]])
                 riders.append([[number.get(end, -1) for end, _ in ends]])

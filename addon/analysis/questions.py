@@ -16,7 +16,7 @@ from ..runtime.handlers import exclusively
 from ..runtime.session import session_of
 from ..views.pinned import pinned_in
 from .numbers import Number, number_to_vary
-from .results import results_of, show
+from .results import is_outdated, results_of, show
 
 Work = Generator[float, None, None]
 
@@ -84,6 +84,8 @@ class SPRINGWORKS_OT_play_mode(Command):
         results = results_of(context.scene)
         if "MODES" not in results.answers or self.index >= len(results.answers["MODES"].summary):
             raise Refusal(f"There is no mode {self.index}. Click Find Modes.")
+        if is_outdated(context.scene, results.answers["MODES"]):
+            raise Refusal("The scene has changed since these modes were found. Click Find Modes.")
         results.playing = None if results.playing == self.index else self.index
         redraw_viewports(None, context)
 

@@ -31,6 +31,7 @@ def a_mode_plays_and_a_response_is_plotted():
     ops.find_modes()
     ops.play_mode(index=2)
     first = yield from picture("mode")
+    yield from pause()
     assert (first != (yield from picture("mode"))).any()
     ops.find_response("INVOKE_DEFAULT")
     yield from done()
