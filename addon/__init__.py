@@ -1,8 +1,8 @@
 """The Blender side of Springworks."""
 
-from . import operators, properties, runtime, ui, views
+from . import analysis, operators, properties, runtime, ui, views
 
-_PARTS = (properties, runtime, operators, ui, views)
+_PARTS = (properties, runtime, operators, ui, views, analysis)
 
 
 def register() -> None:

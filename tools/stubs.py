@@ -32,6 +32,10 @@ def _amended(definition: str) -> str:
         body = re.sub(rf"(def {member}\(self\) ->) (?:None \| )*([\w.]+).*:", r"\1 \2:", body)
     if name == "Context":  # this member hides the decorator, which leaves the others untyped
         body = re.sub(r"\n    property: .*", "", body)
+    if name == "UILayout":  # a button's properties are those of its operator
+        body = body.replace("-> None | OperatorProperties:", "-> typing.Any:")
+    if name == "WindowManager":
+        body = f"    springworks_modes: bpy_prop_collection_idprop[PropertyGroup]\n{body}"
     if name == "PropertyGroup":  # an object or a scene, depending on the group
         body = f"    id_data: typing.Any\n{body}"
     if name in REGISTERED:

@@ -73,7 +73,7 @@ def import_law(obj: Object, filepath: str, of_speed: bool) -> list[str]:
         raise _refusal(
             path, f"It has {len(points):,} rows, and the limit is {MOST_POINTS:,}. Use fewer."
         )
-    if np.polyfit(*points.T, 1)[0] < 0:
+    if np.cov(points.T)[0, 1] < 0:
         raise _refusal(
             path, "Its force falls as it goes on, so the link would run away. Make a pull positive."
         )

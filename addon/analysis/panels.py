@@ -68,27 +68,27 @@ class SPRINGWORKS_UL_modes(bpy.types.UIList):
         self,
         context: Context,
         layout: UILayout,
-        _data: object,
-        _item: object,
-        _icon: int,
-        _active: object,
-        _name: str,
-        index: int,
-    ) -> None:  # pyright: ignore[reportIncompatibleMethodOverride]
+        data: object,
+        item: object,
+        icon: int | None,
+        active_data: object,
+        active_property: str | None,
+        index: int | None,
+        flt_flag: int | None,
+    ) -> None:
         results = results_of(context.scene)
-        frequency, ratio = results.answers["MODES"].summary[index]
-        icon, row = "PAUSE" if results.playing == index else "PLAY", layout.row(align=True)
-        row.operator("springworks.play_mode", text=frequency, icon=icon, emboss=False).index = index
+        frequency, ratio = results.answers["MODES"].summary[index or 0]
+        sign, row = "PAUSE" if results.playing == index else "PLAY", layout.row(align=True)
+        row.operator("springworks.play_mode", text=frequency, icon=sign, emboss=False).index = index
         row.operator("springworks.play_mode", text=ratio or " ", emboss=False).index = index
 
     def filter_items(
-        self, context: Context, data: object, name: str
-    ) -> tuple[list[int], list[int]]:  # pyright: ignore[reportIncompatibleMethodOverride]
+        self, context: Context, data: object, property: str
+    ) -> tuple[list[int], list[int]]:
         count = len(results_of(context.scene).answers["MODES"].summary)
-        return [self.bitflag_filter_item * (n < count) for n in range(len(getattr(data, name)))], []
-
-    def draw_filter(self, context: Context, layout: UILayout) -> None:
-        pass
+        return [
+            self.bitflag_filter_item * (n < count) for n in range(len(getattr(data, property)))
+        ], []
 
 
 class SPRINGWORKS_PT_modes(_Section):

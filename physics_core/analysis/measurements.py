@@ -90,6 +90,11 @@ def _has_numbers(row: _Row) -> bool:
     return not all(map(math.isnan, values))
 
 
+def _is_comment(row: _Row) -> bool:
+    """A spreadsheet's error, such as #REF!, has numbers beside it."""
+    return row.cells[0].startswith("#") and not _has_numbers(row)
+
+
 def _find_heading(lines: list[str], key: Quantity, others: Sequence[Quantity]) -> tuple[_Row, str]:
     """The heading and its separator. A title may read like one, but has no numbers under it."""
     found = None
@@ -186,7 +191,7 @@ def _read(path: Path, key: Quantity, others: Sequence[Quantity]) -> tuple[Array,
     rows = [
         row
         for row in _rows(lines, separator, heading.line)
-        if row.cells != heading.cells and not row.cells[0].startswith("#")
+        if row.cells != heading.cells and not _is_comment(row)
     ]
     unit_line = heading.line
     if rows and not _has_numbers(rows[0]) and size_of(_cell(rows[0], columns[0]) or "?", key):

@@ -44,6 +44,11 @@ def _diagonal(shapes: Array, matrix: Array) -> Array:
     return np.einsum("ij,ij->j", shapes, matrix @ shapes)
 
 
+def _eigenpairs(matrix: Array) -> tuple[Array, Array]:
+    roots, vectors = np.linalg.eig(matrix)
+    return roots + 0j, vectors + 0j
+
+
 def _modes_of(block: Block, arms: SeriesArms, noise: Array) -> tuple[Array, Array, Array]:
     """Signed rates in rad/s, damping ratios, and shapes (modes, 6·bodies)."""
     stiffness = block.stiffness + block.arms.T * arms.stiffness @ block.arms
@@ -54,7 +59,7 @@ def _modes_of(block: Block, arms: SeriesArms, noise: Array) -> tuple[Array, Arra
         shapes = _unmixed(squares, to_modal @ shapes, block.damping)
         squares, flutter = _diagonal(shapes, stiffness), 0.0  # more exact, for the slow ones
     else:  # a force that turns with its body can feed a swing
-        roots, shapes = (np.asarray(part, complex) for part in np.linalg.eig(modal))
+        roots, shapes = _eigenpairs(modal)
         shapes = np.where(roots.imag < 0, shapes.imag, shapes.real)
         shapes = to_modal @ (shapes / np.linalg.norm(shapes, axis=0))
         squares, flutter = roots.real, np.abs(np.sqrt(roots).imag) * (roots.imag != 0)

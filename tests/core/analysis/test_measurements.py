@@ -42,6 +42,7 @@ def test_a_table_reads_the_same_however_it_was_saved(saved, text):
         ("title\nt,x,x\n0,1,1\n1,2,2\n", "Line 2 has two columns for x"),
         ("t,x\n0,1\n\n1,oops\n", 'Line 4 has "oops" for x'),
         ("t,x\n0,1\n1,1e999\n", 'Line 3 has "1e999"'),
+        ("t,x\n#REF!,1\n1,2\n2,3\n", 'Line 2 has "#REF!"'),
         ("t,x\n0,1\n,2\n1,3\n", "Line 3 has no time"),
         ("t,x\n0,1\n1,2\n1,3\n", "Line 4 has the same time as line 3"),
         ("t,x\n0,1\n1,2\n2,3\n0.5,1\n", "Line 5 goes from 2 s to 0.5 s"),

@@ -180,3 +180,15 @@ def test_a_body_that_rests_on_a_collider_is_held_and_shaken_with_it():
     assert_allclose(found.frequencies * math.tau, [10], rtol=1e-6)
     shaken = response(scene, [5 / math.tau], floor, shift=(0, 0, 1))
     assert_allclose([shaken.shift(body)[0, 2] for body in (wheel, car)], [1, 4 / 3], rtol=1e-6)
+
+
+@pytest.mark.parametrize(("thrust", "flutters"), [(2.0, False), (2.2, True)])
+def test_zieglers_column_flutters_past_a_follower_force_of_2_086(thrust, flutters):
+    scene, below = pc.Scene((0, 0, 0)), pc.WORLD
+    for z, mass in ((1, 2.0), (2, 1.0)):
+        body = scene.add(pc.Body(mass=mass, position=(0, 0, z), inertia=(1e-9,) * 3))
+        scene.add(pc.Joint("hinge", below, body, point=(0, 0, z - 1), axis=(0, 1, 0)))
+        scene.add(pc.Link(below, body, twist=True, axis=(0, 1, 0), stiffness=1.0))
+        below = body
+    scene.add(pc.Load(below, force=(0, 0, -thrust), body_axes=True))
+    assert (rates(scene) < 0).tolist() == [flutters] * 2
