@@ -16,6 +16,7 @@ REGISTERED = {
     "Scene": "properties.SceneSettings",
     "PoseBone": "typing.Any",
 }
+CALLED_BACK = ("Gizmo", "GizmoGroup", "Menu", "Operator", "Panel", "UIList")
 NEVER_NONE = {
     "Context": "area collection preferences region scene view_layer window_manager workspace",
     "ID": "original",
@@ -34,6 +35,12 @@ def _amended(definition: str) -> str:
         body = re.sub(r"\n    property: .*", "", body)
     if name == "UILayout":  # a button's properties are those of its operator
         body = body.replace("-> None | OperatorProperties:", "-> typing.Any:")
+        body = re.sub(r"icon: typing.Literal\[[\w.]+IconItems\]", "icon: str", body)
+    if name == "UIList":
+        body = body.replace("tuple[bpy_prop_array, bpy_prop_array]", "tuple[list[int], list[int]]")
+    if name in CALLED_BACK:
+        body = re.sub(r"context: (None \| Context|Context \| None)", "context: Context", body)
+        body = re.sub(r"layout: (None \| UILayout|UILayout \| None)", "layout: UILayout", body)
     if name == "WindowManager":
         body = f"    springworks_modes: bpy_prop_collection_idprop[PropertyGroup]\n{body}"
     if name == "PropertyGroup":  # an object or a scene, depending on the group
