@@ -69,6 +69,14 @@ class Motion:
     def angular_velocity(self, body: Body | Anchor) -> Array:
         return self._of_node("angular_velocity", body)
 
+    def acceleration(self, body: Body | Anchor) -> Array:
+        """Of the centre of mass. While the body is on fixed steps, the mean over one step."""
+        return self._of_node("acceleration", body)
+
+    def contact_force(self, body: Body) -> Array:
+        """The sum of what its contacts exert on the body, as the mean over one step."""
+        return self._of(Body, "contact_force", body)
+
     def length(self, link: Link | Rope) -> Array:
         """A rope's is that of its path, which is below its rest length while it is slack."""
         if isinstance(link, Rope):

@@ -12,7 +12,7 @@ from ..kernels.primitives import Array
 from ..laws.forces import inverse_distance
 from ..laws.rotation import momentum_of
 from ..model.packing import Layout
-from ..model.tables import BODY, BODY_INDEX, ISLAND, MOTION, Model, Work
+from ..model.tables import BODY, BODY_INDEX, GUIDE, ISLAND, MOTION, Model, Work
 from ..scene.description import Item
 
 
@@ -23,6 +23,8 @@ class Snapshot(NamedTuple):
     orientation: Array
     velocity: Array
     angular_velocity: Array
+    acceleration: Array  # on fixed steps, the mean over one; so is the next
+    contact_force: Array
     length: Array
     tension: Array
     broken: Array
@@ -34,7 +36,7 @@ class Snapshot(NamedTuple):
 
 
 NODES, LINKS, JOINTS = range(3)
-SUBJECTS = Snapshot(*[NODES] * 4, *[LINKS] * 3, *[JOINTS] * 5)
+SUBJECTS = Snapshot(*[NODES] * 6, *[LINKS] * 3, *[JOINTS] * 5)
 """What the rows of each field stand for."""
 
 
@@ -44,6 +46,16 @@ def subjects_of(layout: Layout) -> tuple[Sequence[Item], ...]:
 
 def joined(parts: list[Snapshot]) -> Snapshot:
     return parts[0] if len(parts) == 1 else Snapshot(*map(np.concatenate, zip(*parts, strict=True)))
+
+
+def accelerations(model: Model, nodes: int, of_bodies: Array) -> Array:
+    """(nodes, 3) at the last observation: as given for free bodies, else as their tracks say."""
+    found = np.zeros((nodes, 3))
+    found[: len(of_bodies)] = of_bodies
+    if len(model.guide_node):
+        held = model.guide[GUIDE.free] == 0.0
+        found[model.guide_node[held]] = model.guide[GUIDE.acceleration :][:3, held].T
+    return found
 
 
 def energy(model: Model, work: Work) -> tuple[float, float]:

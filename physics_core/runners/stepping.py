@@ -12,8 +12,8 @@ from ..constraints.readings import reactions, travels
 from ..kernels.primitives import Array
 from ..model.impulse_tables import HELD_LINK, Held
 from ..model.islands import Island
-from ..model.packing import make_work, pack
-from ..model.tables import CLOCK, MOTION, READING, STRAINED, TOO_STIFF, State
+from ..model.packing import body_entries, make_work, pack
+from ..model.tables import BODY_INDEX, CLOCK, MOTION, READING, STRAINED, TOO_STIFF, State
 from ..scene.description import Link
 from ..scene.scene import Scene
 from ..steppers.fixed.step import DONE, STOPPED
@@ -21,7 +21,7 @@ from .choice import BASE_RATE, Chooser, Stepper
 from .damped_runner import DampedRunner
 from .failures import Failure, Inaccuracy, find_failures
 from .fixed_runner import FixedRunner
-from .snapshot import Snapshot, energy
+from .snapshot import Snapshot, accelerations, energy
 from .start import start
 from .statics.relaxation import relax
 from .statics.settle import settle
@@ -75,6 +75,7 @@ class IslandRunner:
         self.model, self.layout = pack(scene, method.tolerance, method.steps_per_second, islands)
         self.work = backends.with_pool(self.backend, self.model, make_work(self.model, self.layout))
         self._settles = scene.settle
+        self._velocities = body_entries(self.model)[MOTION.velocity : MOTION.spin].T.copy()
         self._start = start(self.model, self.layout, self.work)
         self._chooser = Chooser(self.model, self.layout, self.work, method.smooths)
 
@@ -110,9 +111,9 @@ class IslandRunner:
     def _settle(self, progress: Progress) -> None:
         state, free = progress.state, []
         for g, island in enumerate(self.layout.islands):
-            if not (island.bodies and (island.colliders or island.settles())):
+            if not (island.bodies and island.settles()):
                 continue
-            if island.joints or island.colliders:
+            if island.joints:
                 progress.held = progress.held or self.fixed.first_held()
                 relax(self.fixed, state, progress.held, g, state.clock[CLOCK.rate, g] or BASE_RATE)
             else:
@@ -136,11 +137,9 @@ class IslandRunner:
 
     def first_state(self) -> Progress:
         progress = self.unsettled()
-        collides = np.array([bool(island.colliders) for island in self.layout.islands], dtype=bool)
-        self.choose_afresh(progress, collides)  # settling takes the steps of the run
         if self._settles:
             self._settle(progress)
-        self.choose_afresh(progress, ~collides)
+        self.choose_afresh(progress, np.ones(len(self.layout.islands), dtype=bool))
         return progress
 
     def _relieve(self, progress: Progress, first: int, stop: int) -> bool:
@@ -203,6 +202,16 @@ class IslandRunner:
         travel = travels(self.model, self.work, self.layout.constraints, not on_fixed_steps)
         return found[:3].T, found[3:6].T, *travel, found[6]
 
+    def _loads(self, progress: Progress) -> tuple[Array, Array]:
+        """The acceleration and the contact force of each node."""
+        nodes, of_bodies = len(self.layout.node_island), self.work.stages[0][self._velocities]
+        contact = np.zeros((nodes, 3))
+        if held := progress.held:
+            rate = progress.state.clock[CLOCK.rate, self.model.body_index[BODY_INDEX.island]]
+            np.copyto(of_bodies, self.fixed.accelerations(held), where=rate[:, None] > 0)
+            contact[: len(rate)] = self.fixed.contact_forces(held)
+        return accelerations(self.model, nodes, of_bodies), contact
+
     def evaluate(self, progress: Progress, time: float) -> None:
         """Fill `work` at a time within each island's last step."""
         state = progress.state
@@ -225,6 +234,7 @@ class IslandRunner:
             node[:, MOTION.orientation : MOTION.velocity],
             node[:, MOTION.velocity : MOTION.spin],
             node[:, MOTION.spin :],
+            *self._loads(progress),
             reading[READING.length].copy(),
             reading[READING.tension].copy(),
             reading[READING.intact] == 0.0,
