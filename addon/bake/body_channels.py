@@ -5,20 +5,25 @@ from collections.abc import Iterator
 import numpy as np
 from bpy.types import Object
 
+from ..bridge.adapter import Body, BoneBody
 from ..bridge.animation import rotation_path
 from ..bridge.displacement import own_value
 from ..bridge.features import Keys
 from ..bridge.plan import Plan
-from ..bridge.posing import Poser
+from ..bridge.posing import Poser, changed
 from ..bridge.rotations import rotation_part, to_quaternions, unit_columns
 from ..runtime.cache import Frame
+from .bone_channels import BoneChannels
 from .rotation_keys import rotation_keys
 
 _BATCH = 20_000  # poses whose keys are worked out at once
 
 
 class BodyChannels:
-    def __init__(self, plan: Plan, poser: Poser, bodies: list[Object], frames: np.ndarray) -> None:
+    def __init__(self, plan: Plan, poser: Poser, chosen: list[Body], frames: np.ndarray) -> None:
+        bodies = [body for body in chosen if isinstance(body, Object)]
+        bones = [body for body in chosen if isinstance(body, BoneBody)]
+        self._bones = BoneChannels(plan, poser.bones, bones, frames) if bones else None
         self._timeline, self._poser, self._bodies, self._frames = (
             plan.timeline,
             poser,
@@ -47,9 +52,13 @@ class BodyChannels:
         self._locations[:, index] = (bases[:, :3, 3] + shifts - poser.delta_locations)[rows]
         self._turns[:, index] = to_quaternions(self._undo_deltas @ changes[rows] @ self._own[1])
         self._spins[:, index] = found.spins[rows]
+        if self._bones:
+            self._bones.take(index, changed(bases, shifts, changes), frame)
 
     def keys(self, may_add: bool) -> Iterator[list[Keys]]:
         """In batches. With `may_add`, rotations get more keys where they need them."""
+        if self._bones:
+            yield self._bones.keys(may_add)
         frames, by_mode = self._frames, {}
         seconds = self._timeline.seconds(frames).clip(0)
         for i, obj in enumerate(self._bodies):

@@ -9,6 +9,7 @@ from itertools import pairwise
 import numpy as np
 from bpy.types import Scene
 
+from ..bridge.adapter import bone_bodies, owner_of, owner_uid
 from ..bridge.features import Feature, Keys
 from ..bridge.timeline import remapping
 from ..problems import Refusal
@@ -74,7 +75,9 @@ class Bake:
         for_export: bool = False,
     ) -> None:
         self._scene, self._session, self._selected = scene, session_of(scene), selected
-        bodies = [obj for obj in scene.objects if role_of(obj) == "DYNAMIC"]
+        bodies = [
+            b for obj in scene.objects for b in (obj, *bone_bodies(obj)) if role_of(b) == "DYNAMIC"
+        ]
         self._bodies = [obj for obj in bodies if not selected or obj.select_get()]
         self._frames, self._step = _frames(scene, first, last, step, len(self._bodies)), step
         self._keys: list[Keys] = []
@@ -82,7 +85,7 @@ class Bake:
         session.mark_for_check()
         session.refresh(scene)
         owners = [obj for feature in session.features for obj in feature.bake_owners(selected)]
-        self.objects = list(dict.fromkeys([*self._bodies, *owners]))
+        self.objects = list(dict.fromkeys([*map(owner_of, self._bodies), *owners]))
         self._concerned = affecting(scene, self.objects) if selected else None
         self._check()
         if not self.objects or session.plan is None:
@@ -109,7 +112,11 @@ class Bake:
         session.report()
         attracts = session.plan is not None and session.plan.scene.attraction != 0.0
         for problem in session.problems(until=self._frames[-1]):
-            concerns = concerned is None or attracts or concerned & {problem.uid, *problem.affected}
+            concerns = (
+                concerned is None
+                or attracts
+                or concerned & {problem.uid, *map(owner_uid, problem.affected)}
+            )
             if problem.blocking and concerns:
                 raise Refusal(f"Nothing was baked. {problem.message}")
 

@@ -1,4 +1,4 @@
-"""Dynamic objects as bodies of the core."""
+"""Dynamic objects and bones as bodies of the core."""
 
 from __future__ import annotations
 
@@ -7,6 +7,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
+from bpy.types import Object
 
 from ..engine import declarations, pc
 from ..problems import Refusal
@@ -14,9 +15,10 @@ from ..properties.access import has_settings
 from ..properties.body import ROUND
 from ..properties.declared import Settings
 from ..properties.versions import predates_fields
+from .adapter import Body, BoneBody
 from .colliders import Frame, read_surface
 from .declared import read_declared
-from .dependencies import Node, Part
+from .dependencies import Node, Part, own_node
 from .rotations import unit_columns
 from .solids import Solid
 from .values import Array, Place, Values
@@ -25,14 +27,14 @@ _UNEVEN = 1e-4
 
 
 class Figure(NamedTuple):
-    """A dynamic object, and how it sits on its body."""
+    """A dynamic object or bone, and how it sits on its body."""
 
-    obj: Any
+    obj: Body
     body: pc.Body
     place: Place
     centre: Array  # of mass, in the object's space
     stretch: Array  # from the object's space to the body's axes: its scale and mirroring
-    carrier: Any
+    carrier: Body | None
     influence: Callable[[float], float] | None = None  # at a frame, unless it is always 1
 
 
@@ -40,6 +42,15 @@ def centre_of(values: Values, obj: Any, solid: Solid) -> Array:
     if has_settings(obj) and obj.springworks.body.use_center_of_mass:
         return np.array(values.constant(obj.springworks.body, "center_of_mass"))
     return solid.centre
+
+
+def solid_of_bone(body: BoneBody) -> Solid:
+    """A rod from its head to its tail."""
+    length = body.pose_bone.bone.length
+    radius, middle = body.springworks.radius or length / 10, np.array([0.0, length / 2, 0.0])
+    spread = np.diag([radius**2 / 4, length**2 / 12, radius**2 / 4])
+    size = np.array([2 * radius, length, 2 * radius])
+    return Solid(middle, spread, size, middle, volume=math.pi * radius**2 * length)
 
 
 def is_uneven(frames: Array) -> bool:
@@ -82,13 +93,13 @@ def _influence(values: Values, settings: Settings) -> Callable[[float], float] |
 
 def read_body(values: Values, obj: Any, solid: Solid, carrier: Any) -> Figure:
     settings, timeline = obj.springworks.body, values.timeline
-    place, unit = values.place(Node(obj, Part.BASIS)), timeline.metres_per_unit
+    place, unit = values.place(own_node(obj)), timeline.metres_per_unit
     _check_place(values, obj, place)
     stretch = place.stretch
     centre = centre_of(values, obj, solid)
     declared = read_declared(values, settings, declarations.BODY)
     released = settings.use_release and settings.release_frame >= timeline.start
-    if predates_fields(obj):
+    if isinstance(obj, Object) and predates_fields(obj):
         declared["field_weight"] = 0.0
     if settings.use_follow and carrier is not None:
         raise Refusal(

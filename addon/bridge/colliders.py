@@ -11,6 +11,7 @@ from bpy.types import Object
 from ..engine import declarations, embedding, pc
 from ..problems import Refusal
 from ..properties.body import ANCHORS_ONLY
+from .adapter import Body, BoneBody
 from .declared import read_declared
 from .rotations import rotation_part, to_quaternions, unit_columns
 from .solids import Member, Solid
@@ -19,6 +20,7 @@ from .walls import outlines_of
 
 _THINNEST = 1e-4  # of the longest edge, for a flat object
 _SQUARE = 1e-3  # the cosine between axes that are still at right angles
+_Z_TO_Y = (math.sqrt(0.5), -math.sqrt(0.5), 0.0, 0.0)
 _CORNERS = np.array(list(np.ndindex(2, 2, 2)))
 
 
@@ -61,7 +63,18 @@ def _up_of_floor(obj: Object) -> float:
     return up
 
 
-def own_shape(obj: Object, solid: Solid, frame: Frame, moves: bool) -> embedding.Shape:
+def _along_bone(kind: str, size: Array, middle: Array) -> embedding.Shape:
+    """A capsule's round ends reach past the bone's, so that those of a limb leave no notch."""
+    radius, length = float(max(size[0], size[2]) / 2), float(size[1])
+    if kind == "BOX":
+        return pc.Box(tuple(size.tolist()), offset=middle)
+    if kind == "SPHERE":
+        return pc.Sphere(radius, offset=middle)
+    shape = pc.Capsule if kind == "CAPSULE" else pc.Cylinder
+    return shape(radius, length, offset=middle, orientation=_Z_TO_Y)
+
+
+def own_shape(obj: Body, solid: Solid, frame: Frame, moves: bool) -> embedding.Shape:
     """Without its parts. It `moves` if it is a body or a part of a compound."""
     kind = obj.springworks.body.collision_shape
     if kind in ANCHORS_ONLY and moves:
@@ -78,6 +91,8 @@ def own_shape(obj: Object, solid: Solid, frame: Frame, moves: bool) -> embedding
         upright = bool(up * frame.linear[2, 2] >= 0)
         return pc.Plane(offset=frame.carry(top), orientation=(upright, not upright, 0, 0))
     size = solid.size * np.linalg.norm(frame.linear, axis=0)
+    if isinstance(obj, BoneBody):
+        return _along_bone(kind, size, frame.carry(solid.middle))
     x, y, z = np.maximum(size, _THINNEST * size.max()).tolist()
     radius, offset = max(x, y) / 2, tuple(frame.carry(solid.middle).tolist())
     if kind == "BOX":
@@ -102,7 +117,7 @@ def _part(member: Member, frame: Frame) -> embedding.Shape:
     return pc.Compound([shape], offset=offset, orientation=to_quaternions(turn))
 
 
-def _shape(obj: Object, solid: Solid, frame: Frame) -> embedding.Shape:
+def _shape(obj: Body, solid: Solid, frame: Frame) -> embedding.Shape:
     body, shapes = obj.springworks.body, [_part(member, frame) for member in solid.members]
     if body.collision_shape not in ("NONE", "COMPOUND"):
         shapes.append(own_shape(obj, solid, frame, moves=body.role == "DYNAMIC"))
@@ -115,7 +130,7 @@ def _shape(obj: Object, solid: Solid, frame: Frame) -> embedding.Shape:
     return pc.Compound(shapes) if solid.members else shapes[0]
 
 
-def read_surface(values: Values, obj: Object, solid: Solid, frame: Frame) -> dict[str, object]:
+def read_surface(values: Values, obj: Body, solid: Solid, frame: Frame) -> dict[str, object]:
     """The arguments that make a body or an anchor collide."""
     body = obj.springworks.body
     if body.collision_shape == "NONE" and not solid.members:

@@ -8,13 +8,15 @@ from operator import attrgetter
 from typing import Any, NamedTuple
 
 import bpy
-from bpy.types import FCurve
+from bpy.types import FCurve, Object
 
-from ..compat import node_input
+from ..compat import curves_of, node_input
 from ..properties.access import is_baked, role_of
-from .animation import TRANSFORM_PATHS, animated_paths, drivers_of
+from .adapter import Body, BoneBody, bone_at
+from .animation import TRANSFORM_PATHS, animated_paths, drivers_of, strips_of
 
 _INERT_CONSTRAINT = "Springworks"
+_PLACES = ("matrix", "delta_", "].head", "].tail")  # in paths whose values follow from a place
 
 
 class Part(Enum):
@@ -52,11 +54,53 @@ def place_node(obj: Any, bone: str = "") -> Node:
     return Node(obj, Part.BONE, bone) if pose_bone(obj, bone) else Node(obj, Part.TRANSFORM)
 
 
+def own_node(body: Body) -> Node:
+    """Where a body's own channels and animation put it."""
+    if isinstance(body, BoneBody):
+        return Node(body.armature, Part.BONE, body.bone)
+    return Node(body, Part.BASIS)
+
+
+def shown_node(body: Body) -> Node:
+    """Where the simulation puts it."""
+    return own_node(body) if isinstance(body, BoneBody) else Node(body, Part.TRANSFORM)
+
+
+def _parent_node(node: Node) -> Node | None:
+    obj = node.owner
+    if node.part is Part.BONE:
+        parent = pose_bone(obj, node.name).parent
+        return place_node(obj, parent.name if parent else "")
+    return obj.parent and place_node(obj.parent, obj.parent_bone * (obj.parent_type == "BONE"))
+
+
+def _body_of(node: Node) -> Body | None:
+    """The dynamic body whose simulated pose a node is."""
+    if node.part is Part.BONE and role_of(pose_bone(node.owner, node.name)) == "DYNAMIC":
+        return bone_at(node.owner, node.name)
+    return node.owner if node.part is Part.TRANSFORM and role_of(node.owner) == "DYNAMIC" else None
+
+
+def body_above(node: Node) -> Body | None:
+    """The nearest dynamic body among a place and its parents."""
+    place = None if node.part is Part.PROPERTY else node
+    while place is not None and _body_of(place) is None:
+        place = _parent_node(place)
+    return place and _body_of(place)
+
+
 def active_constraints(holder: Any) -> list[Any]:
-    """The user's, with those that a bake has muted."""
+    """The user's, with those that are muted only by a bake or by their animation."""
     found = [c for c in holder.constraints if not c.name.startswith(_INERT_CONSTRAINT)]
     paused = holder.springworks.bake.muted_constraints if found and is_baked(holder) else ""
-    return [c for c in found if not c.mute or c.name in paused.split("\n")]
+    return [c for c in found if not c.mute or c.name in paused.split("\n") or _is_switched(c)]
+
+
+def _is_switched(constraint: Any) -> bool:
+    data = constraint.id_data.animation_data
+    tables = [data.drivers, *filter(None, map(curves_of, (data, *strips_of(data))))] if data else []
+    paths = [constraint.path_from_id(name) for name in ("mute", "enabled")] if tables else []
+    return any(table.find(path) for table in tables for path in paths)
 
 
 def posing_constraints(obj: Any) -> list[Any]:
@@ -169,7 +213,7 @@ def _driver_inputs(driver: Any) -> Iterator[Node]:
                 continue
             elif variable.type != "SINGLE_PROP":
                 yield place_node(target.id, target.bone_target)
-            elif target.id.id_type == "OBJECT" and ("matrix" in path or "delta_" in path):
+            elif target.id.id_type == "OBJECT" and any(word in path for word in _PLACES):
                 yield place_node(target.id, path.split('"')[1] if '"' in path else "")
             else:
                 indexed = path.endswith("]") and not path.endswith('"]')
@@ -211,18 +255,35 @@ def _inputs(node: Node, index: _Index) -> Iterator[Node]:
             yield from _constraint_inputs(constraint)
 
 
-def upstream(roots: Iterable[Node], stop_at: Any = None) -> list[Node]:
-    """The roots and all that they depend on, short of the transform of `stop_at`."""
+def upstream(roots: Iterable[Node], stop_at: Node | None = None) -> list[Node]:
+    """The roots and all that they depend on, short of `stop_at`."""
     found: dict[Node, None] = {}
     waiting, indexes = list(roots), {}
     while waiting:
         node = waiting.pop()
-        if node not in found and node != (stop_at, Part.TRANSFORM, ""):
+        if node not in found and node != stop_at:
             found[node] = None
             if node.owner not in indexes:
                 indexes[node.owner] = _Index(node.owner)
             waiting.extend(_inputs(node, indexes[node.owner]))
     return list(found)
+
+
+def solved_bones(obj: Object, short_of_keyed: bool = False) -> set[str]:
+    """Those that an IK solver moves, which it does after all other constraints.
+
+    With `short_of_keyed`, only solvers count that never let go.
+    """
+    found, keyed = set(), animated_paths(obj) if short_of_keyed else ()
+    for tip in obj.pose.bones:
+        for solver in (c for c in active_constraints(tip) if hasattr(c, "chain_count")):
+            if short_of_keyed and (
+                solver.path_from_id("influence") in keyed or not solver.influence
+            ):
+                continue
+            chain = [tip, *tip.parent_recursive][not getattr(solver, "use_tail", True) :]
+            found.update(bone.name for bone in chain[: solver.chain_count or None])
+    return found
 
 
 def is_animated(node: Node) -> bool:
@@ -245,6 +306,6 @@ def is_plain(node: Node) -> bool:
     return node.part is Part.BASIS or not is_rigid_body(obj)
 
 
-def simulated_among(nodes: Iterable[Node]) -> list[Any]:
+def simulated_among(nodes: Iterable[Node]) -> list[Body]:
     """The dynamic bodies whose poses these nodes read."""
-    return [n.owner for n in nodes if n.part is Part.TRANSFORM and role_of(n.owner) == "DYNAMIC"]
+    return list(filter(None, map(_body_of, nodes)))

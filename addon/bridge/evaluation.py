@@ -7,17 +7,19 @@ from contextvars import ContextVar
 from typing import Any
 
 import bpy
-import numpy as np
+from mathutils import Matrix
 
-from .animation import animated_paths, hides_animation, keyed_curves
+from .animation import animated_paths, hides_animation, keyed_curves, rotation_path
 from .bake_swap import baked_channels, wear_baked, wear_original
 from .dependencies import Node, Part, active_constraints, pose_bone, posing_constraints
-from .displacement import Pause
+from .displacement import Pause, as_quaternion
 from .point_caches import first_simulated_frame
 from .timeline import remapping, set_frame
 
 Stage = Callable[[float], Any]
 """Goes to a frame, and returns the dependency graph that is evaluated there."""
+
+NO_SIZE = 1e-6  # what a scale of zero is sampled as
 
 _stepping: list[None] = []
 _is_main_thread = ContextVar("is_main_thread", default=False)  # each thread has its own value
@@ -34,7 +36,7 @@ def on_main_thread() -> bool:
 
 
 @contextmanager
-def _as_the_user_left_it(nodes: list[Node]) -> Iterator[None]:
+def as_the_user_left_it(nodes: list[Node]) -> Iterator[None]:
     """Take simulated poses and baked keys off the objects among `nodes` for a while."""
     objects = list({node.owner: None for node in nodes if node.owner.id_type == "OBJECT"})
     with ExitStack() as undo:
@@ -74,7 +76,7 @@ def _depend_on(probe: Any, number: int, node: Node) -> None:
 @contextmanager
 def helper_stage(scene: Any, roots: list[Node], nodes: list[Node]) -> Iterator[Stage]:
     """A throw-away scene that evaluates only `roots`. Only the main thread may make one."""
-    with _as_the_user_left_it(nodes):
+    with as_the_user_left_it(nodes):
         helper: Any = bpy.data.scenes.new(".Springworks")
         probes: list[Any] = []
         try:
@@ -138,7 +140,7 @@ def scene_stage(scene: Any, nodes: list[Node], keep_edits: bool) -> Iterator[Sta
     layer = scene.view_layers[0].objects
     outside = {n.owner for n in nodes if n.owner.id_type == "OBJECT" and n.owner.name not in layer}
     hidden, outside = (hidden, outside) if on_main_thread() else ((), ())
-    with _as_the_user_left_it(nodes):
+    with as_the_user_left_it(nodes):
         for obj in hidden:
             obj.hide_viewport = False
         for obj in outside:
@@ -161,12 +163,28 @@ def _rows(matrix: Any) -> list[float]:
     return [*matrix[0], *matrix[1], *matrix[2]]
 
 
-def _parent_frame(obj: Any) -> Any:
+def _has_size(obj: Any) -> bool:
+    return min(map(abs, obj.scale * obj.delta_scale)) >= NO_SIZE
+
+
+def _sized_basis(obj: Any) -> Matrix:
+    """A scale of zero would lose the rotation."""
+    if _has_size(obj):
+        return obj.matrix_basis
+    mode, path = obj.rotation_mode, rotation_path(obj.rotation_mode)
+    turn = as_quaternion(mode, getattr(obj, path))
+    if mode != "AXIS_ANGLE":
+        turn = as_quaternion(mode, getattr(obj, f"delta_{path}")) @ turn
+    scale = [s if abs(s) >= NO_SIZE else NO_SIZE for s in obj.scale * obj.delta_scale]
+    return Matrix.LocRotScale(obj.location + obj.delta_location, turn, scale)
+
+
+def _parent_frame(obj: Any) -> Matrix:
     parent = obj.parent
-    if not active_constraints(obj):
+    if _has_size(obj) and not active_constraints(obj):
         return obj.matrix_world @ obj.matrix_basis.inverted_safe()
     if parent is None:
-        return np.eye(4)
+        return Matrix()
     frame = parent.matrix_world.copy()
     if bone := pose_bone(parent, obj.parent_bone if obj.parent_type == "BONE" else ""):
         tail = bone.matrix.copy()
@@ -184,7 +202,9 @@ def read(node: Node, graph: Any) -> list[float]:
     if node.part is Part.BONE:
         return _rows(owner.matrix_world @ owner.pose.bones[node.name].matrix)
     if node.part is Part.BASIS:
-        return _rows(_parent_frame(owner)) + _rows(owner.matrix_basis)
+        return _rows(_parent_frame(owner)) + _rows(_sized_basis(owner))
+    if not (_has_size(owner) or active_constraints(owner)):
+        return _rows(_parent_frame(owner) @ _sized_basis(owner))
     return _rows(owner.matrix_world)
 
 

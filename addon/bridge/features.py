@@ -13,6 +13,7 @@ from ..problems import Problem
 
 if TYPE_CHECKING:
     from ..engine import pc
+    from .bodies import Figure
     from .plan import Plan
     from .survey import End, Survey
 
@@ -48,6 +49,10 @@ class Feature:
     ) -> dict[str, pc.Track] | None:
         """In place of `Values.pose`, for an end of a tie that this feature moves."""
         return None
+
+    def amend(self, plan: Plan, figure: Figure) -> Figure:
+        """A body as it was read from its own settings, before it joins the plan."""
+        return figure
 
     def plan(self, scene: Scene, plan: Plan) -> None:
         """Add parts with `plan.add`. Called after each reading, and whenever the samples grow."""

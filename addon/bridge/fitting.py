@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-Array = Any
+Array = np.ndarray
 Piece = tuple[float, Array]  # its first frame, and five rows of values up to the next piece
 
 FRACTIONS = np.linspace(0.0, 1.0, 5)
@@ -29,11 +29,16 @@ _HALFWAY = weights(FRACTIONS[:4] + 1 / 8)
 _CARRIED_ON = weights([1 - _JUST_BEFORE, 1.0], FRACTIONS[:4])
 
 
+def slack_of(rows: Array, is_setting: Array) -> Array:
+    """How far a fit may be from each column of some samples."""
+    size = np.abs(rows).max(axis=0)
+    return np.where(is_setting, _TOLERANCE * size, np.maximum(_TOLERANCE, _FLOAT_NOISE * size))
+
+
 def fit_frame(value: Callable[[float], Array], frame: int, is_setting: Array) -> list[Piece]:
     """Halve the frame until each piece is a quartic. A jump at its end belongs to the next one."""
     rows = np.array([value(frame + fraction) for fraction in FRACTIONS])
-    size = np.abs(rows).max(axis=0)
-    slack = np.where(is_setting, _TOLERANCE * size, np.maximum(_TOLERANCE, _FLOAT_NOISE * size))
+    slack = slack_of(rows, is_setting)
 
     def near(difference: Array, times: float = 1.0) -> Array:
         return ~(np.abs(difference) > times * slack)

@@ -15,10 +15,11 @@ import numpy as np
 from ..engine import embedding, pc
 from ..problems import Problem, Refusal
 from ..properties.scene import TOLERANCES
-from .bodies import Figure, centre_of, read_body, read_loads, read_sun
+from .adapter import Body, BoneBody
+from .bodies import Figure, centre_of, read_body, read_loads, read_sun, solid_of_bone
 from .colliders import Frame, is_rescaled, read_surface
 from .compounds import with_parts
-from .dependencies import Node, Part, place_node
+from .dependencies import Node, Part, own_node, place_node
 from .features import Feature
 from .fitting import multiply_pieces
 from .joints import read_freedom
@@ -45,11 +46,8 @@ class Plan:
         features: Sequence[Feature] = (),
     ) -> None:
         self.found, self._features = found, features
-        self.values, self.timeline, self._solid_of = (
-            values,
-            values.timeline,
-            with_parts(values, found.parts, solid_of),
-        )
+        self.values, self.timeline = values, values.timeline
+        self._solid_of_object = with_parts(values, found.parts, solid_of)
         self.figures: dict[Any, Figure] = {}
         self.links: dict[Any, pc.Link] = {}
         self.joints: dict[Any, pc.Joint] = {}
@@ -67,7 +65,7 @@ class Plan:
         )
         self.scene = self._read_world(scene)
         others = [Node(obj, Part.TRANSFORM) for obj in found.still if obj not in found.bodies]
-        values.locate([Node(obj, Part.BASIS) for obj in found.bodies] + others)
+        values.locate([*map(own_node, found.bodies), *others])
         with np.errstate(all="ignore"):
             for obj, carrier in found.bodies.items():
                 self.attempt(self._read_body, obj, carrier)
@@ -87,6 +85,9 @@ class Plan:
                 "counts. Clear its keys or driver."
             )
             self.problems.append(Problem(owner.session_uid, message, blocking=False))
+
+    def _solid_of(self, body: Body) -> Solid:
+        return solid_of_bone(body) if isinstance(body, BoneBody) else self._solid_of_object(body)
 
     def attempt(self, read: Callable[..., None], obj: Any, *arguments: Any) -> None:
         try:
@@ -117,6 +118,8 @@ class Plan:
 
     def _read_body(self, obj: Any, carrier: Any) -> None:
         figure = read_body(self.values, obj, self._solid_of(obj), carrier)
+        for feature in self._features:
+            figure = feature.amend(self, figure)
         self.add(figure.body, *read_loads(self.values, figure))
         self.figures[obj] = figure
 
@@ -132,7 +135,13 @@ class Plan:
         )
         self.add(anchor)
         self.colliders[obj] = (anchor, frame)
-        if is_rescaled(values, place):
+        if place.grows:
+            message = (
+                f'"{obj.name}" grows from nothing, but it collides at its full size all the time. '
+                "Move it out of the way until it is needed."
+            )
+            self.problems.append(Problem(obj.session_uid, message, blocking=False))
+        elif is_rescaled(values, place):
             values.frozen.append((obj, "Scale"))
 
     def _keep_apart(self, ends: tuple[End, End]) -> None:

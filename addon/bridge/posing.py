@@ -8,8 +8,10 @@ import numpy as np
 
 from ..properties.access import is_baked
 from . import displacement
+from .adapter import BoneBody
 from .animation import rotation_path
 from .bodies import Figure
+from .bone_posing import BonePoser
 from .influence import Influences
 from .plan import Plan
 from .rotations import to_channel, to_matrices, unit_columns
@@ -29,6 +31,13 @@ def _set_channels(objects: list[Any], channels: dict[str, Array]) -> None:
     deque(zip(*writes, strict=True), maxlen=0)
 
 
+def changed(bases: Array, shifts: Array, turns: Array) -> Array:
+    """The matrices that `Poser.changes` leads to. Those of bones are in the world."""
+    shown = bases.copy()
+    shown[..., :3, :3], shown[..., :3, 3] = turns @ bases[..., :3, :3], bases[..., :3, 3] + shifts
+    return shown
+
+
 class Poser:
     """A pose is a row of the centre of mass in metres and a quaternion, in the plan's order."""
 
@@ -44,11 +53,15 @@ class Poser:
         self._bases = stack((f.place.basis for f in self.figures), 4, 4)
         self._stretch = stack((f.stretch for f in self.figures), 3, 3)
         self._centres = stack((f.centre for f in self.figures), 3, 1)
-        self.delta_locations = stack(
-            (displacement.own_value(o, "delta_location") for o in self.objects), 3
+        objects = {i: o for i, o in enumerate(self.objects) if not isinstance(o, BoneBody)}
+        self.bones, self._objects = BonePoser(plan), objects
+        self.delta_locations, self.delta_turns = (
+            np.zeros((len(self.objects), *shape)) for shape in ((3,), (3, 3))
         )
-        self.delta_turns = to_matrices(stack(map(displacement.own_delta_turn, self.objects), 4))
-        self.modes = [obj.rotation_mode for obj in self.objects]
+        shifts = (displacement.own_value(obj, "delta_location")[:] for obj in objects.values())
+        turns = (displacement.own_delta_turn(obj)[:] for obj in objects.values())
+        self.delta_locations[list(objects)] = stack(shifts, 3)
+        self.delta_turns[list(objects)] = to_matrices(stack(turns, 4))
         self._moving = [(i, f.place.key) for i, f in enumerate(self.figures) if f.place.key]
         number = {obj: i for i, obj in enumerate(self.objects)}
         self._carried = [
@@ -56,12 +69,13 @@ class Poser:
         ]
         self._own_axes = np.swapaxes(unit_columns(self._bases[:, :3, :3]), 1, 2).copy()
         self._parented = [i for i, obj in enumerate(self.objects) if obj.parent]
-        self.live = [i for i, obj in enumerate(self.objects) if not is_baked(obj)]
+        self._live = [i for i, obj in objects.items() if not is_baked(obj)]
+        self.is_live = bool(self._live or self.bones.live)
         by_mode: dict[str, list[int]] = {}
-        for i in self.live:
-            by_mode.setdefault(self.modes[i], []).append(i)
+        for i in self._live:
+            by_mode.setdefault(objects[i].rotation_mode, []).append(i)
         self._groups = [
-            (mode, np.array(rows), [self.objects[i] for i in rows])
+            (mode, np.array(rows), [self._objects[i] for i in rows])
             for mode, rows in by_mode.items()
         ]
         self._influences = Influences(self.figures)
@@ -97,15 +111,17 @@ class Poser:
 
     def scale_signs(self, chosen: Any) -> Array:
         """Multiplying the unit axes of a basis by these leaves its rotation."""
-        scales = [self.objects[i].scale * self.objects[i].delta_scale for i in chosen]
+        scales = [self._objects[i].scale * self._objects[i].delta_scale for i in chosen]
         return np.where(np.array(scales).reshape(-1, 3) < 0, -1.0, 1.0)[:, None, :]
 
-    def show(self, bases: Array, shifts: Array, turns: Array) -> list[Written] | None:
+    def show(self, bases: Array, shifts: Array, turns: Array, frame: float) -> list[Written] | None:
         """Returns all that was written, unless that was more than plain deltas."""
         written, is_plain = [], self._displaced
+        if self.bones.live:
+            self.bones.show(changed(bases, shifts, turns), frame)
         if not self._displaced:
-            for i in self.live:
-                displacement.displace(self.objects[i])
+            for i in self._live:
+                displacement.displace(self._objects[i])
             self._displaced = True
         for mode, chosen, objects in self._groups:
             channels = {"delta_location": (self.delta_locations + shifts)[chosen]}
@@ -135,8 +151,9 @@ class Poser:
                 _set_channels(list(compress(objects, rows.tolist())), values)
 
     def show_start(self) -> None:
-        for i in self.live:
-            displacement.restore(self.objects[i])
+        for i in self._live:
+            displacement.restore(self._objects[i])
+        self.bones.show_start()
         self.forget_shown()
 
     def forget_shown(self) -> None:

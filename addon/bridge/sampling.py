@@ -4,7 +4,7 @@ import bisect
 import math
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import ExitStack, contextmanager, nullcontext
 from enum import Enum
 from functools import cache
 from typing import Any
@@ -16,6 +16,8 @@ from .animation import animated_paths, has_plain_keys
 from .dependencies import Node, Part, drivers_among, is_rigid_body, upstream
 from .fitting import Array, fit_frame, fit_whole_frames, weights
 from .point_caches import first_simulated_frame, has_simulation_zone, without_simulations
+from .smooth_spans import corners_of, smoothed, span_end
+from .stripped_rigs import stripped
 
 Key = tuple[int, Part, str]
 
@@ -65,7 +67,7 @@ class _Series:
         self.starts: list[float] = []
         self.rows: list[Array] = []
         self.columns: dict[Key, slice] = {}
-        self.is_setting: Array = None
+        self.is_setting = np.zeros(0, bool)
         self._stacked: Array = np.zeros(0)
 
     def stacked(self) -> Array:
@@ -82,7 +84,14 @@ def _reader(scene: Any, route: Route, roots: list[Node], keep_edits: bool) -> It
         readers = [evaluation.key_reader(root) for root in roots]
         yield lambda frame: [reader(frame) for reader in readers]
         return
-    with open_stage(scene, roots, route, keep_edits) as go:
+    with ExitStack() as stack:
+        if route is Route.HELPER and evaluation.on_main_thread():
+            nodes = upstream(roots)
+            stack.enter_context(evaluation.as_the_user_left_it(nodes))
+            roots = stack.enter_context(stripped(roots, nodes))
+            go = stack.enter_context(evaluation.helper_stage(scene, roots, []))
+        else:
+            go = stack.enter_context(open_stage(scene, roots, route, keep_edits))
 
         def read_all(frame: float) -> list[list[float]]:
             graph = go(frame)
@@ -154,15 +163,21 @@ class Samples:
             return np.array([number for part in parts for number in part], dtype=np.float64)
 
         value(series.end)
+        corners = corners_of(upstream(roots)) if route is Route.HELPER else None
         while series.end < until:
+            first, is_setting = series.end, series.is_setting
+            stop = first + 1 if corners is None else span_end(corners, first)
             with np.errstate(all="ignore"):
                 if route is Route.WHOLE_FRAMES:
-                    pieces = fit_whole_frames(value, series.end, series.first, series.is_setting)
+                    pieces = fit_whole_frames(value, first, series.first, is_setting)
                 else:
-                    pieces = fit_frame(value, series.end, series.is_setting)
+                    curve = smoothed(value, first, stop, is_setting)
+                    pieces = [
+                        p for f in range(first, stop) for p in fit_frame(curve, f, is_setting)
+                    ]
             series.starts += [start for start, _ in pieces]
             series.rows += [rows for _, rows in pieces]
-            series.end += 1
+            series.end = stop
             if time.monotonic() > deadline:
                 break
 

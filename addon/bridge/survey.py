@@ -1,34 +1,40 @@
 """Finds what of a scene takes part, what must be sampled, and what is wrong with it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from operator import gt
-from typing import Any, NamedTuple
+from typing import NamedTuple
+
+from bpy.types import ID, Object, PropertyGroup, Scene
 
 from ..problems import Problem, Refusal
 from ..properties import versions
-from ..properties.access import has_settings, is_baked, is_editable, is_link, role_of, tie_of
+from ..properties.access import has_settings, is_editable, is_link, role_of, tie_of
 from ..properties.link import GAUGES
-from .animation import DELTA_PATHS, POSE_PATHS, animated_paths
+from . import notes
+from .adapter import Body, BoneBody, bone_bodies
+from .animation import DELTA_PATHS, animated_paths
 from .compounds import holder_of, shape_name
 from .deforming import rigid_note
 from .dependencies import (
     Node,
     Part,
     active_constraints,
+    body_above,
     is_animated,
     is_constrained,
     is_plain,
     is_rigid_body,
+    own_node,
     place_node,
     pose_bone,
+    shown_node,
     simulated_among,
+    solved_bones,
     upstream,
 )
 from .features import Feature
 from .point_caches import check_baked
 from .sampling import follows_rigid_bodies
-from .timeline import remapping, start_of
 
 MOST_BODIES = 50_000
 _SCALE_ONLY = {"LIMIT_SCALE", "COPY_SCALE", "MAINTAIN_VOLUME"}
@@ -39,29 +45,34 @@ _READINGS = (
 
 
 class End(NamedTuple):
-    obj: Any
+    obj: Object
     bone: str
-    carrier: Any  # the dynamic body that this end is a rigid part of, if any
+    carrier: Body | None  # the dynamic body that this end is a rigid part of, if any
 
 
 @dataclass
 class Survey:
-    members: list[Any] = field(default_factory=list)  # every body, anchor, link and joint
-    bodies: dict[Any, Any] = field(default_factory=dict)  # and the body that carries its parent
-    suns: list[Any] = field(default_factory=list)  # anchors that attract
-    colliders: list[Any] = field(default_factory=list)  # anchors with a collision shape
-    parts: dict[Any, list[Any]] = field(default_factory=dict)  # shaped children, by their holder
-    links: dict[Any, tuple[End, End]] = field(default_factory=dict)
-    joints: dict[Any, tuple[End, End]] = field(default_factory=dict)
+    members: list[Object] = field(default_factory=list)  # every body, anchor, link and joint
+    bodies: dict[Body, Body | None] = field(
+        default_factory=dict
+    )  # and the body that carries its parent
+    suns: list[Object] = field(default_factory=list)  # anchors that attract
+    colliders: list[Object] = field(default_factory=list)  # anchors with a collision shape
+    parts: dict[Object, list[Object]] = field(
+        default_factory=dict
+    )  # shaped children, by their holder
+    links: dict[Object, tuple[End, End]] = field(default_factory=dict)
+    joints: dict[Object, tuple[End, End]] = field(default_factory=dict)
+    riders: dict[BoneBody, BoneBody] = field(default_factory=dict)  # bones that bodies carry
     sampled: dict[Node, None] = field(default_factory=dict)
     shaped: dict[Node, None] = field(default_factory=dict)  # bodies whose geometry is evaluated
-    still: dict[Any, None] = field(default_factory=dict)  # objects read from their channels
+    still: dict[Object, None] = field(default_factory=dict)  # objects read from their channels
     related: dict[Node, None] = field(default_factory=dict)  # only looked at to find a problem
-    guests: list[Any] = field(default_factory=list)  # the members that features have brought
-    claimed: set[Any] = field(default_factory=set)  # ends and colliders that features act on
+    guests: list[Object] = field(default_factory=list)  # the members that features have brought
+    claimed: set[Object] = field(default_factory=set)  # ends and colliders that features act on
     problems: list[Problem] = field(default_factory=list)
 
-    def note(self, obj: Any, message: str, blocking: bool = True) -> None:
+    def note(self, obj: Body | None, message: str, blocking: bool = True) -> None:
         self.problems.append(Problem(obj.session_uid if obj else 0, message, blocking))
 
     def need(self, node: Node) -> None:
@@ -77,7 +88,13 @@ class Survey:
         self.check(node.owner, nodes)
         self.sampled[node] = None
 
-    def check(self, obj: Any, nodes: list[Node]) -> None:
+    def need_bone(self, bone: BoneBody) -> None:
+        """For one that is to be posed. Its baked keys will count from its parent."""
+        self.sampled[own_node(bone)] = None
+        if parent := bone.pose_bone.parent:
+            self.sampled[place_node(bone.armature, parent.name)] = None
+
+    def check(self, obj: Object, nodes: list[Node]) -> None:
         try:
             check_baked(obj, nodes)
         except Refusal:
@@ -85,17 +102,13 @@ class Survey:
             raise
 
 
-def _carrier(found: Survey, scene: Any, root: Node, rigidly: bool) -> Any:
+def _carrier(found: Survey, scene: Scene, root: Node, rigidly: bool) -> Body | None:
     """The simulated body that `root` hangs under. Refuses any other tie to the simulation."""
-    obj = root.owner
-    carrier = obj if root.part is not Part.BASIS else obj.parent
-    if root.part is Part.PROPERTY:
-        carrier = None
-    while carrier is not None and role_of(carrier) != "DYNAMIC":
-        carrier = carrier.parent
-    if carrier is obj and root.part is Part.TRANSFORM:
+    obj, carrier = root.owner, body_above(root)
+    top = carrier and shown_node(carrier)
+    if top == root:
         return carrier
-    nodes = upstream([root], stop_at=carrier)
+    nodes = upstream([root], stop_at=top)
     loops = simulated_among(nodes) + [n.owner for n in nodes if n.name.endswith(_READINGS)]
     if carrier is not None and any(
         is_constrained(n)
@@ -117,9 +130,10 @@ def _carrier(found: Survey, scene: Any, root: Node, rigidly: bool) -> Any:
     return carrier
 
 
-def need_settings(found: Survey, scene: Any, owner: Any) -> None:
+def need_settings(found: Survey, scene: Scene, owner: ID) -> None:
     for path in animated_paths(owner):
-        if path.startswith("springworks.") or path in ("gravity", "use_gravity"):
+        is_ours = path.startswith("springworks.") or '"].springworks.body.' in path
+        if is_ours or path in ("gravity", "use_gravity"):
             try:
                 owner.path_resolve(path)
             except ValueError:
@@ -129,24 +143,14 @@ def need_settings(found: Survey, scene: Any, owner: Any) -> None:
             found.sample(node, upstream([node]))
 
 
-def _need_geometry(found: Survey, obj: Any) -> None:
+def _need_geometry(found: Survey, obj: Object) -> None:
     if obj.type in ("CURVE", "FONT", "SURFACE") or (obj.type == "MESH" and obj.modifiers):
         node = Node(obj, Part.GEOMETRY)
         found.check(obj, [other for other in upstream([node]) if other != node])
         found.shaped[node] = None
 
 
-def _note_padlocks(found: Survey, obj: Any) -> None:
-    padlocks, body = obj.lock_location[:] + obj.lock_rotation[:], obj.springworks.body
-    if any(padlocks) and any(map(gt, padlocks, body.lock_location[:] + body.lock_rotation[:])):
-        message = (
-            f'Body "{obj.name}" has padlocks on its transform, which do not hold it in the '
-            "simulation. Turn on Lock Location or Lock Rotation in its body settings."
-        )
-        found.note(obj, message, blocking=False)
-
-
-def _add_body(found: Survey, scene: Any, obj: Any) -> None:
+def _add_body(found: Survey, scene: Scene, obj: Object) -> None:
     name, world = f'Body "{obj.name}"', scene.rigidbody_world
     if obj.rigid_body or len(obj.constraints) > 1 or active_constraints(obj):
         found.related[Node(obj, Part.TRANSFORM)] = None
@@ -172,14 +176,8 @@ def _add_body(found: Survey, scene: Any, obj: Any) -> None:
                 f'{name} has the constraint "{constraint.name}", which overrides its motion. '
                 "Disable the constraint, or put it on a child of the body.",
             )
-    if not obj.springworks.body.use_release and any(path in animated for path in POSE_PATHS):
-        found.note(
-            obj,
-            f"{name} is animated, but only its pose at the start counts. Turn on Release Later to "
-            "follow the animation first, or make it an anchor.",
-            blocking=False,
-        )
-    _note_padlocks(found, obj)
+    notes.note_idle_keys(found, obj)
+    notes.note_padlocks(found, obj)
     carrier = None
     if obj.parent or animated:
         carrier = _carrier(found, scene, Node(obj, Part.BASIS), rigidly=False)
@@ -189,15 +187,40 @@ def _add_body(found: Survey, scene: Any, obj: Any) -> None:
     found.bodies[obj] = carrier
 
 
-def _noun(obj: Any) -> str:
-    return "Link" if is_link(obj) else "Joint"
+def _add_bones(found: Survey, scene: Scene, rig: Object, bones: list[BoneBody]) -> None:
+    """A bone's own animation is sampled with no bone of its armature simulated."""
+    nodes = upstream(map(own_node, bones))
+    found.related.update(dict.fromkeys(nodes))
+    if loops := [body for body in simulated_among(nodes) if body not in bones]:
+        raise Refusal(
+            f'The bones of "{rig.name}" are bodies but also depend on the simulated '
+            f'"{loops[0].name}", which makes a loop. Join them with a link or a joint instead.',
+            rig,
+        )
+    found.check(rig, nodes)
+    need_settings(found, scene, rig)
+    found.need(place_node(rig))
+    solved = solved_bones(rig, short_of_keyed=True)
+    for body in bones:
+        if body.bone in solved:
+            message = (
+                f'Body "{body.name}" is moved by an IK solver, which overrides its motion. Key '
+                "the solver's Influence to 0 just after the release, or bake the pose to keys."
+            )
+            found.note(body, message)
+            continue
+        found.need_bone(body)
+        notes.note_idle_keys(found, body, f"{body.pose_bone.path_from_id()}.")
+        found.bodies[body] = None
 
 
-def find_end(found: Survey, scene: Any, present: set[Any], obj: Any, link: Any, side: str) -> End:
+def find_end(
+    found: Survey, scene: Scene, present: set[Object], obj: Object, link: PropertyGroup, side: str
+) -> End:
     target, bone = getattr(link, f"object_{side}"), getattr(link, f"bone_{side}")
     if target in found.bodies and not (bone and target.type == "ARMATURE"):
         return End(target, "", target)
-    label, noun = f"end {side.upper()}", _noun(obj)
+    label, noun = f"end {side.upper()}", notes.noun_of(obj)
     if target not in present:
         cause = f"has no {label}"
         if target is not None:
@@ -223,13 +246,13 @@ def find_end(found: Survey, scene: Any, present: set[Any], obj: Any, link: Any, 
     return End(target, bone, carrier)
 
 
-def _add_tie(found: Survey, scene: Any, present: set[Any], obj: Any) -> None:
+def _add_tie(found: Survey, scene: Scene, present: set[Object], obj: Object) -> None:
     tie = tie_of(obj)
     a, b = (find_end(found, scene, present, obj, tie, side) for side in "ab")
     if a == b or (a.carrier is not None and a.carrier == b.carrier):
         same = (a.carrier or a.obj).name
         raise Refusal(
-            f'{_noun(obj)} "{obj.name}" has both ends on "{same}". Pick two objects.', obj
+            f'{notes.noun_of(obj)} "{obj.name}" has both ends on "{same}". Pick two objects.', obj
         )
     need_settings(found, scene, obj)
     if is_link(obj):
@@ -239,49 +262,21 @@ def _add_tie(found: Survey, scene: Any, present: set[Any], obj: Any) -> None:
         found.joints[obj] = (a, b)
 
 
-def _note_idle_links(found: Survey) -> None:
-    """A link between two anchors is fine as the rim of a rig, but not as the whole of one."""
-    ties = found.links | found.joints
-    holding = {end.obj for ends in ties.values() if any(e.carrier for e in ends) for end in ends}
-    holding |= found.claimed
-    for obj, (a, b) in ties.items():
-        if a.obj not in holding and b.obj not in holding:
-            found.note(
-                obj,
-                f'{_noun(obj)} "{obj.name}" has no dynamic body, so it moves nothing. Set the '
-                f'role of "{a.obj.name}" or "{b.obj.name}" to Dynamic.',
-                blocking=False,
-            )
-
-
-def _note_instanced_rigs(found: Survey, objects: list[Any]) -> None:
-    present = set(objects)
-    for obj in objects:
-        inside = obj.instance_collection.all_objects if obj.instance_collection else ()
-        if any(role_of(o) == "DYNAMIC" and not is_baked(o) and o not in present for o in inside):
-            found.note(
-                obj,
-                f'"{obj.name}" is an instance of a collection whose bodies are not in this scene, '
-                "so they do not move. Make a library override of it, or bake it at its source.",
-                blocking=False,
-            )
-
-
-def _add_sun(found: Survey, scene: Any, obj: Any) -> None:
+def _add_sun(found: Survey, scene: Scene, obj: Object) -> None:
     if _carrier(found, scene, place_node(obj), rigidly=True) is None:
         found.need(place_node(obj))
         need_settings(found, scene, obj)
         found.suns.append(obj)
 
 
-def _add_collider(found: Survey, scene: Any, obj: Any) -> None:
+def _add_collider(found: Survey, scene: Scene, obj: Object) -> None:
     found.need(place_node(obj))
     need_settings(found, scene, obj)
     _need_geometry(found, obj)
     found.colliders.append(obj)
 
 
-def _add_shape(found: Survey, scene: Any, obj: Any) -> None:
+def _add_shape(found: Survey, scene: Scene, obj: Object) -> None:
     holder = holder_of(obj)
     if holder:
         _carrier(found, scene, place_node(obj), rigidly=False)
@@ -297,38 +292,19 @@ def _add_shape(found: Survey, scene: Any, obj: Any) -> None:
         found.note(obj, note, blocking=False)
 
 
-def _note_idle_colliders(found: Survey) -> None:
-    shapeless = [
-        obj for obj in found.bodies if shape_name(obj) == "NONE" and obj not in found.parts
-    ]
-    is_idle = found.colliders and found.claimed.isdisjoint(found.colliders)
-    if is_idle and shapeless and len(shapeless) == len(found.bodies):
-        floor, body = found.colliders[0].name, shapeless[0].name
-        message = f'Nothing can touch "{floor}". Give "{body}" a collision shape.'
-        found.note(shapeless[0], message, blocking=False)
-
-
-def _note_late_start(found: Survey, scene: Any) -> None:
-    if (start := start_of(scene) / remapping(scene)) > scene.frame_end:
-        message = (
-            f'The simulation of scene "{scene.name}" starts at frame {start:.0f}, after the scene '
-            "has ended. Change its Start Frame."
-        )
-        found.note(None, message, blocking=False)
-
-
-def survey(scene: Any, features: Sequence[Feature] = ()) -> Survey:
+def survey(scene: Scene, features: Sequence[Feature] = ()) -> Survey:
     found, objects = Survey(), list(scene.objects)
     for obj in filter(has_settings, objects):
         if versions.is_newer(obj):
             found.note(obj, versions.newer_message(obj))
         elif role_of(obj) != "NONE" or tie_of(obj) or shape_name(obj) != "NONE":
             found.members.append(obj)
+    rigs = {obj: bones for obj in objects if obj.pose and (bones := bone_bodies(obj))}
     if has_settings(scene) and versions.is_newer(scene):
         return Survey(problems=[Problem(0, versions.newer_message(scene))])
-    _note_instanced_rigs(found, objects)
+    notes.note_instanced_rigs(found, objects)
     found.guests = [obj for feature in features for obj in feature.members(objects)]
-    found.members = list(dict.fromkeys([*found.members, *found.guests]))
+    found.members = list(dict.fromkeys([*found.members, *rigs, *found.guests]))
     if not found.members:
         return found
     if is_editable(scene) and scene.springworks.version == 0:
@@ -336,15 +312,15 @@ def survey(scene: Any, features: Sequence[Feature] = ()) -> Survey:
     for owner in filter(is_editable, (scene, *found.members)):
         versions.bring_up_to_date(owner)
 
-    def attempt(add: Any, *arguments: Any) -> None:
+    def attempt(add: Callable[..., None], *arguments: object) -> None:
         try:
             add(found, scene, *arguments)
         except Refusal as refusal:
             found.problems.append(refusal.problem)
 
     bodies = [obj for obj in found.members if role_of(obj) == "DYNAMIC"]
-    if len(bodies) > MOST_BODIES:
-        message = f"has {len(bodies):,} bodies, and the limit is {MOST_BODIES:,}. Use fewer."
+    if (count := len(bodies) + sum(map(len, rigs.values()))) > MOST_BODIES:
+        message = f"has {count:,} bodies, and the limit is {MOST_BODIES:,}. Use fewer."
         found.note(None, f'Scene "{scene.name}" {message}')
         return found
     try:
@@ -353,6 +329,8 @@ def survey(scene: Any, features: Sequence[Feature] = ()) -> Survey:
         found.problems.append(refusal.problem._replace(uid=0))
     for obj in bodies:
         attempt(_add_body, obj)
+    for rig, bones in rigs.items():
+        attempt(_add_bones, rig, bones)
     present = set(objects)
     for obj in found.members:
         if tie_of(obj):
@@ -367,7 +345,7 @@ def survey(scene: Any, features: Sequence[Feature] = ()) -> Survey:
             feature.survey(scene, found)
         except Refusal as refusal:
             found.problems.append(refusal.problem)
-    _note_late_start(found, scene)
-    _note_idle_links(found)
-    _note_idle_colliders(found)
+    notes.note_late_start(found, scene)
+    notes.note_idle_links(found)
+    notes.note_idle_colliders(found)
     return found

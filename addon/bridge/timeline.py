@@ -12,6 +12,7 @@ from .time_ramp import TimeRamp
 
 MOST_TIME_SCALE = 100_000
 LONGEST_FRAME = 3600  # simulated seconds
+FARTHEST = 1000  # frames that are sampled for what is not asked for yet
 
 Frames = TypeVar("Frames", float, np.ndarray)
 
@@ -25,6 +26,7 @@ class Timeline(NamedTuple):
     metres_per_unit: float
     ramp: TimeRamp | None = None
     known_until: float = math.inf  # the frame up to which inputs are sampled
+    horizon: int = 0  # how far ahead the start may depend on the animation
 
     def seconds(self, frame: Frames) -> Frames:
         if self.ramp is None:
@@ -104,7 +106,8 @@ def timeline_of(scene: Scene, time_scale: float) -> Timeline:
             )
     _check_scale(scene, time_scale, frame_time)
     seconds = time_scale * scene.render.fps_base / scene.render.fps
-    return Timeline(origin_of(scene), start_of(scene), seconds, unit)
+    horizon = min(end_of(scene), origin_of(scene) + FARTHEST)
+    return Timeline(origin_of(scene), start_of(scene), seconds, unit, horizon=horizon)
 
 
 def ramped_timeline(scene: Scene, frames: np.ndarray, scales: np.ndarray) -> Timeline:

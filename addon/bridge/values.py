@@ -10,11 +10,12 @@ import numpy as np
 from ..engine import pc
 from .dependencies import Node, Part
 from .displacement import as_array, own_basis, parent_frame
-from .rotations import affine, carry, rotation_part, to_quaternions
+from .evaluation import NO_SIZE
+from .rotations import affine, carry, rotation_part, to_quaternions, unit_columns
 from .sampling import Key, Samples, key_of
 from .timeline import Timeline
 
-Array = Any
+Array = np.ndarray
 _NUMBERS = (int, float)
 _UNMOVED = np.eye(4)
 
@@ -29,6 +30,7 @@ class Place(NamedTuple):
     orientation: tuple[float, ...]  # of `world`, as a quaternion
     stretch: Array  # what `world` does besides turning: its scale and mirroring
     thinnest: float  # the least scale along an axis, or NaN if any part of `world` is not finite
+    grows: bool  # it has no size at the start, so these are the matrices with its full size
 
 
 def split_sample(rows: Array) -> tuple[Array, Array]:
@@ -36,6 +38,10 @@ def split_sample(rows: Array) -> tuple[Array, Array]:
     if rows.shape[-1] == 12:
         return np.eye(4), affine(rows)
     return affine(rows[..., :12]), affine(rows[..., 12:])
+
+
+def has_no_size(rows: Array) -> bool:
+    return bool(np.linalg.norm(split_sample(rows)[1][:3, :3], axis=0).min() < 2 * NO_SIZE)
 
 
 class Values:
@@ -92,9 +98,19 @@ class Values:
     def length(self, group: Any, name: str) -> Any:
         return self.varying(group, name, self.timeline.metres_per_unit)
 
+    def _grows(self, key: Key | None) -> bool:
+        return key is not None and has_no_size(self.samples.at(key, self.timeline.start))
+
     def _matrices(self, node: Node, key: Key | None) -> tuple[Any, Any]:
         if key:
-            return split_sample(self.samples.at(key, self.timeline.start))
+            parent, basis = split_sample(self.samples.at(key, self.timeline.start))
+            if self._grows(key):
+                frames, rows = self.samples.pieces(key)
+                shown = rows[frames[:-1] <= self.timeline.horizon, 0]
+                sizes = np.linalg.norm(split_sample(shown)[1][:, :3, :3], axis=1)
+                full = sizes[sizes.prod(axis=1).argmax()]
+                basis[:3, :3] = unit_columns(basis[:3, :3]) * np.where(full > 2 * NO_SIZE, full, 0)
+            return parent, basis
         obj = node.owner
         return as_array(parent_frame(obj)) if obj.parent else _UNMOVED, as_array(own_basis(obj))
 
@@ -109,13 +125,24 @@ class Values:
             thinnest = np.linalg.norm(linear, axis=1).min(axis=1)
             thinnest[~np.isfinite(worlds).all(axis=(1, 2))] = np.nan
             parts = (worlds, keys, orientations, np.swapaxes(turns, 1, 2) @ linear)
-        places = map(Place, pairs[:, 0], pairs[:, 1], *parts, thinnest.tolist())
+        places = map(
+            Place, pairs[:, 0], pairs[:, 1], *parts, thinnest.tolist(), map(self._grows, keys)
+        )
         self._places.update(zip(nodes, places, strict=True))
 
     def place(self, node: Node) -> Place:
         if node not in self._places:
             self.locate([node])
         return self._places[node]
+
+    def world_at(self, node: Node, frame: float) -> Array:
+        """By its own animation."""
+        place = self.place(node)
+        return (
+            np.matmul(*split_sample(self.samples.at(place.key, frame)))
+            if place.key
+            else place.world
+        )
 
     def pose(self, place: Place, point: Array, turning: bool = True, moving: bool = True) -> dict:
         """The `position` and `orientation` of a point of a place, as the core takes them."""

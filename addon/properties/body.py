@@ -64,7 +64,8 @@ _AXES = (
 
 def _role_changed(body: Settings, _context: Context) -> None:
     edited(body)
-    hooks.role_changed(body.id_data)
+    if body == body.id_data.springworks.body:  # and not that of a bone
+        hooks.role_changed(body.id_data)
 
 
 @with_declared(declarations.BODY, declarations.SURFACE)

@@ -242,8 +242,7 @@ def _before_save(*_: Any) -> None:
                 session.connect_gauges(scene)
                 session.refresh(scene)
                 session.dress(scene)
-                session.show_looks(at_start=True)
-                session.show_features(scene, at_start=True)
+                session.pause(scene)
     _saving.append(displacement.Pause(_our_objects()))
 
 
@@ -253,8 +252,7 @@ def _after_save(*_: Any) -> None:
     for scene in bpy.data.scenes:
         if scene.session_uid in sessions:
             with _guarded(scene) as session:
-                session.show_looks()
-                session.show_features(scene, at_start=session.shown_at is None)
+                session.resume(scene)
 
 
 def _before_render(scene: Any, *_: Any) -> None:
@@ -345,8 +343,7 @@ def unregister() -> None:
     for scene in bpy.data.scenes:
         if session := sessions.get(scene.session_uid):
             with suppress(ReferenceError):
-                session.show_looks(at_start=True)
-                session.show_features(scene, at_start=True)
+                session.pause(scene)
     sessions.clear()
     accelerator.stop()
     _after_render()

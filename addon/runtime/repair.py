@@ -12,6 +12,7 @@ from mathutils import Matrix
 from ..bridge import displacement
 from ..bridge.animation import POSE_PATHS, animated_paths
 from ..bridge.displacement import as_array
+from ..bridge.posing import changed
 from ..bridge.rotations import carry
 from ..problems import Problem
 from ..properties.access import has_settings, is_baked, is_link
@@ -138,9 +139,7 @@ class Memory:
         world, basis, shift, turn = (table[known.row] for table in self.shown)
         if known.is_still:
             return known.start, world
-        shown = basis.copy()
-        shown[:3, :3], shown[:3, 3] = turn @ basis[:3, :3], basis[:3, 3] + shift
-        return basis, shown
+        return basis, changed(basis, shift, turn)
 
     def repair(self, scene: Any) -> list[Problem]:
         """Mend what can be, parents first, and return what cannot."""

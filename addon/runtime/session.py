@@ -11,6 +11,8 @@ import bpy
 from bpy.types import Object
 
 from ..bridge import displacement
+from ..bridge.adapter import owner_uid
+from ..bridge.bone_posing import release_bones
 from ..bridge.dependencies import Node, Part, upstream
 from ..bridge.digests import world_digest
 from ..bridge.evaluation import on_main_thread
@@ -20,8 +22,8 @@ from ..bridge.posing import Poser
 from ..bridge.sampling import Route, Samples, follows_rigid_bodies, key_of, route_of
 from ..bridge.shapes import Shapes
 from ..bridge.survey import Survey, survey
-from ..bridge.timeline import Timeline, end_of, ramped_timeline, timeline_of
-from ..bridge.values import Values
+from ..bridge.timeline import FARTHEST, Timeline, end_of, ramped_timeline, timeline_of
+from ..bridge.values import Values, has_no_size
 from ..engine import embedding
 from ..problems import Problem, Refusal, log
 from ..properties.access import is_baked
@@ -36,7 +38,6 @@ from .watch import Watch, rigid_world_nodes
 
 _LOOKAHEAD = 2  # frames: a step may run on to the next corner of an input
 _WINDOW = 1 / 120  # seconds for which the core looks ahead for contacts
-_FARTHEST = 1000  # frames that are sampled for what is not asked for yet
 _FIRST_SAMPLES = 32
 _TIME_SCALE = "springworks.time_scale"
 
@@ -118,6 +119,7 @@ class Session:
         except Refusal as refusal:
             self._set_up, self.plan, self.poser = [*found.problems, refusal.problem], None, None
         self._restore_strays()
+        release_bones(scene.objects, self.poser.bones.live if self.poser else ())
         if self.plan is None:
             self.cache = None
         self.watch = Watch(scene, found, nodes)
@@ -144,11 +146,15 @@ class Session:
             self.samples, self._samples_key, self.cache = Samples(origin), key, None
         waiting = [obj.springworks.body for obj in found.bodies]
         releases = [body.release_frame for body in waiting if body.use_release]
-        horizon = min(max(end_of(scene), origin + _FARTHEST), origin + MOST_FRAMES)
+        horizon = min(max(end_of(scene), origin + FARTHEST), origin + MOST_FRAMES)
         last = max([origin, *(frame for frame in releases if frame <= horizon)])
         if scene.springworks.loop:
             last = max(last, min(end_of(scene) + 2, horizon + 2))
         self.samples.extend(scene, self._routes, last + _LOOKAHEAD, self.keep_edits)
+        timeline = timeline_of(scene, 1.0)
+        places = [key_of(node) for node in found.sampled if node.part is not Part.PROPERTY]
+        if any(has_no_size(self.samples.at(key, timeline.start)) for key in places):
+            self.samples.extend(scene, self._routes, timeline.horizon + 1, self.keep_edits)
         self._plan(scene)
 
     def _timeline(self, scene: Any) -> Timeline:
@@ -189,7 +195,7 @@ class Session:
         timeline = self.plan.timeline
         frame = min(max(frame, timeline.start), timeline.origin + MOST_FRAMES)
         ahead = timeline.frame(timeline.seconds(frame) + _WINDOW)
-        return math.ceil(min(max(ahead, frame), frame + _FARTHEST) - 1e-6) + _LOOKAHEAD
+        return math.ceil(min(max(ahead, frame), frame + FARTHEST) - 1e-6) + _LOOKAHEAD
 
     def sample(self, scene: Any, until: float, deadline: float = math.inf) -> bool:
         """Know the animated inputs far enough to simulate up to a frame."""
@@ -259,7 +265,7 @@ class Session:
             self.show_features(scene, at_start=True)
             return self.report()
         found = None
-        all_baked = self.poser.objects and not self.poser.live and not self.gauges
+        all_baked = self.poser.objects and not self.poser.is_live and not self.gauges
         deadline = time.monotonic() + patience
         try:
             if scene.springworks.enabled and not (all_baked and self._is_far(frame)):
@@ -282,6 +288,19 @@ class Session:
         frame = scene.frame_current_final
         return all(feature.show(scene, frame, deadline) for feature in self.features)
 
+    def pause(self, scene: Any) -> None:
+        """Show the start of all but the objects, whose deltas `displacement.Pause` takes off."""
+        self.show_looks(at_start=True)
+        self.show_features(scene, at_start=True)
+        if self.poser:
+            self.poser.bones.show_start()
+
+    def resume(self, scene: Any) -> None:
+        self.show_looks()
+        self.show_features(scene, at_start=self.shown_at is None)
+        if self.poser and self._memory.shown:
+            self.poser.bones.show_again()
+
     def _is_far(self, frame: float) -> bool:
         """Whether a frame has yet to be simulated, which a baked scene never waits for."""
         assert self.plan is not None
@@ -295,12 +314,12 @@ class Session:
         if found is None or self.at_rest:
             self.poser.show_start()
             self._memory.shown = None
-        elif not self.poser.live:
+        elif not self.poser.is_live:
             written = []
         else:
             worlds = self.poser.worlds(found.poses)
             changes = self.poser.changes(worlds, max(frame, start))
-            written = self.poser.show(*changes)
+            written = self.poser.show(*changes, max(frame, start))
             self._memory.shown = (worlds, *changes)
         self.shown, self.shown_at, Session.last_to_pose = found, frame, self
         self.show_looks()
@@ -349,9 +368,8 @@ class Session:
     def problems(self, until: float = math.inf) -> list[Problem]:
         stopped = self.cache.problems(until) if self.cache is not None else []
         stopped += [problem for feature in self.features for problem in feature.problems(until)]
-        return list(
-            dict.fromkeys([*self._set_up, *self._unmended, *stopped, *filter(None, [self.refusal])])
-        )
+        found = [*self._set_up, *self._unmended, *stopped, *filter(None, [self.refusal])]
+        return list(dict.fromkeys(p._replace(uid=owner_uid(p.uid)) for p in found))
 
     def report(self) -> None:
         """Log each problem once."""

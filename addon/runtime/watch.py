@@ -40,7 +40,9 @@ class Watch:
         self._edits, self._members = hooks.edits, members_of(scene)
         self._is_idle = not found.members
         # Baked keys do not follow edits, so a scene that is all baked plays at their speed.
-        self._is_baked = bool(found.bodies) and all(map(is_baked_body, found.bodies))
+        self._is_baked = (
+            bool(found.bodies) and all(map(is_baked_body, found.bodies)) and not found.guests
+        )
         self._nodes = [*nodes, *upstream(found.shaped), *found.related]
         ends = [end.obj for pair in (found.links | found.joints).values() for end in pair]
         links = list(filter(is_link, found.members))
