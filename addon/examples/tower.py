@@ -39,9 +39,9 @@ def tuned_mass_damper(scene: Scene) -> None:
     damper = join(tower, mass, "KELVIN_VOIGT", stiffness=55, damping=5, point_a=post)
     assign(damper.springworks.link, radius=0.13, wire=0.025, turns=9)
     damper.name = "Damper"
-    for swing, x in enumerate((0, 0.03, -0.03, 0.03, -0.03, 0.03, 0)):
+    for swings, x in ((0, 0), (0.5, 0.05), (1.5, -0.05), (2.5, 0.05), (3.5, -0.05), (4, 0)):
         ground.location.x = x
-        ground.keyframe_insert("location", index=0, frame=1 + swing * round(12 / _HERTZ))
+        ground.keyframe_insert("location", index=0, frame=1 + round(swings * 12 / _HERTZ))
     questions = scene.springworks.analysis
     assign(questions, drive="SHAKE", driven=ground, drive_axis="X", watched=tower, watch_axis="X")
     film((0, 0, 2.4), 15.5, (0.15, -1, 0.16))
