@@ -1,30 +1,33 @@
 """Joint objects as joints of the core."""
 
-from typing import Any
-
+from ..properties.joint import JointSettings
+from ..properties.joint_kinds import JOINT_KINDS
+from ..properties.joint_kinds.kind import Reader
+from .declared import Arguments
 from .values import Array, Values
 
 
-def _freedoms(values: Values, joint: Any, motion: str, unit: float) -> list[Any]:
-    lower, upper = (values.constant(joint, f"{end}_{motion}s", unit) for end in ("lower", "upper"))
-    modes = [getattr(joint, f"{motion}_{axis}") for axis in "xyz"]
-    return [(lower[i], upper[i]) if m == "LIMITED" else m.lower() for i, m in enumerate(modes)]
+def _follows_target(values: Values, joint: JointSettings) -> bool:
+    """A driver, unlike a typed value, does not turn Servo on, but means the same."""
+    if joint.is_property_set("use_target"):
+        return joint.use_target
+    return values.is_animated(joint, "motor_target")
 
 
-def read_freedom(values: Values, joint: Any, world: Array) -> dict[str, Any]:
+def read_freedom(values: Values, joint: JointSettings, world: Array) -> Arguments:
     """The arguments of the core's joint, but for its kind and ends. `world` is its matrix."""
-    unit = values.timeline.metres_per_unit
-    found = {"point": world[:3, 3] * unit, "axis": world[:3, 2]}
-    if joint.kind == "GENERIC":
-        found["cross_axis"] = world[:3, 0]
-        found["shifts"] = _freedoms(values, joint, "shift", unit)
-        found["turns"] = _freedoms(values, joint, "turn", 1.0)
-    elif joint.kind in ("HINGE", "SLIDER"):
-        travel, unit = ("angle", 1.0) if joint.kind == "HINGE" else ("shift", unit)
-        if joint.use_limits:
-            found["limits"] = [
-                values.constant(joint, f"{end}_{travel}", unit) for end in ("lower", "upper")
-            ]
-        if joint.use_motor:
-            found |= {name: values.varying(joint, name) for name in ("motor_speed", "motor_force")}
-    return found
+    kind, unit = JOINT_KINDS[joint.kind], values.timeline.metres_per_unit
+    read = Reader(
+        number=lambda name: values.constant(joint, name),
+        length=lambda name: values.constant(joint, name, unit),
+        x_axis=world[:3, 0],
+    )
+    found = {"point": world[:3, 3] * unit, "axis": world[:3, 2], **kind.arguments(joint, read)}
+    keyable = ["stiffness", "damping"] if kind.freedoms(joint) else []
+    if kind.travel and joint.use_limits:
+        limit = read.number if kind.travel == "angle" else read.length
+        found["limits"] = [limit(f"{end}_{kind.travel}") for end in ("lower", "upper")]
+    if kind.travel and joint.use_motor:
+        keyable += ["motor_target" if _follows_target(values, joint) else "motor_speed"]
+        keyable += ["motor_force"]
+    return found | {name: values.varying(joint, name) for name in keyable}

@@ -1,34 +1,41 @@
 """Making a joint between two objects."""
 
-from typing import Any
-
 import bpy
 from bpy.props import EnumProperty
-from mathutils import Vector
+from bpy.types import Context, Object
+from mathutils import Euler, Matrix, Vector
 
 from ..properties.joint import KINDS
+from ..properties.joint_kinds import JOINT_KINDS
 from .linking import PairCommand, join, start_matrix, start_point
 
 
-def add_joint(context: Any, a: Any, b: Any, kind: str, roles: tuple[str, str]) -> None:
+def _heading(towards_b: str, along: Vector) -> Euler:
+    """Unless it leads to B, Z is level and square to that line, so that gravity can swing B."""
+    if not towards_b:
+        return Euler()
+    axis = along if towards_b == "Z" else along.cross(Vector((0, 0, 1)))
+    axis = (axis if axis.length > 1e-6 * along.length else Vector((0, 1, 0))).normalized()
+    if towards_b == "Y" and along.length:
+        ahead = along.normalized()
+        return Matrix((ahead.cross(axis), ahead, axis)).transposed().to_euler()
+    return axis.to_track_quat("Z", "Y").to_euler()
+
+
+def add_joint(context: Context, a: Object, b: Object, name: str, roles: tuple[str, str]) -> Object:
     """At A's centre, and a child of A, so that it is seen to move with it."""
-    obj: Any = bpy.data.objects.new(next(label for name, label, *_ in KINDS if name == kind), None)
-    bones = join(context, obj, "joint", kind, (a, b), roles)
+    kind = JOINT_KINDS[name]
+    obj = bpy.data.objects.new(kind.label, None)
+    bones = join(context, obj, "joint", name, (a, b), roles)
     start_a, start_b = (Vector(start_point(*end)[1]) for end in zip((a, b), bones, strict=True))
     along = start_b - start_a
-    across = along.cross(Vector((0, 0, 1)))  # so that gravity can swing B
-    axis: Any = along if kind == "SLIDER" else across
-    axis = axis if axis.length > 1e-6 * along.length else Vector((0, 1, 0))
-    obj.empty_display_type = {"BALL": "SPHERE", "FIXED": "CUBE", "GENERIC": "ARROWS"}.get(
-        kind, "SINGLE_ARROW"
-    )
-    obj.empty_display_size = (along.length or 1.0) * (0.1 if kind in ("BALL", "FIXED") else 0.5)
-    obj.location, obj.rotation_euler = start_a, axis.to_track_quat("Z", "Y").to_euler()
-    if kind == "GENERIC":
-        obj.rotation_euler = (0, 0, 0)
+    obj.empty_display_type = kind.display
+    obj.empty_display_size = (along.length or 1.0) * kind.size
+    obj.location, obj.rotation_euler = start_a, _heading(kind.towards_b, along)
     obj.show_in_front = True
     if not bones[0] and start_matrix(a).determinant():
         obj.parent, obj.matrix_parent_inverse = a, start_matrix(a).inverted()
+    return obj
 
 
 class SPRINGWORKS_OT_add_joint(PairCommand):
@@ -39,7 +46,7 @@ class SPRINGWORKS_OT_add_joint(PairCommand):
 
     kind: EnumProperty(name="Kind", items=KINDS, default="HINGE")
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         a, b = self.selected_pair(context)
         add_joint(context, a, b, self.kind, (self.role_a, self.role_b))
 

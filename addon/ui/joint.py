@@ -1,54 +1,69 @@
 """The active joint's settings."""
 
-from typing import Any
+from bpy.types import Context, UILayout
 
 from ..properties.access import is_joint
+from ..properties.joint import JointSettings
+from ..properties.joint_kinds import JOINT_KINDS
 from .base import FOLDED, Panel, end_pickers, is_usable, numbers, optional, paragraph
 
 
 class _JointPanel(Panel):
     @classmethod
-    def poll(cls, context: Any) -> bool:
+    def poll(cls, context: Context) -> bool:
         return is_joint(context.object) and is_usable(context.object)
 
 
-def _draw_one_axis(layout: Any, joint: Any) -> None:
-    turns = joint.kind == "HINGE"
-    travel = "angle" if turns else "shift"
+def _draw_travel(layout: UILayout, joint: JointSettings, travel: str) -> None:
+    unit, force = ("rad", "Torque (N·m)") if travel == "angle" else ("m", "Force (N)")
     optional(layout, joint, "use_limits", f"lower_{travel}", f"upper_{travel}")
-    layout.prop(joint, "use_motor")
+    row = layout.row()
+    row.prop(joint, "use_motor")
     if joint.use_motor:
+        row.prop(joint, "use_target")
         column = layout.column(align=True)
-        column.prop(joint, "motor_speed", text="Speed (rad/s)" if turns else "Speed (m/s)")
-        column.prop(joint, "motor_force", text="Most Torque (N·m)" if turns else "Most Force (N)")
-
-
-def _draw_six_axes(layout: Any, joint: Any) -> None:
-    for motion in ("shift", "turn"):
-        column = layout.column(align=True)
-        for i, axis in enumerate("xyz"):
-            row = column.split(factor=0.4, align=True)
-            row.label(text=f"{motion} {axis}".title())
-            row.prop(joint, f"{motion}_{axis}", text="")
-            if getattr(joint, f"{motion}_{axis}") == "LIMITED":
-                row = column.row(align=True)
-                for end in ("lower", "upper"):
-                    row.prop(joint, f"{end}_{motion}s", index=i, text="")
+        if joint.use_target:
+            column.prop(joint, "motor_target", text=f"Target ({unit})")
+        else:
+            column.prop(joint, "motor_speed", text=f"Speed ({unit}/s)")
+        column.prop(joint, "motor_force", text=f"Most {force}")
 
 
 class SPRINGWORKS_PT_joint(_JointPanel):
     bl_label = "Joint"
 
-    def draw(self, context: Any) -> None:
+    def draw(self, context: Context) -> None:
         layout, joint = self.layout, context.object.springworks.joint
+        kind = JOINT_KINDS[joint.kind]
         layout.prop(joint, "kind", text="")
         end_pickers(layout, joint)
-        paragraph(layout, context, "Move this object to place the joint. Its Z is the axis.")
-        if joint.kind in ("HINGE", "SLIDER"):
-            _draw_one_axis(layout, joint)
-        elif joint.kind == "GENERIC":
-            _draw_six_axes(layout, joint)
+        paragraph(layout, context, f"Move this object to place the joint. {kind.hint}")
+        kind.draw(layout, joint)
+        if kind.travel:
+            _draw_travel(layout, joint, kind.travel)
         layout.prop(joint, "collide")
+
+
+def _spring_units(joint: JointSettings) -> set[bool]:
+    """For each unit that the spring has, whether it is that of turning."""
+    kind = JOINT_KINDS[joint.kind]
+    return {freedom.turns for freedom in kind.freedoms(joint) if freedom.is_sprung}
+
+
+class SPRINGWORKS_PT_joint_spring(_JointPanel):
+    bl_label = "Spring"
+    bl_parent_id = "SPRINGWORKS_PT_joint"
+    bl_options = FOLDED
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        return super().poll(context) and bool(_spring_units(context.object.springworks.joint))
+
+    def draw(self, context: Context) -> None:
+        joint, column = context.object.springworks.joint, self.layout.column(align=True)
+        for name, units in (("stiffness", ("N/m", "N·m/rad")), ("damping", ("N·s/m", "N·m·s/rad"))):
+            shown = ", ".join(units[turns] for turns in sorted(_spring_units(joint)))
+            column.prop(joint, name, text=f"{name.title()} ({shown})")
 
 
 class SPRINGWORKS_PT_joint_reaction(_JointPanel):
@@ -56,8 +71,8 @@ class SPRINGWORKS_PT_joint_reaction(_JointPanel):
     bl_parent_id = "SPRINGWORKS_PT_joint"
     bl_options = FOLDED
 
-    def draw(self, context: Any) -> None:
+    def draw(self, context: Context) -> None:
         numbers(self.layout, context.object.springworks.joint, "reaction_force", "reaction_torque")
 
 
-CLASSES = (SPRINGWORKS_PT_joint, SPRINGWORKS_PT_joint_reaction)
+CLASSES = (SPRINGWORKS_PT_joint, SPRINGWORKS_PT_joint_spring, SPRINGWORKS_PT_joint_reaction)

@@ -39,6 +39,16 @@ def _pairs(starts: Array, ends: Array) -> Array:
     return np.stack([starts, ends], axis=1)
 
 
+def _cones(pivots: Array, axes: Array, sides: Array, radii: Array, angles: Array) -> Array:
+    """The rim of each, and eight lines from its tip."""
+    around, angles = 2 * np.pi * _ARC[:, None], angles[:, None, None]
+    outwards = np.cos(around) * sides[:, None] + np.sin(around) * np.cross(axes, sides)[:, None]
+    rims = np.cos(angles) * axes[:, None] + np.sin(angles) * outwards
+    rims = pivots[:, None] + radii[:, None] * rims
+    spokes = np.stack(np.broadcast_arrays(pivots[:, None], rims[:, :-1:4]), axis=2)
+    return np.concatenate([segments_of(rims), spokes.reshape(-1, 2, 3)])
+
+
 def marks_of(joints: list[Joint], frames: Array, centres: Array, radii: Array) -> Marks:
     """A turn is measured from where the centre of B, in `centres`, is at the start."""
     rows = [(n, freedom) for n, joint in enumerate(joints) for freedom in joint.freedoms]
@@ -54,7 +64,9 @@ def marks_of(joints: list[Joint], frames: Array, centres: Array, radii: Array) -
     arm = np.einsum("nji,nj->ni", on_b, centres[joint] - pivot)
     arm = _towards(arm, np.eye(3)[axis], np.eye(3)[(axis + 1) % 3])
     zero, needle = (np.einsum("nij,nj->ni", end, arm) * radius for end in (on_a, on_b))
-    angles = (limits[:, :1] + _ARC * (limits[:, 1:] - limits[:, :1]))[..., None]
+    spans = limits[:, 1:] - limits[:, :1]
+    spans = np.where(spans > 2 * np.pi, 2 * np.pi + spans % (2 * np.pi), spans)
+    angles = (limits[:, :1] + _ARC * spans)[..., None]
     arcs = np.cos(angles) * zero[:, None] + np.sin(angles) * np.cross(along, zero)[:, None]
     arcs = pivot[:, None] + arcs * np.where(limited, 1.0, 0.45)[:, None, None]
     swings, slides = turns & limited, ~turns & limited
@@ -67,14 +79,19 @@ def marks_of(joints: list[Joint], frames: Array, centres: Array, radii: Array) -
     bars = [_pairs(stops[:, n] - bar, stops[:, n] + bar)[slides] for n in range(2)]
     is_ball = np.bincount(joint[turns & ~limited], minlength=len(joints))[joint] == 3
     middle = np.where(turns[:, None], pivot, origin)
+    half_angles = np.array([freedom.cone for _, freedom in rows], dtype=float)
+    coned, reach = np.isfinite(half_angles), 1.5 * radius
+    cones = _cones(*(part[coned] for part in (pivot, along, beside, reach, half_angles)))
+    outlines = segments_of(np.concatenate([hubs, arcs[swings], hubs], axis=1))
+    needles = (
+        _pairs(pivot, pivot + 1.15 * needle)[swings],
+        _pairs(pivot - bar, pivot + bar)[~turns],
+        _pairs(pivot, pivot + 1.15 * reach * on_b[each, :, axis])[coned],
+    )
     return Marks(
         axes=_pairs(middle - along * radius, middle + along * radius)[~(is_ball & turns)],
         rings=segments_of(arcs[turns & ~limited]),
-        limits=np.concatenate(
-            [segments_of(np.concatenate([hubs, arcs[swings], hubs], axis=1)), stops[slides], *bars]
-        ),
+        limits=np.concatenate([outlines, stops[slides], *bars, cones]),
         sectors=fans,
-        needles=np.concatenate(
-            [_pairs(pivot, pivot + 1.15 * needle)[swings], _pairs(pivot - bar, pivot + bar)[~turns]]
-        ),
+        needles=np.concatenate(needles),
     )
