@@ -1,0 +1,120 @@
+"""The linear solve of a step, by Featherstone's articulated-body recursion.
+
+A bone's motion is a = a_parent + S·δ, a spin and a shift. The solve finds the δ that minimise
+Σ ½·aᵀ·I·a − fᵀ·a + ½·δᵀ·K·δ − τᵀ·δ, for several columns of f and τ, in time linear in the bones.
+`spatial` is [I | f] (n, 6, 6 + columns) and `joint` is [K | τ] (n, 3, 3 + columns).
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from .description import Bone
+from .rotations import Floats, Indices
+from .skeleton import Skeleton
+
+Solve = Callable[[Skeleton, Floats, Floats, Floats], tuple[Floats, Floats]]
+
+
+def solve_levels(
+    skeleton: Skeleton, axes: Floats, spatial: Floats, joint: Floats
+) -> tuple[Floats, Floats]:
+    """δ and a, from all the bones of one depth at a time. `spatial` is overwritten."""
+    across, gains = axes.swapaxes(1, 2), np.empty((skeleton.count, 3, spatial.shape[2]))
+    stiffness, torques = joint[:, :, :3], joint[:, :, 3:]
+    roots = slice(skeleton.trees)
+    for bones, parents in (*reversed(skeleton.levels), (roots, None)):
+        inertia = spatial[bones]
+        felt = across[bones] @ inertia
+        coupling = felt[:, :, :6]
+        felt[:, :, 6:] += torques[bones]
+        gains[bones] = gain = np.linalg.inv(coupling @ axes[bones] + stiffness[bones]) @ felt
+        if isinstance(parents, slice):
+            spatial[parents] += inertia - coupling.swapaxes(1, 2) @ gain
+        elif parents is not None:
+            np.add.at(spatial, parents, inertia - coupling.swapaxes(1, 2) @ gain)
+    steps, feedback = gains[:, :, 6:], gains[:, :, :6]
+    motions, carried = axes @ steps, np.eye(6) - axes @ feedback
+    for bones, parents in skeleton.levels:
+        motions[bones] += carried[bones] @ motions[parents]
+    below = slice(skeleton.trees, None)
+    steps[below] -= feedback[below] @ motions.take(skeleton.parent[below], axis=0)
+    return steps, motions
+
+
+def solve_bones(
+    parent: Indices, axes: Floats, spatial: Floats, joint: Floats, gains: Floats, motions: Floats
+) -> None:
+    """The same as loops, for Numba. It leaves δ in the last columns of `gains`."""
+    width = spatial.shape[2]
+    felt, pivot = np.empty((3, width)), np.empty((3, 3))
+    for bone in range(len(parent) - 1, -1, -1):
+        s, inertia, gain = axes[bone], spatial[bone], gains[bone]
+        for i in range(3):
+            for j in range(width):
+                total = joint[bone, i, j - 3] if j >= 6 else 0.0
+                for k in range(6):
+                    total += s[k, i] * inertia[k, j]
+                felt[i, j] = gain[i, j] = total
+            for j in range(3):
+                total = joint[bone, i, j]
+                for k in range(6):
+                    total += felt[i, k] * s[k, j]
+                pivot[i, j] = total
+        for i in range(3):  # Gauss–Jordan, which needs no pivoting on a positive definite matrix
+            share = 1.0 / pivot[i, i]
+            for j in range(3):
+                pivot[i, j] *= share
+            for j in range(width):
+                gain[i, j] *= share
+            for k in ((i + 1) % 3, (i + 2) % 3):
+                share = pivot[k, i]
+                for j in range(3):
+                    pivot[k, j] -= share * pivot[i, j]
+                for j in range(width):
+                    gain[k, j] -= share * gain[i, j]
+        if parent[bone] >= 0:
+            above = spatial[parent[bone]]
+            for i in range(6):
+                for j in range(width):
+                    held = felt[0, i] * gain[0, j] + felt[1, i] * gain[1, j]
+                    above[i, j] += inertia[i, j] - held - felt[2, i] * gain[2, j]
+    for bone in range(len(parent)):
+        s, gain, motion = axes[bone], gains[bone], motions[bone]
+        for j in range(width - 6):
+            for k in range(6):
+                motion[k, j] = motions[parent[bone], k, j] if parent[bone] >= 0 else 0.0
+            for i in range(3):
+                for k in range(6):
+                    gain[i, 6 + j] -= gain[i, k] * motion[k, j]
+            for i in range(3):
+                for k in range(6):
+                    motion[k, j] += s[k, i] * gain[i, 6 + j]
+
+
+def with_loops(loops: Callable[..., None]) -> Solve:
+    """A solve that calls `solve_bones`, as it is or compiled."""
+
+    def solve(
+        skeleton: Skeleton, axes: Floats, spatial: Floats, joint: Floats
+    ) -> tuple[Floats, Floats]:
+        count, _, width = spatial.shape
+        gains, motions = np.empty((count, 3, width)), np.empty((count, 6, width - 6))
+        loops(skeleton.parent, axes, spatial, joint, gains, motions)
+        return gains[:, :, 6:], motions
+
+    return solve
+
+
+def solver_for(backend: str) -> Solve:
+    if backend != "numba":
+        return solve_levels
+    from ..backends.compiled import alone
+
+    return with_loops(alone(solve_bones))
+
+
+def warm_up() -> None:
+    """Compile the loops, or load them."""
+    tables = np.zeros((1, 6, 3)), np.zeros((1, 6, 7)), np.eye(3, 4)[None]
+    solver_for("numba")(Skeleton([Bone("", -1, 0)]), *tables)

@@ -1,0 +1,169 @@
+"""Bones as capsules against a scene's colliders.
+
+Each near point becomes a plane that moves with its collider, and that the bone must be outside of
+at the end of the step. So nothing tunnels, however thin or fast. There is no friction to stick by.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ..contact.obstacles import Near, Obstacles
+from ..scene.description import Anchor, group_mask
+from .description import Chain
+from .rotations import Flags, Floats, Indices, apply, dots, lengths_of, matrices_of
+from .signals import Signals
+from .skeleton import Build, Skeleton
+
+_EASING = 1.0  # rad/s about the root, at which a bone that is inside comes out
+_END_ON = 0.1  # of that, for a bone that points straight in or out
+_EXIT = 0.5  # the sine of the angle at which a chain leaves a collider that holds its root
+_TAUT = 0.98  # of its length: a chain pulled so far behind a plane slips through it
+_TELEPORT = 100.0  # m/s: a quicker collider is taken to be at a cut, and sweeps nothing along
+_TRAVEL_PER_STEP = 0.04  # of a tree's reach, against a near collider
+_SINKING = 1e-3  # of a tree's reach: a step that ends deeper than planned is taken again
+
+
+class Poses(NamedTuple):
+    positions: Floats
+    turns: Floats
+
+    def row(self, number: int) -> "Poses":
+        return Poses(self.positions[number], self.turns[number])
+
+
+class Planes(NamedTuple):
+    """normal · (the point `along` a bone, from its root) ≥ level"""
+
+    bone: Indices
+    collider: Indices
+    along: Floats
+    normal: Floats
+    level: Floats
+
+    def joined(self, other: "Planes") -> "Planes":
+        return Planes(*map(np.concatenate, zip(self, other, strict=True)))
+
+
+class Segments(NamedTuple):
+    """The bones in the world."""
+
+    heads: Floats
+    rods: Floats
+
+
+class Colliders:
+    def __init__(self, skeleton: Skeleton, chains: Sequence[Chain], anchors: list[Anchor]) -> None:
+        self._skeleton, self._obstacles = skeleton, Obstacles([a.shape for a in anchors])
+        masks = np.array([sum({1 << group for group in c.collision_groups}) for c in chains])
+        allowed = (masks[skeleton.chain, None] & [group_mask(a) for a in anchors]) != 0
+        self._allowed = np.vstack([allowed, allowed[: skeleton.trees]])
+        self.follow(anchors)
+
+    def follow(self, anchors: list[Anchor]) -> None:
+        """The same colliders, with longer tracks."""
+        self._positions = Signals([anchor.position for anchor in anchors], 3)
+        self._orientations = Signals([anchor.orientation for anchor in anchors], 4)
+
+    def at(self, times: Floats) -> Poses:
+        return Poses(self._positions.at(times), matrices_of(self._orientations.at(times)))
+
+    def _near(self, bones: Segments, reach: Floats, poses: Poses) -> Near:
+        """The segments after the bones are the roots' heads."""
+        roots = bones.heads[: self._skeleton.trees]
+        heads, tails = (np.vstack([e, roots]) for e in (bones.heads, bones.heads + bones.rods))
+        reach = np.concatenate([reach, reach[: len(roots)]])
+        return self._obstacles.near(heads, tails, reach, *poses, self._allowed)
+
+    def approach(self, bones: Segments, moves: Floats, before: Poses, after: Poses) -> Floats:
+        """How far each tree can go against each collider (trees, colliders).
+
+        `moves` (n, guesses, 3) are what is expected of the bones' tails.
+        """
+        tails = bones.heads + bones.rods
+        spins = (after.turns @ before.turns.swapaxes(1, 2)).swapaxes(1, 2)
+        carried = (tails - before.positions[:, None]) @ spins + after.positions[:, None] - tails
+        far = lengths_of(moves - carried[:, :, None]).max(axis=2)
+        found = np.zeros((self._skeleton.trees, len(far)))
+        np.maximum.at(found, self._skeleton.tree, far.T)
+        return found
+
+    def steps_needed(self, build: Build, bones: Segments, approach: Floats, poses: Poses) -> float:
+        """For an interval, so that planes stay true to curved colliders."""
+        tree, reach = self._skeleton.tree, build.reach[: self._skeleton.trees, None]
+        wanted = approach / (_TRAVEL_PER_STEP * reach)
+        near = self._near(bones, build.radius + approach.max(axis=1)[tree], poses)
+        trees = tree[near.segment % len(tree)]
+        is_met = near.distance < approach[trees, near.shape] + build.radius[trees]
+        return float(wanted[trees, near.shape][is_met].max(initial=0.0))
+
+
+class Contacts:
+    """The planes of one step."""
+
+    def __init__(
+        self,
+        colliders: Colliders,
+        build: Build,
+        bones: Segments,
+        moves: Floats,
+        roots: Floats,
+        poses: tuple[Poses, Poses],
+        step: float,
+    ) -> None:
+        """`bones` are at the step's start, and `roots` at its end."""
+        before, after = poses
+        skeleton = colliders._skeleton
+        self._colliders, self._build, self._tree = colliders, build, skeleton.tree
+        self._roots, self._after = roots, after
+        jumps = lengths_of(after.positions - before.positions) > _TELEPORT * step
+        jumps &= lengths_of(after.positions - before.positions) > build.reach.max()
+        if jumps.any():
+            before = Poses(before.positions.copy(), before.turns.copy())
+            before.positions[jumps], before.turns[jumps] = (part[jumps] for part in after)
+        approach = colliders.approach(bones, moves, before, after)
+        margin = 2.0 * approach + _TRAVEL_PER_STEP * build.reach[: skeleton.trees, None]
+        near = colliders._near(bones, build.radius + margin.max(axis=1)[skeleton.tree], before)
+        bone, is_root = near.segment % skeleton.count, near.segment >= skeleton.count
+        depth = build.radius[bone] - near.distance
+        self._holds_root = np.zeros(margin.shape, dtype=bool)
+        holds = is_root & (depth > 0.0)
+        self._holds_root[bone[holds], near.shape[holds]] = True
+        kept = ~is_root & (depth > -margin[skeleton.tree[bone], near.shape])
+        near, bone, depth = Near(*(part[kept] for part in near)), bone[kept], depth[kept]
+        arc = build.arc[bone] + near.along * build.lengths[bone]
+        # Along itself a chain gives way only by buckling, which throws it far to the side.
+        across = 1.0 - (dots(near.normal, bones.rods[bone]) / build.lengths[bone]) ** 2
+        left = np.maximum(depth - _EASING * step * arc * np.maximum(across, _END_ON), 0.0)
+        self._left = np.zeros((skeleton.count, margin.shape[1]))
+        np.maximum.at(self._left, (bone, near.shape), left)
+        self.planes = self._planes(near, bones, before, left)
+
+    def _planes(self, near: Near, bones: Segments, poses: Poses, left: Floats) -> Planes:
+        """`left` is the depth that may be left at the end of the step."""
+        bone, collider, build, after = near.segment, near.shape, self._build, self._after
+        tree = self._tree[bone]
+        points = bones.heads[bone] + near.along[:, None] * bones.rods[bone]
+        height = dots(near.normal, points - poses.positions[collider]) - near.distance
+        normal = apply((after.turns @ poses.turns.swapaxes(1, 2))[collider], near.normal)
+        root_depth = height + build.radius[bone]
+        root_depth += dots(normal, after.positions[collider] - self._roots[tree])
+        arc = build.arc[bone] + near.along * build.lengths[bone]
+        within_reach = np.where(self._holds_root[tree, collider], _EXIT, _TAUT) * arc
+        level = np.minimum(root_depth - left, within_reach)
+        return Planes(bone, collider, near.along, normal, level)
+
+    def missed(self, bones: Segments) -> Planes | None:
+        """The planes that bones at the end of the step have sunk through, if any."""
+        build = self._build
+        near = self._colliders._near(bones, build.radius - _SINKING * build.reach, self._after)
+        near = Near(*(part[near.segment < len(self._tree)] for part in near))
+        if not len(near.segment):
+            return None
+        planes = self._planes(near, bones, self._after, self._left[near.segment, near.shape])
+        bone = planes.bone
+        points = bones.heads[bone] + planes.along[:, None] * bones.rods[bone]
+        gaps = dots(planes.normal, points - self._roots[self._tree[bone]]) - planes.level
+        sunk: Flags = gaps < -_SINKING * build.reach[bone]
+        return Planes(*(part[sunk] for part in planes)) if sunk.any() else None

@@ -1,0 +1,74 @@
+"""The state that a cycle of animation brings back to itself, by Anderson's method.
+
+All but a few modes of a chain die within a cycle, so mixing the last few cycles finds the state
+in about as many cycles as there are slow modes, however lightly they are damped.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from .rotations import Flags, Floats, Indices
+from .skeleton import Build
+from .step import BEND, GIVE, SWING
+from .stepper import State
+
+_MEMORY = 12  # cycles
+MOST_CYCLES = 40
+_CLOSED = 2e-5  # radians, in the bends and in how far they go in `_BEAT`
+_GOOD_ENOUGH = 2e-3  # for chains whose contacts come and go, which no mixing makes exact
+_BEAT = 0.05  # seconds
+_WIDEST_LEAP = 0.5  # radians from where the cycle itself went
+
+
+class Shooting:
+    """`groups` numbers the bones that act on each other."""
+
+    def __init__(self, build: Build, groups: Indices) -> None:
+        self._strain = build.strain
+        self._groups = [np.flatnonzero(groups == group) for group in np.unique(groups)]
+        self._ends: list[Floats] = []
+        self._misses: list[Floats] = []
+        self.miss = np.full(len(self._groups), np.inf)
+
+    def _measure(self, history: Floats) -> Floats:
+        """What counts of a state, with a row for each bone."""
+        swing = history[0][:, :, SWING] * np.array([1.0, _BEAT])[:, None, None]
+        swing[:, :, GIVE - BEND.start] *= self._strain
+        return np.hstack(swing)  # pyright: ignore
+
+    def take(self, start: State, end: State) -> bool:
+        """Note a cycle, and tell whether it closed."""
+        miss = self._measure(end.history) - self._measure(start.history)
+        self._ends = [*self._ends[-_MEMORY:], end.history.copy()]
+        self._misses = [*self._misses[-_MEMORY:], miss]
+        self.miss = np.array([np.abs(miss[bones]).max() for bones in self._groups])
+        return bool((self.miss < _CLOSED).all())
+
+    def improve(self, end: State) -> None:
+        """Turn the end of the last cycle into a better start."""
+        ends, misses = np.array(self._ends), np.array(self._misses)
+        for bones, miss in zip(self._groups, self.miss, strict=True):
+            if len(ends) < 2 or miss < _CLOSED / 10:
+                continue
+            changes = (misses[:-1, bones] - misses[-1, bones]).reshape(len(ends) - 1, -1)
+            sizes = np.linalg.norm(changes, axis=1) + 1e-300
+            weights = np.linalg.lstsq(changes.T / sizes, -misses[-1, bones].ravel(), rcond=1e-4)[0]
+            own = ends[:, :, :, bones]
+            leap = np.tensordot(weights / sizes, own[:-1] - own[-1], 1)
+            widest = np.abs(leap[0, 0, :, BEND]).max()
+            end.history[:, :, bones] += leap * (_WIDEST_LEAP / max(widest, _WIDEST_LEAP))
+
+    def unclosed(self, count: int) -> Flags:
+        """The bones for which no repeating motion was found."""
+        found = np.zeros(count, dtype=bool)
+        for bones, miss in zip(self._groups, self.miss, strict=True):
+            found[bones] = not miss < _GOOD_ENOUGH
+        return found
+
+
+def tied_groups(tree: Indices, pairs: Sequence[tuple[int, int]]) -> Indices:
+    groups = tree.copy()
+    for a, b in pairs:
+        groups[groups == groups[b]] = groups[a]
+    return groups

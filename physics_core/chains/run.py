@@ -1,0 +1,159 @@
+"""Spring bones from their first sample on, with every step kept."""
+
+import math
+import time
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ..errors import SceneError, SimulationError
+from ..scene.scene import Scene
+from .animation import AHEAD, Animation, hermite
+from .articulated import solver_for
+from .description import Bone, Chain, Tie
+from .periodic import MOST_CYCLES, Shooting, tied_groups
+from .rotations import Floats
+from .signals import Signals
+from .step import SHIFT, shift_of, stretched
+from .stepper import Stepper
+from .ties import MOST_TIES
+
+
+class Pose(NamedTuple):
+    """The bones in the world at one time."""
+
+    turns: Floats
+    heads: Floats
+    stretch: Floats  # the factor on each length
+    influence: Floats
+    root_turns: Floats  # as animated
+
+
+class Run:
+    """Sample `n` of the animation is at `times[n]`. Add to both before reaching further.
+
+    A `period` is a number of samples after which the animation and the motion repeat.
+    """
+
+    def __init__(
+        self,
+        animation: Animation,
+        times: Sequence[float],
+        chains: Sequence[Chain],
+        scene: Scene,
+        ties: Sequence[Tie] = (),
+        period: int | None = None,
+        backend: str = "numpy",
+    ) -> None:
+        if len(ties) > MOST_TIES:
+            raise SceneError(
+                f"{len(ties)} links pull on spring bones, and the limit is {MOST_TIES}."
+            )
+        self.skeleton, self.times, self.period = animation.skeleton, times, period
+        self._animation = animation.repeated(period) if period else animation
+        self._solve, self._stepper = solver_for(backend), None
+        self._swings: list[Floats] = []
+        self._work = self._repeat() if period else self._go_on()
+        self._failure: SimulationError | None = None
+        self.unrepeated: list[Bone] = []  # roots for which no repeating motion was found
+        self.unlooped: list[Bone] = []  # roots whose animation jumps from its end to its start
+        self.follow(chains, scene, ties)
+
+    def follow(self, chains: Sequence[Chain], scene: Scene, ties: Sequence[Tie] = ()) -> None:
+        """Go on with the same things, whose tracks have grown."""
+        self._things = (chains, scene, ties)
+        self._shown = Signals([getattr(c, f) for f in ("influence", "reset") for c in chains])
+        if self._stepper:
+            self._stepper.follow(*self._things)
+
+    def _begin(self) -> Stepper:
+        pose = self._animation.at(0, np.zeros(1)).row(0)
+        self._stepper = Stepper(self.skeleton, pose, *self._things, self._solve)
+        return self._stepper
+
+    def _span(self, number: int) -> tuple[float, float]:
+        return self.times[number], self.times[number + 1]
+
+    def _checked(self, swings: Floats, number: int) -> Floats:
+        if not np.isfinite(swings[-1]).all():
+            bone = self.skeleton.bones[np.isfinite(swings[-1]).all(axis=(0, 2)).argmin()]
+            raise SimulationError(
+                f'Spring bone "{bone.name}" is thrown out of all bounds at '
+                f"{self.times[number]:.3g} s. Weaken the forces and links on it."
+            )
+        return swings
+
+    def _go_on(self) -> Iterator[None]:
+        stepper, animation = self._begin(), self._animation
+        state = stepper.start(animation, self._span(0), self._things[1].settle)
+        while True:
+            number = len(self._swings)
+            swings = stepper.advance(state, animation, number, self._span(number))
+            self._swings.append(self._checked(swings, number))
+            yield
+
+    def _repeat(self) -> Iterator[None]:
+        assert self.period is not None
+        stepper, animation, skeleton = self._begin(), self._animation, self.skeleton
+        state = stepper.start(animation, self._span(0), settles=True)
+        pairs = [(t.bone_a, t.bone_b) for t in self._things[2]]
+        pairs = [(a, b) for a, b in pairs if a is not None and b is not None]
+        shooting, cycle = Shooting(stepper.build, tied_groups(skeleton.tree, pairs)), []
+        first, last = (animation.at(n, np.zeros(1)).row(0) for n in (0, self.period))
+        stride = shift_of(skeleton, stepper.build, last) - shift_of(skeleton, stepper.build, first)
+        for count in range(MOST_CYCLES):
+            start, cycle = state.copy(), []
+            for number in range(self.period):
+                swings = stepper.advance(state, animation, number, self._span(number))
+                cycle.append(self._checked(swings, number))
+                yield
+            state.history[:, 0, :, SHIFT] -= stride
+            if shooting.take(start, state) and count:
+                break
+            shooting.improve(state)
+        unclosed, jumps = shooting.unclosed(skeleton.count), animation.cuts(self.period - 1)
+        roots = skeleton.bones[: skeleton.trees]
+        self.unrepeated = [root for root, fails in zip(roots, unclosed, strict=False) if fails]
+        self.unlooped = [root for root, fails in zip(roots, jumps, strict=True) if fails]
+        self._swings = cycle
+        yield
+
+    def samples_needed(self, place: float) -> int:
+        return self.period + 1 if self.period else max(math.floor(place), 0) + 1 + AHEAD
+
+    def reach(self, place: float, deadline: float = math.inf) -> bool:
+        """Simulate up to a place, counted in samples. False if the deadline came first."""
+        while len(self._swings) <= (0 if self.period else max(place, 0.0)):
+            if self._failure:
+                raise self._failure
+            if time.monotonic() > deadline:
+                return False
+            try:
+                with np.errstate(all="ignore"):
+                    next(self._work)
+            except SimulationError as failure:
+                self._failure = failure
+        return True
+
+    def pose(self, place: float) -> Pose:
+        """At a place that has been reached. Before the start it is the first pose."""
+        skeleton = self.skeleton
+        number, fraction = divmod(place % self.period if self.period else max(place, 0.0), 1.0)
+        swings, (start, end) = self._swings[int(number)], self._span(int(number))
+        swing = swings[0, 0].astype(float)
+        if fraction:
+            step, within = divmod(fraction * (len(swings) - 1), 1.0)
+            weights = hermite(np.array([within]))[0].reshape(2, 2).T
+            weights[:, 1] *= (end - start) / (len(swings) - 1)
+            swing = np.tensordot(weights, swings[int(step) : int(step) + 2], 2)
+        influence, reset = self._shown.at(np.array([start + fraction * (end - start)])).reshape(
+            2, -1
+        )
+        influence = np.clip(influence * (reset <= 0.5), 0.0, 1.0)[skeleton.chain]
+        swing *= influence[:, None]
+        pose = self._animation.at(int(number), np.array([fraction])).row(0)
+        offsets, factors = stretched(skeleton, pose, swing[:, 3])
+        placed = skeleton.place(pose.turns, offsets, swing[:, :3])
+        heads = placed.heads + offsets.take(skeleton.tree, axis=0)
+        return Pose(placed.turns, heads, factors, influence, pose.turns[: skeleton.trees])

@@ -1,0 +1,225 @@
+"""One step of BDF2, solved by Newton's method on each bone's bend from its animated pose.
+
+Inertia acts through the places of the rods, so whatever the animation does to a bone (turn it,
+move it, scale it) is felt without a derivative of it being taken.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from .animation import Local
+from .articulated import Solve
+from .collision import Planes
+from .rotations import CROSS, IDENTITY, Flags, Floats, apply, cross_matrices, dots, lengths_of
+from .skeleton import Build, Placed, Skeleton
+from .ties import Setting, Ties, tie_weights
+from .tuning import Tuning
+
+# The columns of a bone's values. Its centre counts from its root, and `SHIFT` is the root's place.
+CENTRE, ROD, BEND, GIVE, SHIFT, WIDTH = slice(3), slice(3, 6), slice(6, 9), 9, slice(10, 13), 13
+MASSES, SWING = slice(6), slice(6, 10)
+
+_LINEAR = 0.03  # radians: a Newton step below this leaves an error of half its square
+_TRUSTED = 0.5  # radians in one Newton step
+_MOST_ITERATIONS = 12
+_FREE_TO_LET_GO = 5  # iterations, after which stops only engage, so that they cannot cycle
+_PENALTY = 1e4  # a stop's stiffness, against that of its tree within a step
+_TWIST_INERTIA = 2e-3  # of m·l²
+_MOST_STRAIN = 0.5
+_ASKEW = 0.05 * np.array([0.8, 0.0, 0.6])  # in a bone's axes: the way that it buckles
+
+_SHARES = np.repeat([1.0, 1 / 12], 3)  # of a rod's mass, for its centre and for its length
+_ROWS = np.zeros((6, 6, 6))  # from (centre, rod) to how a spin and a shift move them
+_ROWS[:3, :3, :3] = _ROWS[3:, 3:, :3] = -CROSS
+_ROWS = _ROWS.reshape(6, 36)
+_SHIFTS = np.zeros((6, 6))
+_SHIFTS[:3, 3:] = IDENTITY
+
+
+def stretched(skeleton: Skeleton, pose: Local, strain: Floats) -> tuple[Floats, Floats]:
+    """The bones' offsets, and the factors on their lengths."""
+    factors = 1.0 + _MOST_STRAIN * np.tanh(strain / _MOST_STRAIN)
+    offsets, below = pose.offsets.copy(), slice(skeleton.trees, None)
+    offsets[below, 1] *= factors[skeleton.parent[below]]
+    return offsets, factors
+
+
+def masses_of(placed: Placed, lengths: Floats) -> Floats:
+    rods = placed.turns[:, :, 1] * lengths[:, None]
+    return np.concatenate([placed.heads + 0.5 * rods, rods], axis=1)
+
+
+class Stops(NamedTuple):
+    """Contacts, then angle limits: rows whose gap may not close."""
+
+    bone: np.ndarray
+    gap: Floats
+    rows: Floats  # (stops, 9): the gap's rate with the bone's spin, its shift and its bend
+
+
+class Step:
+    """Solves values = `past` + `gamma` · rates, and rates = `past_rates` + `gamma` · forces/mass."""
+
+    def __init__(
+        self,
+        skeleton: Skeleton,
+        build: Build,
+        pose: Local,
+        tuning: Tuning,
+        springs: Floats,
+        history: Floats,
+        gamma: Floats,
+        field: Floats,
+        turns: Floats,
+    ) -> None:
+        """`history` is `past` and `past_rates`. `field` is an acceleration, as of gravity."""
+        self._skeleton, self._build, self._pose = skeleton, build, pose
+        past, squared = history[0], gamma * gamma
+        self._coasting = past + gamma * history[1]
+        self.values = values = self._coasting.copy()
+        values[:, SHIFT] = shift_of(skeleton, build, pose)
+        field = field - (values[:, SHIFT] - self._coasting[:, SHIFT]) / squared
+        inertia, damping = tuning.inertia / squared, tuning.damping / gamma
+        self._offsets, self.lengths = pose.offsets, pose.lengths
+        if build.stretches:  # a mass on a spring along each bone
+            push = dots(field, turns[:, :, 1])[:, None] + damping * past[:, GIVE, None]
+            push += inertia * values[:, GIVE, None]
+            values[:, GIVE] = (push / (inertia + damping + tuning.stiffness))[:, 0]
+            self._offsets, factors = stretched(skeleton, pose, build.strain * values[:, GIVE])
+            self.lengths = pose.lengths * factors
+        mass = build.mass[:, None]
+        self._weights = mass * inertia * _SHARES
+        self._coasting[:, CENTRE] += field / inertia
+        self._stiffness = springs * (tuning.stiffness + damping) * np.ones(3)
+        self._rest = springs * damping * past[:, BEND]
+        twisting = _TWIST_INERTIA * self._weights[:, 0] * self.lengths**2
+        self._stiffness[:, 1] += twisting
+        self._rest[:, 1] += twisting * values[:, BEND][:, 1]
+        self.pushed: Flags = np.zeros(skeleton.count, dtype=bool)
+        self.tied: tuple[Ties, Setting, Floats, float] | None = None
+
+    def place(self) -> Placed:
+        return self._skeleton.place(self._pose.turns, self._offsets, self.values[:, BEND])
+
+    def _stops(self, planes: Planes | None, limited: np.ndarray, placed: Placed) -> Stops:
+        bends = self.values[limited, BEND]
+        angles, count = lengths_of(bends), len(planes.bone) if planes else 0
+        rows = np.zeros((count + len(limited), 9))
+        rows[count:, 6:] = -bends / (angles[:, None] + 1e-30)
+        gaps = self._build.limit[limited] - angles
+        if planes is None:
+            return Stops(limited, gaps, rows)
+        bone, normal = planes.bone, planes.normal
+        turns = placed.turns[bone]
+        points = placed.heads[bone] + turns[:, :, 1] * (planes.along * self.lengths[bone])[:, None]
+        # A bone that is pushed straight along itself has no way to yield, until it is given one.
+        end_on = dots(normal, turns[:, :, 1]) < -0.9999
+        rows[:count, 3:6] = push = normal + (turns @ _ASKEW) * end_on[:, None]
+        rows[:count, :3] = apply(cross_matrices(points), push)
+        gaps = np.concatenate([dots(normal, points) - planes.level, gaps])
+        return Stops(np.concatenate([bone, limited]), gaps, rows)
+
+    def solve(self, solve: Solve, planes: Planes | None, was_pushed: Flags) -> None:
+        """Iterate from the present `values`."""
+        skeleton, build, values = self._skeleton, self._build, self.values
+        count, bends = skeleton.count, values[:, BEND]
+        limited = np.flatnonzero(dots(bends, bends) > build.near_limit)
+        planes = planes if planes is not None and len(planes.bone) else None
+        has_stops = planes is not None or len(limited) > 0
+        forces = engaged = penalty = None
+        for iteration in range(_MOST_ITERATIONS):
+            self.placed = placed = self.place()
+            masses = masses_of(placed, self.lengths)
+            rates = (masses @ _ROWS).reshape(count, 6, 6) + _SHIFTS
+            pulls = self._weights * (self._coasting[:, MASSES] - masses)
+            weighted = np.concatenate([rates * self._weights[:, :, None], pulls[:, :, None]], 2)
+            spatial = rates.swapaxes(1, 2) @ weighted
+            joint = np.zeros((count, 3, 4))
+            joint.reshape(count, 12)[:, ::5] = self._stiffness
+            joint[:, :, 3] = self._rest - self._stiffness * bends
+            loads = pulls[:, CENTRE].copy()
+            if has_stops:
+                stops = self._stops(planes, limited, placed)
+                if engaged is None or forces is None or penalty is None:
+                    penalty, forces = self._penalty(stops, len(limited)), 0.0 * stops.gap
+                    engaged = stops.gap < 1e-3 * was_pushed[stops.bone] * build.reach[stops.bone]
+                np.add.at(loads, stops.bone, stops.rows[:, 3:6] * forces[:, None])
+                _add_stops(spatial, joint, stops, penalty * engaged)
+            steps, motions = self._newton(solve, placed, masses, spatial, joint, loads)
+            largest = max(np.abs(steps).max(), np.abs(motions[:, :3]).max())
+            is_done = largest < _LINEAR
+            if has_stops:
+                assert engaged is not None and penalty is not None
+                both = np.concatenate([motions, steps], axis=1)
+                gaps = stops.gap + dots(stops.rows, both[stops.bone])  # pyright: ignore
+                forces, known = np.maximum(-penalty * gaps, 0.0) * engaged, engaged
+                engaged = gaps < np.where(known, 0.0, -1e-5)
+                engaged |= known & (iteration >= _FREE_TO_LET_GO)
+                is_done = is_done and (engaged == known).all()
+            if largest > _TRUSTED:
+                sizes = np.maximum(lengths_of(steps), lengths_of(motions[:, :3]))
+                sizes = skeleton.greatest(sizes, skeleton.tree)[skeleton.tree, None]
+                steps = steps * (_TRUSTED / np.maximum(sizes, _TRUSTED))
+            bends += steps
+            if is_done:
+                values[:, MASSES] = masses + apply(rates, motions)
+                break
+        if engaged is not None:
+            self.pushed[stops.bone[engaged]] = True  # pyright: ignore[reportPossiblyUnboundVariable]
+        beyond = dots(bends, bends) > build.limit**2
+        if beyond.any():
+            bends[beyond] *= (build.limit[beyond] / lengths_of(bends[beyond]))[:, None]
+        if beyond.any() or not is_done:  # pyright: ignore[reportPossiblyUnboundVariable]
+            values[:, MASSES] = masses_of(self.place(), self.lengths)
+
+    def _penalty(self, stops: Stops, limits: int) -> Floats:
+        """In N/m for a contact, and N·m/rad for a limit."""
+        tree, reach = self._skeleton.tree, self._build.reach
+        own = self._weights[:, 0] + self._stiffness[:, 0] / reach**2
+        penalty = _PENALTY * np.bincount(tree, own)[tree[stops.bone]]
+        penalty[len(penalty) - limits :] *= reach[stops.bone[len(penalty) - limits :]] ** 2
+        return penalty
+
+    def _newton(
+        self,
+        solve: Solve,
+        placed: Placed,
+        masses: Floats,
+        spatial: Floats,
+        joint: Floats,
+        loads: Floats,
+    ) -> tuple[Floats, Floats]:
+        """The change of each bend, and the spin and shift that come of all of them."""
+        skeleton, pull = self._skeleton, None
+        if self.tied is not None:
+            ties, setting, lengths, step = self.tied
+            pull = ties.pull(setting, placed, self._pose.offsets, lengths, step)
+            wrenches = pull.rows @ pull.tension
+            spatial[:, :, 6] -= wrenches
+            loads = loads - wrenches[:, 3:]
+            spatial = np.concatenate([spatial, -pull.rows], axis=2)
+            joint = np.concatenate([joint, np.zeros((len(joint), 3, len(pull.tension)))], axis=2)
+        # Geometric stiffness: tension straightens a chain, far quicker than a step can follow.
+        tension = np.abs(dots(skeleton.from_tips(loads), masses[:, ROD]))
+        spatial[:, :3, :3] += tension[:, None, None] * IDENTITY
+        axes = np.concatenate([placed.axes, cross_matrices(placed.heads) @ placed.axes], axis=1)
+        steps, motions = solve(skeleton, axes, spatial, joint)
+        if pull is None:
+            return steps[:, :, 0], motions[:, :, 0]
+        weights = tie_weights(pull, motions)
+        return steps @ weights, motions @ weights
+
+
+def shift_of(skeleton: Skeleton, build: Build, pose: Local) -> Floats:
+    """Where each bone's root is, as far as it feels it."""
+    tree = skeleton.tree
+    return pose.offsets.take(tree, axis=0) - build.unfelt * pose.origins.take(tree, axis=0)
+
+
+def _add_stops(spatial: Floats, joint: Floats, stops: Stops, penalty: Floats) -> None:
+    on = np.flatnonzero(penalty)
+    rows, closing = stops.rows[on], -stops.gap[on, None]
+    for table, part in ((spatial, rows[:, :6]), (joint, rows[:, 6:])):
+        terms = (penalty[on, None] * part)[:, :, None] * np.hstack([part, closing])[:, None]
+        np.add.at(table, stops.bone[on], terms)

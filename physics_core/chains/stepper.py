@@ -1,0 +1,279 @@
+"""Steps all trees from one sample of their animation to the next."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+FieldSet = None  # TMP
+from ..laws.forces import drag
+from ..scene.description import Anchor
+
+
+class Field: ...  # TMP
+
+
+from ..scene.scene import Scene, items_of
+from .animation import Animation, Local
+from .articulated import Solve
+from .collision import Colliders, Contacts, Poses, Segments
+from .description import Chain, Tie
+from .rotations import Flags, Floats, Indices, lengths_of
+from .signals import Signals
+from .skeleton import Build, Skeleton
+from .step import BEND, CENTRE, GIVE, MASSES, ROD, SHIFT, SWING, WIDTH, Step
+from .step import masses_of, shift_of, stretched
+from .ties import Ties
+from .tuning import Tuning, matched, unit_springs
+
+_LEAST_RATE = 72.0  # steps a second
+_PHASE_PER_STEP = 0.3  # radians of the typed frequency
+_MOST_FOR_CONTACT = 24  # steps in an interval
+_RETRIES = 3
+_RESIZED = 1.2  # a tree that is scaled by this much is measured again
+_NUDGE = 1e-4  # of an interval, over which the animation's velocity is taken
+_SETTLING = (0.02,) * 10 + (0.1,) * 30  # seconds
+
+
+@dataclass
+class State:
+    history: Floats  # (now and one step ago, values and rates, bones, WIDTH)
+    step: float  # the last one
+    jolted: Indices  # for each tree, the steps for which its history is of no use to BDF2
+    pushed: Flags  # the bones that a collider or a limit held in the last step
+    turns: Floats
+    tie_lengths: Floats
+
+    def copy(self) -> "State":
+        return State(*(np.copy(value)[()] for value in vars(self).values()))  # pyright: ignore
+
+
+class Stepper:
+    def __init__(
+        self,
+        skeleton: Skeleton,
+        pose: Local,
+        chains: Sequence[Chain],
+        scene: Scene,
+        ties: Sequence[Tie],
+        solve: Solve,
+    ) -> None:
+        """The springs are tuned in `pose`."""
+        self._skeleton, self._solve = skeleton, solve
+        anchors = _colliders_of(scene)
+        collides = anchors and any(chain.collision_groups for chain in chains)
+        self._colliders = Colliders(skeleton, chains, anchors) if collides else None
+        self._ties = Ties(skeleton, ties) if ties else None
+        self._tuned: tuple[bytes, float, Tuning] | None = None
+        self.follow(chains, scene, ties)
+        self._first_turns = pose.turns
+        self._size_to(pose)
+
+    def _size_to(self, pose: Local) -> None:
+        skeleton, pose = self._skeleton, pose._replace(turns=self._first_turns)
+        self.build = Build(skeleton, self._chains, pose.offsets, pose.lengths)
+        self._springs = unit_springs(skeleton, self.build, pose)[:, None]
+        self._size = np.bincount(skeleton.tree, pose.lengths)
+
+    def follow(self, chains: Sequence[Chain], scene: Scene, ties: Sequence[Tie]) -> None:
+        """The same things, with longer tracks."""
+        self._chains = chains
+        keyed = [getattr(c, f) for f in ("frequency", "damping_ratio", "gravity") for c in chains]
+        self._settings, self._resets = Signals(keyed), Signals([c.reset for c in chains])
+        self._weather, self._air = Signals([scene.gravity, scene.wind], 3), None
+        if scene.wind != (0.0, 0.0, 0.0):
+            self._air = Signals([scene.air_density])
+        fields = [item for item in items_of(scene) if isinstance(item, Field)]
+        self._fields = FieldSet(fields) if fields else None
+        if self._colliders:
+            self._colliders.follow(_colliders_of(scene))
+        if self._ties:
+            self._ties.follow(ties)
+
+    def start(self, animation: Animation, times: tuple[float, float], settles: bool) -> State:
+        """On the animation and moving with it, or where it comes to rest in the first pose."""
+        skeleton, count = self._skeleton, self._skeleton.count
+        jolted, pushed = np.zeros(skeleton.trees, dtype=np.int64), np.zeros(count, dtype=bool)
+        state = State(np.zeros((2, 2, count, WIDTH)), 1.0, jolted, pushed, np.zeros(0), np.zeros(0))
+        self._restart(state, animation, 0, times, ~pushed)
+        if self._ties:
+            self._ties.first_lengths = state.tie_lengths
+        if settles:
+            for step in _SETTLING:
+                state.history[:, 1], state.jolted[:] = 0.0, 1
+                self._steps(state, animation.at(0, np.zeros(2)), np.full(2, times[0]), step, True)
+            state.history[:, 1] = 0.0
+            self._restart(state, animation, 0, times, ~np.zeros(count, dtype=bool))
+        return state
+
+    def _restart(
+        self,
+        state: State,
+        animation: Animation,
+        number: int,
+        times: tuple[float, float],
+        chosen: Flags,
+    ) -> None:
+        """Keep the bends and their rates, and forget how the chosen bones came to be here."""
+        skeleton, build, now = self._skeleton, self.build, state.history[0]
+        poses, instant = (
+            animation.at(number, np.array([0.0, _NUDGE])),
+            _NUDGE * (times[1] - times[0]),
+        )
+        both = np.array([now[0], now[0] + instant * now[1]])
+        for row in (1, 0):
+            pose, values = poses.row(row), both[row]
+            offsets, factors = stretched(skeleton, pose, build.strain * values[:, GIVE])
+            placed = skeleton.place(pose.turns, offsets, values[:, BEND])
+            values[:, MASSES] = masses_of(placed, pose.lengths * factors)
+            values[:, SHIFT] = shift_of(skeleton, build, pose)
+            state.turns = placed.turns
+            if self._ties and not row:
+                setting = self._ties.at(np.array(times[:1]))[0]
+                state.tie_lengths = self._ties.lengths(setting, placed, pose.offsets)
+        now[0, chosen], now[1, chosen] = both[0, chosen], (both[1] - both[0])[chosen] / instant
+        state.jolted[skeleton.tree[chosen]] = 1
+
+    def _segments(self, values: Floats, pose: Local) -> Segments:
+        roots = pose.offsets.take(self._skeleton.tree, axis=0)
+        return Segments(roots + values[:, CENTRE] - 0.5 * values[:, ROD], values[:, ROD])
+
+    def _tail_moves(self, state: State, poses: Local, time: float) -> Floats:
+        """How far the tails would go between the first pose and the last, if they coasted."""
+        rates, tree = state.history[0, 1], self._skeleton.tree
+        own = time * (rates[:, CENTRE] + 0.5 * rates[:, ROD])
+        return (own + (poses.offsets[-1] - poses.offsets[0]).take(tree, axis=0))[:, None]
+
+    def _count(
+        self, state: State, animation: Animation, number: int, ends: Floats, is_cut: Flags
+    ) -> int:
+        """The steps of an interval."""
+        duration = ends[1] - ends[0]
+        quickest = self._settings.at(ends).reshape(2, 3, -1)[:, 0].max()
+        count = duration * max(_LEAST_RATE, 2 * math.pi * quickest / _PHASE_PER_STEP)
+        if self._colliders:
+            poses, places = animation.at(number, np.array([0.0, 1.0])), self._colliders.at(ends)
+            bones = self._segments(state.history[0, 0], poses.row(0))
+            moves = np.hstack([self._tail_moves(state, poses, duration), animation.moves(number)])
+            approach = self._colliders.approach(bones, moves, places.row(0), places.row(1))
+            approach[is_cut] = 0.0
+            needed = self._colliders.steps_needed(self.build, bones, approach, places.row(0))
+            count = max(count, min(needed, _MOST_FOR_CONTACT))
+        return max(math.ceil(count - 1e-6), 1)
+
+    def advance(
+        self, state: State, animation: Animation, number: int, times: tuple[float, float]
+    ) -> Floats:
+        """Gives bends and strains, and their rates (steps + 1, 2, bones, 4), from the interval's start."""
+        skeleton, ends = self._skeleton, np.array(times)
+        is_cut, now = animation.cuts(number), state.history[0]
+        is_reset = self._resets.at(ends[:1])[0, skeleton.chain, 0] > 0.5
+        is_reset |= animation.vanished(number)
+        if is_reset.any():
+            now[:, is_reset, SWING] = 0.0
+        is_new = (state.jolted < 0)[skeleton.tree] | is_reset
+        if is_new.any():
+            self._restart(state, animation, number, times, is_new)
+        count = self._count(state, animation, number, ends, is_cut)
+        fractions = np.arange(count + 1) / count
+        poses, frozen = animation.at(number, fractions), is_cut[skeleton.tree]
+        swings = now[:, :, SWING].copy()
+        if is_cut.any():  # it stands where it is, so that it pulls on no tie and meets nothing new
+            for part in (poses.turns, poses.offsets, poses.lengths):
+                part[:, frozen] = part[0, frozen]
+        step = (times[1] - times[0]) / count
+        found = self._steps(state, poses, times[0] + step * np.arange(count + 1), step)
+        if is_cut.any():
+            state.history[0][:, frozen, SWING] = swings[:, frozen]
+            found[:, 0, frozen], found[:, 1, frozen] = swings[0, frozen], 0.0
+            state.jolted[is_cut] = -1
+        if self.build.stretches:  # as strains, which mean the same when a tree is measured again
+            found[..., -1] *= self.build.strain
+        return found
+
+    def _tuning(self, settings: Floats, step: float) -> Tuning:
+        key = settings[:2].tobytes()
+        if self._tuned is None or self._tuned[:2] != (key, step):
+            parts = matched(settings[0], settings[1], step)
+            self._tuned = key, step, Tuning(*(part[self._skeleton.chain, None] for part in parts))
+        return self._tuned[2]
+
+    def _pushes(self, state: State, pose: Local, time: float, wind: Floats, step: float) -> Floats:
+        """The acceleration of each bone by the wind and by force fields."""
+        build, (values, rates) = self.build, state.history[0]
+        pushes = np.zeros((self._skeleton.count, 3))
+        if self._air:
+            density = self._air.at(np.array([time])).item()
+            pushes += np.transpose(drag((0.0, 0.0, 0.0), tuple(wind), density * build.drag))
+        if self._fields:
+            centres = values[:, CENTRE] + pose.offsets[self._skeleton.tree]
+            velocities = np.array([rates[:, CENTRE] + rates[:, SHIFT], 0.0 * centres])
+            moving, still = self._fields.force(time, np.array([centres, centres]), velocities)
+            braking = (moving - still) * build.field_gain
+            rate = lengths_of(braking) / (lengths_of(velocities[0]) + 1e-12)
+            pushes += still * build.field_gain + braking / (1.0 + 2.0 * step * rate[:, None])
+        return pushes
+
+    def _steps(
+        self, state: State, poses: Local, times: Floats, step: float, settling: bool = False
+    ) -> Floats:
+        skeleton, tree = self._skeleton, self._skeleton.tree
+        step = round(step, 12)  # the same in every interval, whatever the rounding of the times
+        settings = self._settings.at(times).reshape(len(times), 3, -1)
+        settings[:, 1] *= not settling  # backward Euler damps it
+        weather, places = self._weather.at(times), self._colliders and self._colliders.at(times)
+        gravity = settings[:, 2, skeleton.chain, None] * weather[:, :1]
+        tied = self._ties.at(times) if self._ties else []
+        # Inertia goes with the square of a character's size, and so must its springs.
+        sizes = np.bincount(tree, poses.lengths[-1]) / self._size
+        if not 1 / _RESIZED < sizes.min() <= sizes.max() < _RESIZED:
+            self._size_to(poses.row(-1))
+            sizes[:] = 1.0
+        build, springs = self.build, self._springs * (sizes * sizes)[tree, None]
+        found = np.empty((len(times), 2, skeleton.count, 4), dtype=np.float32)
+        found[0] = state.history[0][:, :, SWING]
+        for row in range(1, len(times)):
+            pose, (now, before), field = poses.row(row), state.history, gravity[row]
+            if self._air or self._fields:
+                field = field + self._pushes(state, pose, times[row], weather[row, 1], step)
+            ratio = min(step / state.step, 3.0)
+            second = ((state.jolted <= 0) & (ratio < 3.0))[tree, None]  # else backward Euler
+            history = now + second * (ratio * ratio / (1 + 2 * ratio)) * (now - before)
+            gamma = step - second * (step * ratio / (1 + 2 * ratio))
+            tuning = self._tuning(settings[row], 1e-6 if settling else step)
+            taken = Step(skeleton, build, pose, tuning, springs, history, gamma, field, state.turns)
+            if self._ties:
+                taken.tied = (self._ties, tied[row], state.tie_lengths, step)
+            if places:
+                pair = Local(*(part[row - 1 : row + 1] for part in poses))
+                self._collide(state, taken, pair, (places.row(row - 1), places.row(row)), step)
+            else:
+                taken.solve(self._solve, None, state.pushed)
+            if self._ties:
+                state.tie_lengths = self._ties.lengths(tied[row], taken.place(), pose.offsets)
+            before[:], now[0], now[1] = now, taken.values, (taken.values - history[0]) / gamma
+            state.jolted = np.maximum(state.jolted - 1, 0)
+            state.jolted[tree[taken.pushed & ~state.pushed]] = 2
+            state.step, state.pushed, state.turns = step, taken.pushed, taken.placed.turns
+            found[row] = now[:, :, SWING]
+        return found
+
+    def _collide(
+        self, state: State, taken: Step, poses: Local, places: tuple[Poses, Poses], step: float
+    ) -> None:
+        assert self._colliders is not None
+        bones, pose = self._segments(state.history[0, 0], poses.row(0)), poses.row(1)
+        moves = self._tail_moves(state, poses, step)
+        contacts = Contacts(self._colliders, self.build, bones, moves, pose.offsets, places, step)
+        planes = contacts.planes
+        taken.solve(self._solve, planes, state.pushed)
+        for _ in range(_RETRIES):
+            if (missed := contacts.missed(self._segments(taken.values, pose))) is None:
+                break
+            planes = planes.joined(missed)
+            taken.solve(self._solve, planes, taken.pushed)
+
+
+def _colliders_of(scene: Scene) -> list[Anchor]:
+    return [item for item in items_of(scene) if isinstance(item, Anchor) and item.shape is not None]
