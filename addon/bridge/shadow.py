@@ -49,10 +49,18 @@ def remove_shadow(armature: Object, label: str) -> None:
         drop_unused_shadows()
 
 
+def switch_off(armature: Object, label: str) -> None:
+    for bone in armature.pose.bones:
+        for constraint in _constraints(bone, label):
+            if not constraint.mute:
+                constraint.mute = True
+
+
 def _new_shadow(count: int, can_shear: bool) -> Object:
     """Bones can be made only in Edit Mode, which is entered in a throw-away scene."""
     data = bpy.data.armatures.new(_NAME)
     shadow, scene = bpy.data.objects.new(_NAME, data), bpy.data.scenes.new(_NAME)
+    shadow.use_fake_user = True  # a constraint does not count as a user
     try:
         scene.collection.objects.link(shadow)
         layer = scene.view_layers[0]
@@ -90,18 +98,21 @@ class Shadow:
         tells whether what is there will do.
         """
         self._armature, self._label, self._count = armature, label, len(bones)
-        posed = armature.pose.bones
-        self._bones = [posed[name] for name in bones]
+        self._names = list(bones)  # bones and constraints can be freed under a reference
         self._spaces = list(spaces) or [""] * len(bones)
-        self._constraints = [_constraints(bone, label) for bone in self._bones]
         self._shadow = self._find(can_shear)
-        self.is_ready = self._shadow is not None and all(map(self._fits, range(self._count)))
+        self.is_ready = all(map(self._fits, range(self._count)))
         if on_main_thread():
             self._drop_strays()
             if not self.is_ready:
                 self._make(can_shear)
+            drop_unused_shadows()
         self.can_shear = self._shadow is not None and len(self._shadow.pose.bones) > self._count
-        self._is_on = np.array([bool(cs) and not cs[-1].mute for cs in self._constraints])
+        self._is_on = np.array([any(not c.mute for c in self._of(n)) for n in range(self._count)])
+
+    def _of(self, number: int) -> list[CopyTransformsConstraint]:
+        bone = self._armature.pose.bones.get(self._names[number])
+        return _constraints(bone, self._label) if bone else []
 
     def _owner(self) -> str:
         """A duplicate of the armature points at the same shadow at first, and needs its own."""
@@ -109,7 +120,7 @@ class Shadow:
 
     def _find(self, can_shear: bool) -> Object | None:
         sizes = (2 * self._count,) if can_shear else (self._count, 2 * self._count)
-        for shadow in {c.target for found in self._constraints for c in found}:
+        for shadow in {c.target for number in range(self._count) for c in self._of(number)}:
             is_own = shadow and shadow.get(_OWNER) == self._owner() and shadow.library is None
             if shadow and is_own and len(shadow.data.bones) in sizes:  # pyright: ignore
                 return shadow
@@ -127,24 +138,31 @@ class Shadow:
         }
 
     def _fits(self, number: int) -> bool:
-        found = self._constraints[number]
-        if not found or self._bones[number].constraints[-1] != found[-1]:
+        found, bone = self._of(number), self._armature.pose.bones.get(self._names[number])
+        if self._shadow is None or bone is None or not found or bone.constraints[-1] != found[-1]:
             return False
         return all(getattr(found[-1], key) == value for key, value in self._wanted(number).items())
 
+    def is_intact(self) -> bool:
+        """Whether the constraints are as they were left, which the user may have changed."""
+        numbers = range(self._count)
+        if self._is_on.tolist() != [any(not c.mute for c in self._of(n)) for n in numbers]:
+            return False
+        return all(map(self._fits, numbers))
+
     def _drop_strays(self) -> None:
-        wanted = set(self._bones)
+        wanted = set(self._names)
         for bone in self._armature.pose.bones:
-            for constraint in () if bone in wanted else _constraints(bone, self._label):
+            for constraint in () if bone.name in wanted else _constraints(bone, self._label):
                 _take_off(self._armature, bone, constraint)
 
     def _make(self, can_shear: bool) -> None:
         self._shadow = self._shadow or _new_shadow(self._count, can_shear)
         self._shadow[_OWNER] = self._owner()
-        for number, bone in enumerate(self._bones):
+        for number, bone in enumerate(self._armature.pose.bones[name] for name in self._names):
             if self._fits(number):
                 continue
-            for constraint in self._constraints[number]:
+            for constraint in self._of(number):
                 _take_off(self._armature, bone, constraint)
             active = bone.constraints.active
             made = bone.constraints.new("COPY_TRANSFORMS")
@@ -153,21 +171,19 @@ class Shadow:
                 if getattr(made, key) != value:
                     setattr(made, key, value)
             bone.constraints.active = active
-            self._constraints[number] = _constraints(bone, self._label)
         self.is_ready = True
-        drop_unused_shadows()
 
     def switch(self, is_on: np.ndarray | bool) -> None:
         """Bones that are off have exactly their own pose."""
         wanted = np.broadcast_to(is_on, self._count)
         for number in np.flatnonzero(wanted != self._is_on).tolist():
-            for constraint in self._constraints[number][-1:]:
+            for constraint in self._of(number)[-1:]:
                 constraint.mute = not wanted[number]
         self._is_on = wanted.copy()
 
     def write(self, matrices: np.ndarray) -> None:
         """Give each bone a matrix (n, 3 or 4, 4). It shows on those that are switched on."""
-        if self._shadow is None or not self.is_ready:
+        if self._shadow is None or not self.is_ready or not self._count:
             return
         linear, locations = matrices[:, :3, :3], matrices[:, :3, 3]
         if self.can_shear:  # any matrix is a turn, a scale and another turn

@@ -5,6 +5,7 @@ import math
 import bpy
 
 from .fields import Definition, Option, number, signed, switch, switches
+from .on_bones import OnBone
 
 KEYABLE = ("frequency", "damping_ratio", "gravity", "influence", "reset")
 _SHARE = {"soft_max": 1.0, "subtype": "FACTOR"}
@@ -15,7 +16,7 @@ def _fixed(name: str, description: str, default: float, **options: Option) -> De
     return number(name, description, default, options=set(), **options)
 
 
-class ChainSettings(bpy.types.PropertyGroup):
+class ChainSettings(OnBone, bpy.types.PropertyGroup):
     enabled: switch("Spring Bones", "This bone and all below it swing about their animation")
     frequency: number(
         "Frequency (Hz)", "How often the whole chain swings in a second, without gravity", 2.0,

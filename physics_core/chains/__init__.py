@@ -2,7 +2,17 @@
 
 from .animation import Animation
 from .description import Bone, Chain, Tie
-from .run import Pose, Run
+from .run import Pose, Run, samples_needed
 from .skeleton import SHORTEST, Skeleton
 
-__all__ = ["SHORTEST", "Animation", "Bone", "Chain", "Pose", "Run", "Skeleton", "Tie"]
+__all__ = [
+    "SHORTEST",
+    "Animation",
+    "Bone",
+    "Chain",
+    "Pose",
+    "Run",
+    "Skeleton",
+    "Tie",
+    "samples_needed",
+]

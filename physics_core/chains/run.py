@@ -11,12 +11,12 @@ from ..errors import SceneError, SimulationError
 from ..scene.scene import Scene
 from .animation import AHEAD, Animation, hermite
 from .articulated import solver_for
-from .description import Bone, Chain, Tie
+from .description import Chain, Tie
 from .periodic import MOST_CYCLES, Shooting, tied_groups
 from .rotations import Floats
 from .signals import Signals
 from .step import SHIFT, shift_of, stretched
-from .stepper import Stepper
+from .stepper import NO_TIME, Stepper
 from .ties import MOST_TIES
 
 
@@ -25,9 +25,14 @@ class Pose(NamedTuple):
 
     turns: Floats
     heads: Floats
+    bends: Floats  # rotation vectors from the animated pose, each in its bone's own axes
     stretch: Floats  # the factor on each length
     influence: Floats
     root_turns: Floats  # as animated
+
+
+def samples_needed(place: float, period: int | None) -> int:
+    return period + 1 if period else max(math.floor(place), 0) + 1 + AHEAD
 
 
 class Run:
@@ -56,8 +61,8 @@ class Run:
         self._swings: list[Floats] = []
         self._work = self._repeat() if period else self._go_on()
         self._failure: SimulationError | None = None
-        self.unrepeated: list[Bone] = []  # roots for which no repeating motion was found
-        self.unlooped: list[Bone] = []  # roots whose animation jumps from its end to its start
+        self.unrepeated: list[int] = []  # roots for which no repeating motion was found
+        self.unlooped: list[int] = []  # roots whose animation jumps from its end to its start
         self.follow(chains, scene, ties)
 
     def follow(self, chains: Sequence[Chain], scene: Scene, ties: Sequence[Tie] = ()) -> None:
@@ -73,7 +78,8 @@ class Run:
         return self._stepper
 
     def _span(self, number: int) -> tuple[float, float]:
-        return self.times[number], self.times[number + 1]
+        start = self.times[number]
+        return start, max(self.times[number + 1], start + NO_TIME / 2)
 
     def _checked(self, swings: Floats, number: int) -> Floats:
         if not np.isfinite(swings[-1]).all():
@@ -113,14 +119,10 @@ class Run:
                 break
             shooting.improve(state)
         unclosed, jumps = shooting.unclosed(skeleton.count), animation.cuts(self.period - 1)
-        roots = skeleton.bones[: skeleton.trees]
-        self.unrepeated = [root for root, fails in zip(roots, unclosed, strict=False) if fails]
-        self.unlooped = [root for root, fails in zip(roots, jumps, strict=True) if fails]
+        self.unrepeated = np.flatnonzero(unclosed[: skeleton.trees]).tolist()
+        self.unlooped = np.flatnonzero(jumps).tolist()
         self._swings = cycle
         yield
-
-    def samples_needed(self, place: float) -> int:
-        return self.period + 1 if self.period else max(math.floor(place), 0) + 1 + AHEAD
 
     def reach(self, place: float, deadline: float = math.inf) -> bool:
         """Simulate up to a place, counted in samples. False if the deadline came first."""
@@ -135,6 +137,12 @@ class Run:
             except SimulationError as failure:
                 self._failure = failure
         return True
+
+    def radii(self) -> Floats:
+        """Of the capsules, which taper once the run has begun."""
+        if self._stepper is None:
+            return np.array([chain.radius for chain in self._things[0]])[self.skeleton.chain]
+        return self._stepper.build.radius
 
     def pose(self, place: float) -> Pose:
         """At a place that has been reached. Before the start it is the first pose."""
@@ -156,4 +164,6 @@ class Run:
         offsets, factors = stretched(skeleton, pose, swing[:, 3])
         placed = skeleton.place(pose.turns, offsets, swing[:, :3])
         heads = placed.heads + offsets.take(skeleton.tree, axis=0)
-        return Pose(placed.turns, heads, factors, influence, pose.turns[: skeleton.trees])
+        return Pose(
+            placed.turns, heads, swing[:, :3], factors, influence, pose.turns[: skeleton.trees]
+        )

@@ -1,6 +1,7 @@
 """Bones as arrays. A tree is a root bone and all below it, and may hold several chains."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -45,7 +46,7 @@ class Skeleton:
         self.trees = bounds[1]
         self.levels = [
             Level(slice(first, stop), _as_slice(parent[first:stop]))
-            for first, stop in zip(bounds[1:-1], bounds[2:], strict=True)
+            for first, stop in pairwise(bounds[1:])
         ]
         self.tree = self.from_root(np.arange(self.count) * (parent < 0))
         self.begins_chain = (parent < 0) | (self.chain != self.chain[parent])

@@ -59,7 +59,7 @@ class Stops(NamedTuple):
 
 
 class Step:
-    """Solves values = `past` + `gamma` · rates, and rates = `past_rates` + `gamma` · forces/mass."""
+    """Solves values = `past` + `gamma` · rates, and rates = `past_rates` + `gamma` · F/m."""
 
     def __init__(
         self,

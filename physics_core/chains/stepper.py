@@ -6,14 +6,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-FieldSet = None  # TMP
+from ..errors import SimulationError
+from ..forces.fields import FieldSet
 from ..laws.forces import drag
 from ..scene.description import Anchor
-
-
-class Field: ...  # TMP
-
-
+from ..scene.fields import Field
 from ..scene.scene import Scene, items_of
 from .animation import Animation, Local
 from .articulated import Solve
@@ -22,11 +19,25 @@ from .description import Chain, Tie
 from .rotations import Flags, Floats, Indices, lengths_of
 from .signals import Signals
 from .skeleton import Build, Skeleton
-from .step import BEND, CENTRE, GIVE, MASSES, ROD, SHIFT, SWING, WIDTH, Step
-from .step import masses_of, shift_of, stretched
+from .step import (
+    BEND,
+    CENTRE,
+    GIVE,
+    MASSES,
+    ROD,
+    SHIFT,
+    SWING,
+    WIDTH,
+    Step,
+    masses_of,
+    shift_of,
+    stretched,
+)
 from .ties import Ties
 from .tuning import Tuning, matched, unit_springs
 
+NO_TIME = 1e-6  # seconds: in a shorter interval time stands still, and chains are carried along
+_MOST_STEPS = 2000  # in an interval
 _LEAST_RATE = 72.0  # steps a second
 _PHASE_PER_STEP = 0.3  # radians of the typed frequency
 _MOST_FOR_CONTACT = 24  # steps in an interval
@@ -152,6 +163,11 @@ class Stepper:
         duration = ends[1] - ends[0]
         quickest = self._settings.at(ends).reshape(2, 3, -1)[:, 0].max()
         count = duration * max(_LEAST_RATE, 2 * math.pi * quickest / _PHASE_PER_STEP)
+        if count > _MOST_STEPS:
+            raise SimulationError(
+                f"{self._chains[0]} would take {count:,.0f} steps in one frame, and the limit is "
+                f"{_MOST_STEPS:,}. Lower the time scale or the frequency."
+            )
         if self._colliders:
             poses, places = animation.at(number, np.array([0.0, 1.0])), self._colliders.at(ends)
             bones = self._segments(state.history[0, 0], poses.row(0))
@@ -165,7 +181,7 @@ class Stepper:
     def advance(
         self, state: State, animation: Animation, number: int, times: tuple[float, float]
     ) -> Floats:
-        """Gives bends and strains, and their rates (steps + 1, 2, bones, 4), from the interval's start."""
+        """Gives bends and strains, and their rates, at each step (steps + 1, 2, bones, 4)."""
         skeleton, ends = self._skeleton, np.array(times)
         is_cut, now = animation.cuts(number), state.history[0]
         is_reset = self._resets.at(ends[:1])[0, skeleton.chain, 0] > 0.5
@@ -175,6 +191,9 @@ class Stepper:
         is_new = (state.jolted < 0)[skeleton.tree] | is_reset
         if is_new.any():
             self._restart(state, animation, number, times, is_new)
+        if is_cut.all() or times[1] - times[0] < NO_TIME:
+            state.jolted[:] = -1
+            return self._as_strains(np.array([[now[0, :, SWING], 0.0 * now[1, :, SWING]]] * 2))
         count = self._count(state, animation, number, ends, is_cut)
         fractions = np.arange(count + 1) / count
         poses, frozen = animation.at(number, fractions), is_cut[skeleton.tree]
@@ -188,9 +207,13 @@ class Stepper:
             state.history[0][:, frozen, SWING] = swings[:, frozen]
             found[:, 0, frozen], found[:, 1, frozen] = swings[0, frozen], 0.0
             state.jolted[is_cut] = -1
-        if self.build.stretches:  # as strains, which mean the same when a tree is measured again
-            found[..., -1] *= self.build.strain
-        return found
+        return self._as_strains(found)
+
+    def _as_strains(self, swings: Floats) -> Floats:
+        """Those mean the same after a tree is measured again."""
+        if self.build.stretches:
+            swings[..., -1] *= self.build.strain
+        return swings
 
     def _tuning(self, settings: Floats, step: float) -> Tuning:
         key = settings[:2].tobytes()

@@ -138,7 +138,7 @@ def test_a_lightly_damped_loop_is_the_steady_response():
 def test_a_loop_says_when_its_animation_does_not_close():
     run = run_of(1, 1, turn=lambda t: Rotation.from_euler("z", 2 * t), loops=True)
     run.reach(0)
-    assert [bone.name for bone in run.unlooped] == ["b0"]
+    assert run.unlooped == [0]
 
 
 @pytest.mark.parametrize("stiffness", [20.0, 1e7])

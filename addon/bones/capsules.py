@@ -1,0 +1,146 @@
+"""Fit Colliders: a capsule on each bone, from the part of the skin that the bone moves most."""
+
+import math
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import bpy
+import numpy as np
+from bpy.types import Bone, Mesh, Object, Scene
+from mathutils import Matrix
+
+from ..bridge.digests import bulk
+from ..bridge.survey import Survey
+from ..problems import Refusal
+from .layout import chain_head
+
+_FITTED = "springworks_fitted"
+_FEWEST_POINTS = 6
+_SIDES = 16
+
+
+class Capsule(NamedTuple):
+    """Along a bone, in its space."""
+
+    centre: np.ndarray
+    radius: float
+    height: float  # of the straight part
+
+
+def skins_of(scene: Scene, armature: Object) -> list[Object]:
+    def is_skin(obj: Object) -> bool:
+        bound = any(m.type == "ARMATURE" and m.object == armature for m in obj.modifiers)  # pyright: ignore
+        return bound or (obj.parent == armature and obj.parent_type == "ARMATURE")
+
+    return [obj for obj in scene.objects if obj.type == "MESH" and is_skin(obj)]
+
+
+def _owned_points(armature: Object, skin: Object) -> Iterator[tuple[str, np.ndarray]]:
+    """Each bone's vertices at rest, in the armature's space."""
+    bones, mesh = armature.data.bones, skin.data  # pyright: ignore
+    assert isinstance(mesh, Mesh)
+    names = {
+        g.index: g.name for g in skin.vertex_groups if g.name in bones and bones[g.name].use_deform
+    }
+    owners = np.array(
+        [
+            max(
+                ((g.weight, g.group) for g in v.groups if g.group in names and g.weight),
+                default=(0, -1),
+            )[1]
+            for v in mesh.vertices
+        ]
+    )
+    matrix = np.array(armature.matrix_world.inverted_safe() @ skin.matrix_world)
+    points = bulk(mesh.vertices, "co", 3) @ matrix[:3, :3].T + matrix[:3, 3]
+    for index, name in names.items():
+        yield name, points[owners == index]
+
+
+def _fit(bone: Bone, points: np.ndarray) -> Capsule:
+    inwards = np.array(bone.matrix_local.inverted_safe())
+    points = points @ inwards[:3, :3].T + inwards[:3, 3]
+    low, high = np.percentile(points, (2, 98), axis=0)
+    centre = (low + high) / 2
+    across = np.hypot(*(points - centre)[:, ::2].T)
+    radius = float(np.percentile(across, 70))
+    # It spans its bone, so that the capsules of a limb overlap at the joints and leave no notch.
+    ends = np.clip((0.0, bone.length), low[1], high[1])
+    start = min(ends[0] if bone.parent else math.inf, low[1] + radius)
+    stop = max(ends[1] if bone.children else -math.inf, high[1] - radius)
+    centre[1] = (start + stop) / 2
+    return Capsule(centre, radius, max(stop - start, 0.0))
+
+
+def outline(radius: float, height: float) -> np.ndarray:
+    """Four closed lines (4, points, 3) around a capsule along Z."""
+    angles = np.linspace(0.0, math.pi, _SIDES // 2 + 1)
+    angles = np.concatenate([angles, angles + math.pi])
+    x, y = radius * np.cos(angles), radius * np.sin(angles)
+    z, half = (
+        y + np.repeat([height / 2, -height / 2], len(angles) // 2),
+        np.full_like(x, height / 2),
+    )
+    return np.array([(x, 0 * x, z), (0 * x, x, z), (x, y, half), (x, y, -half)]).swapaxes(1, 2)
+
+
+def _shape(obj: Object, capsule: Capsule) -> None:
+    lines, mesh = outline(capsule.radius, capsule.height), obj.data
+    assert isinstance(mesh, Mesh)
+    numbers = np.arange(lines.size // 3).reshape(len(lines), -1)
+    edges = np.stack([numbers, np.roll(numbers, 1, axis=1)], axis=2).reshape(-1, 2)
+    mesh.clear_geometry()
+    mesh.from_pydata(lines.reshape(-1, 3).tolist(), edges.tolist(), [])
+
+
+def _collider(scene: Scene, armature: Object, bone: Bone) -> Object:
+    """The one from an earlier fit, or a new one."""
+    for obj in armature.children:
+        if _FITTED in obj and obj.parent_bone == bone.name and obj.library is None:
+            return obj
+    name = f"{bone.name} Collider"
+    obj = bpy.data.objects.new(name, bpy.data.meshes.new(name))
+    own = [c for c in armature.users_collection if not (c.library or c.override_library)]
+    (own or [scene.collection])[0].objects.link(obj)
+    obj.parent, obj.parent_type, obj.parent_bone = armature, "BONE", bone.name
+    obj.hide_render, obj.display_type, obj[_FITTED] = True, "WIRE", True
+    obj.springworks.body.role, obj.springworks.body.collision_shape = "ANCHOR", "CAPSULE"
+    return obj
+
+
+def fit_colliders(scene: Scene, armature: Object, names: set[str], smallest: float) -> list[Object]:
+    """On the named bones, but for spring bones and for those thinner than `smallest` allows."""
+    owned: dict[str, list[np.ndarray]] = {}
+    for skin in skins_of(scene, armature):
+        for name, points in _owned_points(armature, skin):
+            owned.setdefault(name, []).append(points)
+    bones = armature.pose.bones
+    fitted = {
+        bones[name].bone: _fit(bones[name].bone, points)
+        for name, parts in owned.items()
+        if name in names and chain_head(bones[name]) is None
+        if len(points := np.concatenate(parts)) >= _FEWEST_POINTS
+    }
+    thickest = max((capsule.radius for capsule in fitted.values()), default=0.0)
+    if not thickest > 0.0:
+        raise Refusal(
+            f'No mesh is weighted to these bones of "{armature.name}", apart from spring bones. '
+            "Give its skin an Armature modifier and vertex groups.",
+            armature,
+        )
+    made = []
+    for bone, capsule in fitted.items():
+        if capsule.radius >= max(smallest, 1e-3) * thickest:
+            made.append(obj := _collider(scene, armature, bone))
+            _shape(obj, capsule)
+            place = capsule.centre - (0.0, bone.length, 0.0)  # a child counts from the tail
+            obj.matrix_basis = Matrix.Translation(place) @ Matrix.Rotation(-math.pi / 2, 4, "X")
+    return made
+
+
+def note_lost_bones(found: Survey) -> None:
+    for obj in found.colliders:
+        parent, bone = obj.parent, obj.parent_bone
+        if _FITTED in obj and parent and parent.pose and bone not in parent.pose.bones:
+            message = f'Collider "{obj.name}" is on the bone "{bone}", which "{parent.name}" no'
+            found.note(obj, f"{message} longer has. Delete it, or pick another bone.", False)

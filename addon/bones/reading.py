@@ -1,0 +1,119 @@
+"""Chains and the links between them, as the core takes them."""
+
+from __future__ import annotations
+
+import dataclasses
+from collections.abc import Iterator
+
+import numpy as np
+from bpy.types import Object
+
+from ..bridge.animation import animated_paths
+from ..bridge.dependencies import Node, Part, place_node, simulated_among, upstream
+from ..bridge.plan import Plan
+from ..bridge.rotations import carry
+from ..bridge.survey import End, Survey
+from ..bridge.values import Values
+from ..engine import chains, pc
+from ..problems import Problem, Refusal
+from ..properties.chain import KEYABLE
+from .layout import Layout, Spring
+from .poses import split
+
+_FIXED = ("taper", "stretch", "travel", "drag", "field_weight", "mass")
+
+
+def keyed_settings(layout: Layout) -> Iterator[Node]:
+    keyed = {uid: animated_paths(armature) for uid, armature in layout.armatures.items()}
+    for head in layout.heads:
+        start = layout.bone(head).path_from_id()
+        for path in (f"{start}.springworks.chain.{name}" for name in KEYABLE):
+            if path in keyed[head.uid]:
+                yield Node(layout.armatures[head.uid], Part.PROPERTY, path)
+
+
+def read_chain(values: Values, layout: Layout, head: Spring) -> chains.Chain:
+    settings, armature = layout.bone(head).springworks.chain, layout.armatures[head.uid]
+    groups = settings.collision_groups[:] if settings.collide else ()
+    keyable = {name: values.varying(settings, name) for name in KEYABLE}
+    try:
+        return chains.Chain(
+            head.name,
+            **keyable,
+            **{name: getattr(settings, name) for name in _FIXED},
+            radius=settings.radius * values.timeline.metres_per_unit,
+            angle_limit=settings.angle_limit if settings.use_angle_limit else None,
+            collision_groups=tuple(group for group, is_in in enumerate(groups) if is_in),
+        )
+    except pc.SceneError as error:
+        raise Refusal(f'{error} Correct it on that bone of "{armature.name}".', armature) from error
+
+
+def comparable(chain: chains.Chain) -> list[object]:
+    """Tracks are known by the samples that they are made of."""
+    return [None if isinstance(v, pc.Track) else v for v in vars(chain).values()]
+
+
+def ends_of(found: Survey) -> Iterator[tuple[Object, End]]:
+    for obj, ends in (found.links | found.joints).items():
+        yield from ((obj, end) for end in ends if end.carrier is None)
+
+
+def note_what_is_not_felt(found: Survey, layout: Layout) -> None:
+    """Inputs are sampled from the animation alone, without any simulated motion."""
+
+    def note(obj: Object, spring: Spring | None, does: str, fix: str) -> None:
+        if spring is not None:
+            message = f'"{obj.name}" {does} spring bone "{spring.name}", but the simulation sees'
+            found.note(obj, f"{message} only that bone's animation. {fix}.", blocking=False)
+
+    for obj, end in ends_of(found):
+        if layout.carrier(end.obj, end.bone) is None:
+            above = layout.among(upstream([place_node(end.obj, end.bone)]))
+            note(obj, above, "has an end that follows", "Put the end on the bone itself")
+    for obj in found.colliders:
+        above = layout.among(upstream([place_node(obj)]))
+        note(obj, above, "is a collider that follows", "Parent it to another bone")
+    for uid, armature in layout.armatures.items():
+        roots = [spring for spring in layout.springs[: layout.trees] if spring.uid == uid]
+        bases = upstream({place_node(armature, root.base): None for root in roots})
+        note(armature, layout.among(bases), "has a chain that follows", "Make them one chain")
+        for body in simulated_among(bases)[:1]:
+            message = (
+                f'The spring bones of "{armature.name}" move with "{body.name}", but do not feel '
+                "its simulated motion. Bake that body, and make it an anchor."
+            )
+            found.note(armature, message, blocking=False)
+
+
+def on_bone(plan: Plan, layout: Layout, end: End, point: np.ndarray) -> np.ndarray:
+    """An end's frame (3, 4) in the axes of the spring bone that carries it, in metres."""
+    number = layout.carrier(end.obj, end.bone)
+    assert number is not None
+    spring, values = layout.springs[number], plan.values
+    bone = values.place(Node(layout.armatures[spring.uid], Part.BONE, spring.name)).world
+    place = values.place(place_node(end.obj, end.bone))
+    arm = (carry(place.world, point) - bone[:3, 3]) * values.timeline.metres_per_unit
+    own = place.world[:3, :3] @ np.linalg.pinv(place.stretch)
+    return split(bone[:3, :3])[0].T @ np.column_stack([own, arm])
+
+
+def read_ties(plan: Plan, layout: Layout) -> list[chains.Tie]:
+    """The links on spring bones that have no dynamic body at their other end."""
+    ties = []
+    for obj, link in plan.links.items():
+        ends = plan.found.links[obj]
+        bones = [layout.carrier(end.obj, end.bone) for end in ends]
+        if any(end.carrier for end in ends) or bones[0] == bones[1]:
+            continue
+        arms = {
+            f"point_{side}": tuple(on_bone(plan, layout, end, point)[:, 3].tolist())
+            for side, end, point, bone in zip("ab", ends, plan.points[obj], bones, strict=True)
+            if bone is not None
+        }
+        try:
+            ties.append(chains.Tie(dataclasses.replace(link, **arms), *bones))
+        except pc.SceneError as error:
+            message = f"{error} Use a 3D spring, a damper or a cord."
+            plan.problems.append(Problem(obj.session_uid, message))
+    return ties
