@@ -5,6 +5,7 @@ from typing import cast
 from bpy.types import Context, Object, UILayout
 
 from ..properties.access import has_settings, role_of, tie_of
+from ..runtime.session import sessions
 from .base import FOLDED, Panel, is_usable, numbers, optional
 
 
@@ -24,6 +25,15 @@ def _collider_buttons(layout: UILayout) -> None:
     row = layout.row(align=True)
     row.operator("springworks.make_collider", text="Make Floor").shape = "PLANE"
     row.operator("springworks.make_collider").shape = "AUTO"
+
+
+def _mass(layout: UILayout, context: Context, obj: Object) -> None:
+    body, row = obj.springworks.body, layout.row(align=True)
+    row.prop(body, body.mass_from.lower(), text="" if body.mass_from == "MATERIAL" else None)
+    row.prop_menu_enum(body, "mass_from", text="", icon="DOWNARROW_HLT")
+    session = sessions.get(context.scene.session_uid)
+    if body.mass_from != "MASS" and session and session.plan and obj in session.plan.figures:
+        layout.label(text=f"Mass: {session.plan.figures[obj].body.mass:.4g} kg")
 
 
 class SPRINGWORKS_PT_body(Panel):
@@ -49,7 +59,7 @@ class SPRINGWORKS_PT_body(Panel):
         body = obj.springworks.body
         layout.row().prop(body, "role", expand=True)
         if body.role == "DYNAMIC":
-            layout.prop(body, "mass")
+            _mass(layout, context, obj)
             optional(layout, body, "use_follow", "follow_frequency", "follow_damping_ratio")
         elif body.role == "ANCHOR":
             optional(layout, body, "attracts_as_anchor", "mass")

@@ -7,7 +7,8 @@ from ..model.islands import Island
 from ..model.tables import BOUNDS, CLOCK
 from ..scene.body_settings import BodySettings
 from ..scene.description import Body
-from ..scene.scene import Scene
+from ..scene.fields import Field
+from ..scene.scene import Scene, items_of
 from ..scene.settings import settings_of
 from ..scene.track import Track
 from ..steppers.precise.error_control import FIRST_STEP
@@ -19,11 +20,13 @@ _PARKED = -1.0  # in place of a failure: it takes no steps, and nothing is wrong
 
 def are_ballistic(scene: Scene, rigs: list[Island]) -> Array:
     """For each rig, whether it is one body on which nothing acts but a constant gravity."""
-    laws = [name for name, setting in settings_of(BodySettings).items() if setting.uses]
+    idle = {name: s.default for name, s in settings_of(BodySettings).items() if s.uses}
+    if any(isinstance(item, Field) for item in items_of(scene)):
+        idle["field_weight"] = 0.0
     is_even = not isinstance(scene.gravity, Track)
 
     def is_left_alone(body: Body) -> bool:
-        return not (body.release_time or any(getattr(body, law) for law in laws))
+        return not body.release_time and all(getattr(body, name) == v for name, v in idle.items())
 
     return np.array(
         [

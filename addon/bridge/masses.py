@@ -1,0 +1,39 @@
+"""A body's mass, typed or from its density."""
+
+import numpy as np
+from bpy.types import Object
+
+from ..engine import embedding
+from ..problems import Refusal
+from ..properties.body import DENSITIES
+from .colliders import Frame, own_shape
+from .solids import Solid
+from .values import Values
+
+_FILLED_SHAPES = ("BOX", "SPHERE", "CAPSULE", "CYLINDER", "CONVEX_HULL")
+
+
+def _volume(obj: Object, solid: Solid, to_metres: np.ndarray) -> float:
+    """What its mesh encloses or, failing that, its collision shape."""
+    if solid.volume:
+        return solid.volume * abs(float(np.linalg.det(to_metres)))
+    if obj.springworks.body.collision_shape in _FILLED_SHAPES and solid.size.all():
+        shape = own_shape(obj, solid, Frame(solid.centre, to_metres), moves=True)
+        return embedding.bulk_of(shape).volume
+    raise Refusal(
+        f'Body "{obj.name}" has a density but no volume. Close its mesh, give it a thickness, or '
+        "type its mass.",
+        obj,
+    )
+
+
+def mass_of(values: Values, obj: Object, solid: Solid, to_metres: np.ndarray) -> float:
+    """`to_metres` is the linear map from the object's own space."""
+    body = obj.springworks.body
+    if body.mass_from == "MASS":
+        return values.constant(body, "mass")
+    is_typed = body.mass_from == "DENSITY"
+    density = values.constant(body, "density") if is_typed else DENSITIES[body.material]
+    if not 0.0 < density < np.inf:
+        raise Refusal(f'Body "{obj.name}" has a density of {density:g}. Set it above 0.', obj)
+    return density * _volume(obj, solid, to_metres)
