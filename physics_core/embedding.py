@@ -6,6 +6,7 @@ from .backends.kernel_cache import is_filled as kernels_are_cached
 from .backends.kernel_cache import keep_in as keep_kernels_in
 from .runners.equations import Equations
 from .runners.failures import Inaccuracy
+from .runners.periodic import Loop
 from .runners.simulation import RunState as State
 from .runners.simulation import Simulation, copy_state
 from .runners.snapshot import Snapshot
@@ -17,6 +18,7 @@ __all__ = [
     "Bulk",
     "Equations",
     "Inaccuracy",
+    "Loop",
     "Shape",
     "Simulation",
     "Snapshot",

@@ -95,10 +95,10 @@ class HandoverRunner:
     def _proximity(self) -> Proximity:
         return Proximity(self.layout, pack_shapes(self.layout))
 
-    def first_state(self) -> Passage:
-        progress = self._contact.unsettled()
+    def first_state(self, vector: Array | None = None, settled: bool = False) -> Passage:
+        progress = self._contact.unsettled(vector)
         self._contact.choose_afresh(progress, np.ones(1, dtype=bool))
-        if self._scene.settle:
+        if settled or (self._scene.settle and vector is None):
             assert progress.held is not None
             aside = ~np.array([rig.settles() for rig in self._rigs])[self._rig_of]
             relax_rigs(self._contact.fixed, progress.state, progress.held, self._rig_of, aside)
@@ -241,7 +241,11 @@ class HandoverRunner:
         apart = self._flight.observe(stage.flight, time)
         return self._flight.match.merged(apart, seen, stage.flying)
 
-    def energy(self) -> tuple[float, float]:
+    def gathered(self) -> IslandRunner:
+        """The contacts' runner, whose work then has all rigs as they were last observed."""
         if self._flying is not None:
             self._flight.match.splice(self._flight.work, self._contact.work, self._flying)
-        return self._contact.energy()
+        return self._contact
+
+    def energy(self) -> tuple[float, float]:
+        return self.gathered().energy()

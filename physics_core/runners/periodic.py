@@ -174,7 +174,7 @@ class Loop:
         self._rest: Array | None = None
         self._jumping: list[Body | Anchor] = []
         offset = 0
-        for runner in simulation.runners():
+        for runner in simulation.gathered():
             self._searches += [
                 _Search(place, self._vector[place.own].copy(), runner.model.tolerance)
                 for place in _coordinates(runner, offset)
@@ -185,7 +185,7 @@ class Loop:
 
     def _read(self, state: RunState, time: float) -> Array:
         self._simulation.observe(state, time)
-        return self._simulation.vector()
+        return np.concatenate([runner.work.vector for runner in self._simulation.gathered()])
 
     def _correct(self) -> None:
         simulation, state = self._simulation, self._state

@@ -4,8 +4,11 @@ from collections.abc import Iterator
 from itertools import chain
 from typing import NamedTuple, Protocol, TypeVar
 
+import numpy as np
+
 from .. import backends
 from ..errors import SceneError
+from ..kernels.primitives import Array
 from ..model.islands import partition
 from ..model.packing import Layout
 from ..scene import checks
@@ -39,7 +42,8 @@ class Runner(Protocol[Own]):
 
     layout: Layout
 
-    def first_state(self) -> Own: ...
+    def first_state(self, vector: Array | None, settled: bool, /) -> Own: ...
+    def gathered(self) -> IslandRunner: ...
     def advance(self, state: Own, time: float, most_steps: int, /) -> bool: ...
     def failures(self, state: Own, time: float, /) -> list[Failure]: ...
     def warnings(self, state: Own, /) -> list[Inaccuracy]: ...
@@ -96,8 +100,16 @@ class Simulation:
     def _with(self, state: RunState) -> Iterator[tuple[Runner, Part]]:
         return zip(self._runners, state.parts, strict=True)
 
-    def first_state(self) -> RunState:
-        return RunState(tuple(runner.first_state() for runner in self._runners))
+    def gathered(self) -> list[IslandRunner]:
+        """For each runner, the one whose work holds all its rigs as they were last observed."""
+        return [runner.gathered() for runner in self._runners]
+
+    def first_state(self, vector: Array | None = None, settled: bool = False) -> RunState:
+        """As the scene says; or `settled`; or from the `gathered` state vectors, end to end."""
+        ends = np.cumsum([len(runner.work.vector) for runner in self.gathered()])
+        starts = [None] * len(ends) if vector is None else np.split(vector, ends[:-1])
+        pairs = zip(self._runners, starts, strict=True)
+        return RunState(tuple(runner.first_state(start, settled) for runner, start in pairs))
 
     def advance(self, state: RunState, time: float, most_steps: int) -> bool:
         """Step towards `time`, and say whether it was reached. Pausing changes nothing."""

@@ -120,9 +120,14 @@ class IslandRunner:
                 free.append(g)
         settle(self.model, state, self.work, self.backend, free)
 
-    def unsettled(self) -> Progress:
-        """At the start pose, with every island on the usual stepper."""
+    def gathered(self) -> "IslandRunner":
+        return self
+
+    def unsettled(self, vector: Array | None = None) -> Progress:
+        """At the start pose or at `vector`, with every island on the usual stepper."""
         progress = Progress(_copied(self._start))
+        if vector is not None:
+            progress.state.vector[:] = progress.state.dense[0] = vector
         if rate := self._chooser.usual().rate:
             self._begin_fixed(progress, slice(None), rate)
         progress.regroup()
@@ -135,9 +140,9 @@ class IslandRunner:
                 self._choose(progress, g)
         progress.regroup()
 
-    def first_state(self) -> Progress:
-        progress = self.unsettled()
-        if self._settles:
+    def first_state(self, vector: Array | None = None, settled: bool = False) -> Progress:
+        progress = self.unsettled(vector)
+        if settled or (self._settles and vector is None):
             self._settle(progress)
         self.choose_afresh(progress, np.ones(len(self.layout.islands), dtype=bool))
         return progress
