@@ -139,17 +139,18 @@ def read_field(values: Values, obj: Object, fps: int) -> pc.Field:
 
     kind, law = KINDS[field.type], {}
     if kind == "drag":
-        factor = fps / unit
-        quadratic = read("quadratic_drag", "strength", factor=factor)
+        factor = fps / unit  # Blender's Linear goes with the speed squared, and the reverse
+        quadratic = read("linear_drag", "strength", factor=factor)
+        linear = read("quadratic_drag", "harmonic_damping")
         law["quadratic_drag"] = _clipped(quadratic, -math.inf, _MOST_DRAG * factor)
-        law["linear_drag"] = _clipped(read("linear_drag"), -math.inf, _MOST_DRAG)
+        law["linear_drag"] = _clipped(linear, -math.inf, _MOST_DRAG)
     else:
-        law["strength"] = read("strength", "inflow", factor=unit / fps)
-        law["linear_drag"] = read("flow")
+        law["strength"] = read("strength", "linear_drag", factor=unit / fps)
+        law["linear_drag"] = read("flow", "inflow")
     if kind == "radial":
         law["inverse_square"] = field.use_gravity_falloff
     elif kind == "vortex" and field.shape != "POINT":
-        kind, law["inflow"] = "whirlpool", read("strength", "inflow")
+        kind, law["inflow"] = "whirlpool", read("strength", "linear_drag")
     elif kind == "turbulence":
         size = read("size")
         law["grain"] = _clipped(size or 1.0, 1e-3, math.inf)
