@@ -80,6 +80,7 @@ def _follow_guides(model: Model, work: Work, first: int, stop: int) -> None:
         n = model.guide_node[k]
         b = where(n < body.shape[1], n, 0 * n)
         follows = (n < body.shape[1]) * number(body, BODY.follows, b)
+        follows = follows * number(body, BODY.follow_strength, b)
         if not any_of(follows > 0.0):
             continue
         frequency = number(body, BODY.follow_frequency, b)

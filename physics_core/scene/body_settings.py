@@ -139,3 +139,4 @@ class BodySettings:
         ),
         uses=(),
     )
+    follow_strength: Varying = scalar(1.0, most=1.0, uses=())  # at 0 it falls like any other

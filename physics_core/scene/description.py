@@ -123,7 +123,8 @@ class Body(Collider, BodySettings):
 
     Until `release_time` it stays on `position` and `orientation`, which may then be tracks. It
     leaves them with their velocity plus its own. Its locks are along and about the world's axes.
-    With a `follow_frequency` it holds its own weight, and is drawn to those two as by a spring.
+    With a `follow_frequency` it holds its own weight, and is drawn to those two as by a spring,
+    both by the share `follow_strength`.
     Unless it `settles`, its whole rig starts as it is described, also in a scene that settles.
     """
 

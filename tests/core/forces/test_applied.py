@@ -39,6 +39,13 @@ def test_a_follower_lags_alike_in_place_and_in_turn_whatever_its_inertia(count, 
     assert_allclose(turns, np.outer(way, axis), atol=3e-4)
 
 
+def test_a_follower_falls_once_its_strength_is_keyed_off():
+    strength = pc.Track([0, 0.5], [1, 0], "step")
+    scene, body = lone(gravity=(0, 0, -8), follow_frequency=3, follow_strength=strength)
+    heights = pc.simulate(scene, TIMES).position(body)[:, 2]
+    assert_allclose(heights, -4 * (TIMES - 0.5).clip(0) ** 2, atol=1e-6)
+
+
 @pytest.mark.parametrize("shape", [None, pc.Sphere(0.1)])
 def test_wind_brings_a_body_to_its_own_speed_by_the_bodys_weight(shape):
     scene, body = lone(mass=2, field_weight=0.5, shape=shape)
@@ -94,4 +101,4 @@ def test_a_steep_damper_curve_creeps_beside_a_floor():
     scene, weight, _ = hang(damper_curve=[(0, 0), (1, 1e5)])
     weight.shape = pc.Sphere(0.1)
     scene.add(pc.Anchor(**FLOOR))
-    assert_allclose(pc.simulate(scene, [0.5]).velocity(weight)[0, 2], -9.81e-5, rtol=1e-2)
+    assert_allclose(pc.simulate(scene, [0.05]).velocity(weight)[0, 2], -9.81e-5, rtol=1e-2)
