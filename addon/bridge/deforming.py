@@ -76,7 +76,8 @@ def rigid_note(obj: Object, holder: Object | None) -> str | None:
             f'"{obj.name}" is skinned or deforms, but it collides as the rigid shape that it has '
             "at the start. Parent simple colliders to its bones or to the parts that move."
         )
-    if holder and any(map(_changes, upstream([Node(obj, Part.TRANSFORM)], stop_at=holder))):
+    top = holder and Node(holder, Part.TRANSFORM)
+    if holder and any(map(_changes, upstream([Node(obj, Part.TRANSFORM)], stop_at=top))):
         return (
             f'"{obj.name}" moves against "{holder.name}", but as a part of its shape it stays '
             "where it is at the start. Make it a dynamic body on a joint."

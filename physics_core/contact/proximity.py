@@ -5,7 +5,17 @@ from typing import NamedTuple
 import numpy as np
 
 from ..kernels.primitives import Array
-from ..model.contact_tables import CAPSULE, CYLINDER, HULL, PLANE, SHAPE, SHAPE_INDEX, Shapes
+from ..model.contact_tables import (
+    CAPSULE,
+    CYLINDER,
+    HULL,
+    PLANE,
+    SHAPE,
+    SHAPE_INDEX,
+    TRIANGLES,
+    WALLS,
+    Shapes,
+)
 from ..model.packing import Layout
 from .arrays import Placed, axes_of, cross, dot, inwards, norm, outwards
 from .broad_phase import Candidates
@@ -41,7 +51,8 @@ class Proximity:
         nodes, arm = len(layout.node_island), norm(shape[SHAPE.offset : SHAPE.offset + 3])
         self.radius, self.thickness = np.zeros(nodes), np.full(nodes, np.inf)
         np.maximum.at(self.radius, self._node, arm + shape[SHAPE.corner])
-        np.minimum.at(self.thickness, self._node, shape[SHAPE.inner])
+        is_sheet = np.isin(self._all.kind, (TRIANGLES, WALLS))
+        np.minimum.at(self.thickness, self._node, np.where(is_sheet, 0.0, shape[SHAPE.inner]))
         self.axis = self._axes_of_symmetry(nodes)
 
     def _axes_of_symmetry(self, nodes: int) -> Array:
