@@ -7,11 +7,12 @@ import bpy
 from . import analysis
 from .body import BodySettings
 from .chain import ChainSettings
-from .fields import group, hidden, number
+from .fields import group, hidden, number, switch, vector
 from .joint import JointSettings
 from .link import LinkSettings
 from .loads import Loads
 from .originals import BakeRecord, Displacement
+from .ragdoll import LimbSettings, RagdollSettings
 from .scene import SceneSettings
 from .view import ViewSettings
 
@@ -22,6 +23,7 @@ class ObjectSettings(bpy.types.PropertyGroup):
     link: group(LinkSettings)
     joint: group(JointSettings)
     loads: group(Loads)
+    ragdoll: group(RagdollSettings)
     displacement: group(Displacement)
     bake: group(BakeRecord)
 
@@ -34,6 +36,10 @@ class BoneSettings(bpy.types.PropertyGroup):
         subtype="DISTANCE",
         options=set(),
     )
+    use_ends: switch("Set Ends", "Type where the body lies instead of using the head and the tail")
+    end_a: vector("End A", "In the bone's own space", subtype="TRANSLATION", options=set())
+    end_b: vector("End B", "In the bone's own space", subtype="TRANSLATION", options=set())
+    ragdoll: group(LimbSettings)
     chain: group(ChainSettings)
     bake: group(BakeRecord)
 
@@ -44,6 +50,8 @@ _CLASSES = (
     LinkSettings,
     JointSettings,
     Loads,
+    RagdollSettings,
+    LimbSettings,
     Displacement,
     BakeRecord,
     ObjectSettings,

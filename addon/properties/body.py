@@ -8,6 +8,7 @@ from ..engine import declarations
 from .declared import Settings, with_declared
 from .fields import choice, number, signed, switch, switches, vector, whole
 from .hooks import edited, hooks
+from .on_bones import OnBone
 
 ROLES = (
     ("NONE", "None", "Not simulated. A link treats it as an anchor", 0),
@@ -69,7 +70,7 @@ def _role_changed(body: Settings, _context: Context) -> None:
 
 
 @with_declared(declarations.BODY, declarations.SURFACE)
-class BodySettings(Settings):
+class BodySettings(OnBone, Settings):
     role: choice("Role", "How the object takes part in the simulation", ROLES, update=_role_changed)
     mass_from: choice("Mass From", "How the mass is given", _MASS_SOURCES)
     density: number("Density (kg/m³)", "Times the volume, the mass", 1000.0, precision=1)
