@@ -11,7 +11,7 @@ from bpy.types import Context
 from ..bridge.plan import Plan
 from ..problems import Refusal
 from ..runtime import accelerator
-from ..runtime.cache import MOST_FRAMES
+from ..runtime.cache import MOST_FRAMES, FrameCache
 from ..runtime.history import History
 from ..runtime.session import session_of
 from ..views.chart import figure_of
@@ -44,9 +44,10 @@ class Graphs:
         self, plan: Plan, done: float = 0.0, share: float = 1.0
     ) -> Generator[float, None, Plots]:
         uids = {subject.uid for subject in self._subjects.values() if subject}
-        history = History(plan, accelerator.backend(), uids)
+        cache = FrameCache(plan, accelerator.backend())
+        history = History(plan, cache, uids)
         while not history.reaches(self.frames[1]):
-            history.extend(plan, self.frames[1], time.monotonic() + _SLICE)
+            history.extend(plan, cache, self.frames[1], time.monotonic() + _SLICE)
             if history.recorder.failure:
                 raise Refusal(history.recorder.failure)
             if history.is_full():

@@ -4,6 +4,7 @@ import bpy
 from bpy.types import Context
 
 from .fields import NO_KEYS, number, switch, whole
+from .loads import LOADS
 
 GRAPHS = (
     ("LENGTH", "Length", "The link's length against time", 1),
@@ -13,6 +14,10 @@ GRAPHS = (
     ("PHASE", "Phase", "A link's rate against its stretch, or a body's velocity against place", 16),
     ("FORCE", "Force–Stretch", "The link's tension against its stretch", 32),
     ("ENERGY", "Energy", "The scene's kinetic, potential and total energy against time", 64),
+    *(
+        (name.upper(), one.label, one.description, 128 << n)
+        for n, (name, one) in enumerate(LOADS.items())
+    ),
 )
 
 

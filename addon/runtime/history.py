@@ -1,25 +1,28 @@
-"""What the frame cache leaves out: velocities, forces and energy, from a second run of a plan."""
+"""What the frame cache leaves out: velocities, forces, energy and loads, over time."""
 
 from __future__ import annotations
 
 import copy
 import math
 import time
-from collections.abc import Collection
-from typing import Any, NamedTuple
+from collections.abc import Collection, Iterable
+from typing import NamedTuple
 
 import numpy as np
+from bpy.types import Object, Scene
 
 from ..bridge.fitting import weights
 from ..bridge.plan import Plan
 from ..bridge.values import Array
 from ..engine import pc
+from ..properties.loads import LOADS
+from .cache import FrameCache, Instant
+from .loads import load_in
 from .session import Session
 
 MOST_BYTES = 256 * 2**20
-_STEPS_PER_SLICE = {"numpy": 4, "numba": 50}
 _MOMENT = 1e-4  # of a frame: rates are measured across it
-_FEW = 200  # bodies and links: up to here all are recorded, four times a frame
+_FEW = 200  # bodies, links and joints: up to here all are recorded, four times a frame
 
 
 class Sample(NamedTuple):
@@ -33,9 +36,18 @@ class Sample(NamedTuple):
     rate: Array
     tension: Array
     energy: Array  # kinetic and potential
+    travel: Array  # (joints,): from here on, the `LOADS`
+    travel_rate: Array
+    reaction_force: Array
+    reaction_torque: Array
+    motor_force: Array
+    motor_power: Array
+    acceleration: Array  # (bodies, 3)
+    spin: Array
+    contact_force: Array
 
 
-def plan_ahead(session: Session, scene: Any, frame: float, deadline: float = math.inf) -> bool:
+def plan_ahead(session: Session, scene: Scene, frame: float, deadline: float = math.inf) -> bool:
     """Give the session a cache, and a plan whose animated inputs reach a frame."""
     if session.cache is not None:
         session.cache.check_reach(scene.name, frame)
@@ -57,108 +69,126 @@ def _track_at(track: pc.Track, seconds: float) -> float:
     return (weights(min(max(share, 0.0), 1.0))[0] @ track.values[piece]).item()
 
 
-class Recorder:
-    """Runs a plan forwards for the objects with the chosen uids. Holds no Blender data."""
+def _numbered(objects: Iterable[Object], chosen: Collection[int]) -> dict[int, int]:
+    return {obj.session_uid: n for n, obj in enumerate(objects) if obj.session_uid in chosen}
 
-    def __init__(self, plan: Plan, backend: str, chosen: Collection[int]) -> None:
-        self.timeline, self._backend = plan.timeline, backend
-        bodies = {o.session_uid: n for n, o in enumerate(plan.figures) if o.session_uid in chosen}
-        links = {o.session_uid: n for n, o in enumerate(plan.links) if o.session_uid in chosen}
-        self.bodies = {uid: column for column, uid in enumerate(bodies)}
-        self.links = {uid: column for column, uid in enumerate(links)}
-        self._numbers = list(bodies.values()), list(links.values())
-        self.adopt(plan)
-        self._state = self._simulation.first_state()
-        self._rest_lengths = self._start_lengths(plan)
+
+class Recorder:
+    """Samples a frame cache for the objects with the chosen uids. Holds no Blender data."""
+
+    def __init__(self, plan: Plan, cache: FrameCache, chosen: Collection[int]) -> None:
+        found = [_numbered(part, chosen) for part in (plan.figures, plan.links, plan.joints)]
+        self.bodies, self.links, self.joints = (
+            {uid: column for column, uid in enumerate(numbers)} for numbers in found
+        )
+        self._numbers = [np.array(list(numbers.values()), dtype=int) for numbers in found]
+        self.timeline, self.failure = plan.timeline, ""  # the first reason why a part stopped
+        self._scene: pc.Scene | None = None
+        self._follow(plan)
+        self._rest_lengths = self._start_lengths(plan, cache)
         for column, link in enumerate(self._links):
             if isinstance(link.rest_length, float):
                 self._rest_lengths[column] = link.rest_length
-        self.failure = ""  # the first reason why a part of the scene stopped
+        self._rates = np.zeros(len(self._links))
 
-    def adopt(self, plan: Plan) -> None:
-        """Take over a new reading of the same motion, whose tracks may be longer."""
-        self._simulation = simulation = plan.simulation(self._backend)
-        figures, links = list(plan.figures.values()), list(plan.links.values())
-        self._bodies = [figures[number].body for number in self._numbers[0]]
+    def _follow(self, plan: Plan) -> None:
+        """A new reading of the same motion may have longer tracks."""
+        if plan.scene is self._scene:
+            return
+        self._scene, self.timeline = plan.scene, plan.timeline
+        bodies = [figure.body for figure in plan.figures.values()]
+        links, joints = list(plan.links.values()), list(plan.joints.values())
         self._links = [links[number] for number in self._numbers[1]]
-        self._body_rows = np.array([simulation.row(body) for body in self._bodies], dtype=int)
-        self._link_rows = np.array([simulation.row(link) for link in self._links], dtype=int)
-        self._masses = np.array([body.mass for body in self._bodies]).reshape(-1, 1)
+        self._masses = np.array([bodies[n].mass for n in self._numbers[0]]).reshape(-1, 1)
+        numbers: dict[object, int] = {body: number for number, body in enumerate(bodies)}
+        self._link_ends, self._joint_ends = (  # −1 for an anchor
+            np.array(
+                [[numbers.get(end, -1) for end in (tie.a, tie.b)] for tie in ties], int
+            ).reshape(-1, 2)
+            for ties in (self._links, [joints[number] for number in self._numbers[2]])
+        )
         self._rest_tracks = {
             column: link.rest_length
             for column, link in enumerate(self._links)
             if isinstance(link.rest_length, pc.Track)
         }
 
-    def _start_lengths(self, plan: Plan) -> Array:
+    def _start_lengths(self, plan: Plan, cache: FrameCache) -> Array:
         """As modelled, which is before settling."""
-        simulation = self._simulation
-        if plan.scene.settle:
-            unsettled = copy.copy(plan.scene)
-            unsettled.settle = False
-            simulation = plan.simulation(self._backend, unsettled)
+        if not self._links:
+            return np.zeros(0)
+        modelled = copy.copy(plan.scene)
+        modelled.settle = False
+        simulation = plan.simulation(cache.backend, modelled)
         lengths = simulation.observe(simulation.first_state(), 0.0).length
         return lengths[[simulation.row(link) for link in self._links]]
 
-    def _advance(self, seconds: float, deadline: float = math.inf) -> bool:
-        while not self._simulation.advance(self._state, seconds, _STEPS_PER_SLICE[self._backend]):
-            if time.monotonic() > deadline:
-                return False
-        return True
-
-    def _rest_at(self, seconds: float) -> Array:
+    def _stretch(self, lengths: Array, seconds: float) -> Array:
         for column, track in self._rest_tracks.items():
             self._rest_lengths[column] = _track_at(track, seconds)
-        return self._rest_lengths
+        return lengths - self._rest_lengths
 
     @np.errstate(all="ignore")
-    def sample(self, frame: float, deadline: float = math.inf) -> Sample | None:
-        """A frame later than the last one sampled; None if the deadline came first."""
-        simulation, bodies, links = self._simulation, self._body_rows, self._link_rows
-        seconds, moment = self.timeline.seconds(frame), _MOMENT * self.timeline.seconds_per_frame
-        if not self._advance(seconds, deadline):
+    def sample(
+        self, plan: Plan, cache: FrameCache, frame: float, deadline: float = math.inf
+    ) -> Sample | None:
+        """None if the deadline came first. Samples are quickest to take in order."""
+        self._follow(plan)
+        frame = max(frame, self.timeline.start)
+        if (now := cache.inspect(frame, deadline)) is None:
             return None
-        now, energy = simulation.observe(self._state, seconds), simulation.energy()
-        self._advance(seconds + moment)
-        soon = simulation.observe(self._state, seconds + moment)
-        stretch = now.length[links] - self._rest_at(seconds)
+        all_rows = (cache.body_rows, cache.link_rows, cache.joint_rows)
+        bodies, links, joints = (rows[n] for rows, n in zip(all_rows, self._numbers, strict=True))
+        seen, seconds = now.snapshot, self.timeline.elapsed(frame)
+        stretch = self._stretch(seen.length[links], seconds)
+        later = self.timeline.elapsed(frame + _MOMENT)
+        if len(links) and later > seconds and (soon := cache.inspect(frame + _MOMENT)):
+            change = self._stretch(soon.snapshot.length[links], later) - stretch
+            self._rates = change / (later - seconds)  # while time stands still, they are kept
+        rows = {"body": bodies, "joint": joints}
+        loads = {name: load_in(seen, name, rows[load.subject]) for name, load in LOADS.items()}
         sample = Sample(
-            now.position[bodies],
-            now.velocity[bodies],
-            self._masses * (soon.velocity[bodies] - now.velocity[bodies]) / moment,
-            now.length[links],
+            seen.position[bodies],
+            seen.velocity[bodies],
+            self._masses * loads["acceleration"],
+            seen.length[links],
             stretch,
-            (soon.length[links] - self._rest_at(seconds + moment) - stretch) / moment,
-            now.tension[links],
-            np.array(energy),
+            self._rates.copy(),
+            seen.tension[links],
+            np.array(now.energy),
+            **loads,
         )
-        self._blank_failures(sample, seconds)
+        if now.failure:
+            self._blank_failures(sample, now)
         return sample
 
-    def _blank_failures(self, sample: Sample, seconds: float) -> None:
-        failures = self._simulation.failures(self._state, seconds)
-        if not failures:
-            return
-        self.failure = self.failure or str(failures[0])
-        stopped = {body for failure in failures for body in failure.bodies}
+    def _blank_failures(self, sample: Sample, now: Instant) -> None:
+        self.failure, stopped = self.failure or now.failure, np.append(now.stopped, False)
+        blank = {"body": stopped[self._numbers[0]], "joint": stopped[self._joint_ends].any(axis=1)}
+        for name, load in LOADS.items():
+            getattr(sample, name)[blank[load.subject]] = np.nan
         for values in (sample.position, sample.velocity, sample.force):
-            values[[body in stopped for body in self._bodies]] = np.nan
+            values[blank["body"]] = np.nan
         for values in (sample.length, sample.stretch, sample.rate, sample.tension):
-            values[[link.a in stopped or link.b in stopped for link in self._links]] = np.nan
+            values[stopped[self._link_ends].any(axis=1)] = np.nan
         sample.energy[:] = np.nan
 
 
 class History:
     """Samples at even steps from the start of time, taken a few at a time."""
 
-    def __init__(self, plan: Plan, backend: str, chosen: Collection[int]) -> None:
-        objects = [*plan.figures, *plan.links]
+    def __init__(self, plan: Plan, cache: FrameCache, chosen: Collection[int]) -> None:
+        objects = [*plan.figures, *plan.links, *plan.joints]
         few = len(objects) <= _FEW
-        self.recorder = Recorder(plan, backend, {o.session_uid for o in objects} if few else chosen)
-        self.chosen = {*self.recorder.bodies, *self.recorder.links}
+        self.recorder = Recorder(plan, cache, {o.session_uid for o in objects} if few else chosen)
+        self.chosen = {*self.recorder.bodies, *self.recorder.links, *self.recorder.joints}
         self._per_frame, self._origin = 4 if few else 1, plan.timeline.origin
-        self._most = MOST_BYTES // (72 * len(self.recorder.bodies) + 32 * len(self.chosen) + 16)
-        self._scene = plan.scene
+        self._most = MOST_BYTES // (
+            144 * len(self.recorder.bodies)
+            + 32 * len(self.recorder.links)
+            + 80 * len(self.recorder.joints)
+            + 16
+        )
         self.has_gravity = isinstance(plan.scene.gravity, pc.Track) or any(plan.scene.gravity)
         self._tables: list[Array] = []
         self.count = 0
@@ -173,12 +203,13 @@ class History:
     def reaches(self, frame: float) -> bool:
         return self._number(frame) < self.count
 
-    def extend(self, plan: Plan, frame: float, deadline: float = math.inf) -> None:
-        if plan.scene is not self._scene:
-            self.recorder.adopt(plan)
-            self._scene = plan.scene
+    def extend(
+        self, plan: Plan, cache: FrameCache, frame: float, deadline: float = math.inf
+    ) -> None:
         while not self.reaches(frame) and not self.is_full():
-            sample = self.recorder.sample(self._origin + self.count / self._per_frame, deadline)
+            sample = self.recorder.sample(
+                plan, cache, self._origin + self.count / self._per_frame, deadline
+            )
             if sample is not None:
                 self._append(sample)
             if time.monotonic() > deadline:

@@ -3,9 +3,16 @@
 import bpy
 from bpy.types import Context, Menu
 
-from . import body, joint, link, main, pace, scene, stale_notice
+from . import body, joint, link, loads, main, pace, scene, stale_notice
 
-CLASSES = (*main.CLASSES, *link.CLASSES, *joint.CLASSES, *body.CLASSES, *scene.CLASSES)
+CLASSES = (
+    *main.CLASSES,
+    *link.CLASSES,
+    *joint.CLASSES,
+    *body.CLASSES,
+    *loads.CLASSES,
+    *scene.CLASSES,
+)
 _register, _unregister = bpy.utils.register_classes_factory(CLASSES)
 
 

@@ -12,6 +12,7 @@ from bpy.types import Object, Scene
 
 from ..bridge.timeline import remapping
 from ..problems import Refusal
+from ..properties.loads import LOADS, loads_of, turns, unit_of
 from ..runtime.history import Recorder, Sample, plan_ahead
 from ..runtime.session import session_of
 from .files import whole_file
@@ -36,11 +37,21 @@ def _headings(obj: Object, quantities: tuple) -> list[str]:
     return [f"{quantity} of {name} ({unit})" for quantity, unit in quantities]
 
 
-def _numbers(sample: Sample) -> list[float]:
+def _names_of(obj: Object, subject: str) -> list[str]:
+    return [name for name in loads_of(obj) if LOADS[name].subject == subject]
+
+
+def _quantities(obj: Object, name: str) -> tuple:
+    axes = (" X", " Y", " Z") if LOADS[name].is_vector else ("",)
+    return tuple((LOADS[name].label + axis, unit_of(name, turns(obj))) for axis in axes)
+
+
+def _numbers(sample: Sample, loads: list[tuple[int, str]]) -> list[float]:
     links = np.column_stack([sample.length, sample.stretch, sample.tension])
     speed = np.linalg.norm(sample.velocity, axis=1)
     bodies = np.column_stack([sample.position, sample.velocity, speed])
-    return [*links.ravel().tolist(), *bodies.ravel().tolist(), *sample.energy, sample.energy.sum()]
+    parts = [links.ravel(), bodies.ravel(), sample.energy, sample.energy.sum()]
+    return np.hstack(parts + [getattr(sample, name)[column] for column, name in loads]).tolist()
 
 
 class Export:
@@ -56,7 +67,7 @@ class Export:
             if problem.blocking:
                 raise Refusal(f"Nothing was exported. {problem.message}")
         plan = self._session.plan
-        objects = [*plan.links, *plan.figures] if plan else []
+        objects = [*plan.links, *plan.figures, *plan.joints] if plan else []
         self._chosen = {obj.session_uid for obj in objects if not selected or obj.select_get()}
         if plan is None or not self._chosen:
             where = "among the selected objects" if selected else f'in scene "{scene.name}"'
@@ -73,6 +84,12 @@ class Export:
             if obj.session_uid in self._chosen:
                 self._header += _headings(obj, _OF_BODY)
         self._header += _ENERGIES
+        self._loads: list[tuple[int, str]] = []
+        for subject, part in (("body", plan.figures), ("joint", plan.joints)):
+            for column, obj in enumerate(o for o in part if o.session_uid in self._chosen):
+                for name in _names_of(obj, subject):
+                    self._loads.append((column, name))
+                    self._header += _headings(obj, _quantities(obj, name))
         if semicolons:  # a spreadsheet that expects commas would split a name at them
             self._header = [_FORMULA_AFTER_COMMA.sub("'", cell) for cell in self._header]
         if count * len(self._header) > MOST_NUMBERS:
@@ -94,18 +111,19 @@ class Export:
         while not plan_ahead(session, self._scene, last, time.monotonic() + _SLICE):
             yield 0.0
         assert session.plan is not None and session.cache is not None
-        recorder = Recorder(session.plan, session.cache.backend, self._chosen)
+        plan, cache = session.plan, session.cache
+        recorder = Recorder(plan, cache, self._chosen)
         csv.writer(file, delimiter=self._separator, quoting=csv.QUOTE_ALL).writerow(self._header)
         deadline = time.monotonic() + _SLICE
         for row, frame in enumerate(self.frames.tolist()):
             keyed, sample = max(frame * rate, recorder.timeline.origin), None
             while sample is None:
-                sample = recorder.sample(keyed, deadline)
+                sample = recorder.sample(plan, cache, keyed, deadline)
                 if time.monotonic() > deadline:
                     yield row / len(self.frames)
                     deadline = time.monotonic() + _SLICE
             if recorder.failure:
                 raise Refusal(f"Nothing was exported. {recorder.failure}")
-            numbers = (frame, recorder.timeline.seconds(keyed), *_numbers(sample))
+            numbers = (frame, recorder.timeline.elapsed(keyed), *_numbers(sample, self._loads))
             line = self._separator.join(f"{number + 0.0:.12g}" for number in numbers)
             file.write(line.replace(".", self._decimal_mark) + "\r\n")

@@ -13,7 +13,7 @@ from ..runtime.handlers import exclusively
 
 
 class SPRINGWORKS_OT_export_csv(LongCommand, ExportHelper):  # pyright: ignore[reportIncompatibleMethodOverride]
-    """Save lengths, tensions, positions, velocities and energy over the scene's range"""
+    """Save lengths, tensions, positions, velocities, energy and loads over the scene's range"""
 
     bl_idname = "springworks.export_csv"
     bl_label = "Export CSV"
@@ -33,7 +33,7 @@ class SPRINGWORKS_OT_export_csv(LongCommand, ExportHelper):  # pyright: ignore[r
     )
     only_selected: BoolProperty(
         name="Only Selected",
-        description="Leave out the other links and bodies. Energy is still the whole scene's",
+        description="Leave out the other objects. Energy is still the whole scene's",
         options={"SKIP_SAVE"},
     )
     separator: EnumProperty(

@@ -1,12 +1,12 @@
 """Lays the chosen graphs out from the viewport's lower left corner."""
 
 import math
-from typing import cast
 
 import numpy as np
 from bpy.types import Context, Object, Scene
 
 from ..bridge.timeline import remapping
+from ..properties.loads import LOADS, turns
 from ..properties.view import GRAPHS
 from ..runtime.history import History
 from ..runtime.session import Session
@@ -17,7 +17,7 @@ from .lookahead import lookahead_of
 from .pinned import GraphKey, pinned_in
 from .plots import Named, Plot, plot_of
 from .rig import rig_of
-from .subjects import subject_of
+from .subjects import joint_of, subject_of
 
 _WIDTH, _HEIGHT, _GAP = 360, 210, 6
 _LEAST_WIDTH, _LEAST_HEIGHT = 150, 110
@@ -67,14 +67,17 @@ def subjects_of(session: Session, active: Object | None) -> dict[str, Named | No
     """What each graph but energy is about."""
     assert session.plan is not None
     rig, link, body = rig_of(session), None, None
-    subject = subject_of(rig, cast(Object, active))
+    subject = subject_of(rig, active)
     if subject.link is not None:
         obj = list(session.plan.links)[subject.link]
         link = Named(obj.session_uid, obj.name, bool(rig.twists[subject.link]))
     if subject.body is not None:
         obj = list(session.plan.figures)[subject.body]
         body = Named(obj.session_uid, obj.name)
+    joint = joint_of(list(session.plan.joints), active)
+    held = {"body": body, "joint": joint and Named(joint.session_uid, joint.name, turns(joint))}
     return {
+        **{name.upper(): held[load.subject] for name, load in LOADS.items()},
         **dict.fromkeys(("LENGTH", "TENSION", "FORCE"), link),
         **dict.fromkeys(("POSITION", "SPEED"), body),
         "PHASE": link if subject.is_link else body,
@@ -143,7 +146,8 @@ def draw(canvas: Canvas, context: Context, session: Session) -> None:
             draw_chart(canvas, box, figure_of((plot, ghost), reference, seconds, now), plot, now)
         else:
             canvas.fill(box, BACKDROP)
-            needed = "dynamic body" if kind in ("POSITION", "SPEED") else "link"
+            needed = "body" if kind in ("POSITION", "SPEED") else "link"
+            needed = LOADS[kind.lower()].subject if kind.lower() in LOADS else needed
             lacking = kind in subjects and subject is None
             note = f"{label}: select a {needed}" if lacking else note or "Simulating…"
         if history and plot and not np.isfinite(plot.curves[0].y).all():

@@ -2,11 +2,12 @@
 
 import math
 import time
-from collections.abc import Iterable
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
 from weakref import WeakKeyDictionary, ref
 
 import bpy
+from bpy.types import Scene
 
 from ..bridge.timeline import Timeline
 from ..problems import Refusal, log
@@ -47,7 +48,7 @@ class Lookahead:
         self._too_far = -math.inf
         self._history: History | None = None
         self._history_is_whole = False
-        self._motion: Any = lambda: None  # the cache that the history and the note belong to
+        self._motion: Callable[[], FrameCache | None] = lambda: None  # of the history and the note
         self._tracing: Trace | None = None
         self._path_until: float | None = None
         self._history_until: float | None = None
@@ -107,7 +108,7 @@ class Lookahead:
     def is_busy(self) -> bool:
         return not self.note and (self._path_until, self._history_until) != (None, None)
 
-    def work(self, session: Session, scene: Any, deadline: float = math.inf) -> None:
+    def work(self, session: Session, scene: Scene, deadline: float = math.inf) -> None:
         """Paths come first, since they follow a drag."""
         session.show(scene, _SLICE)
         self._follow(session)
@@ -118,7 +119,7 @@ class Lookahead:
         elif self._history_until is not None:
             self._record(session, scene, self._history_until, deadline)
 
-    def _trace(self, session: Session, scene: Any, until: float, deadline: float) -> None:
+    def _trace(self, session: Session, scene: Scene, until: float, deadline: float) -> None:
         """Starting over at each step of a drag would never give a whole path."""
         trace = self._tracing
         if trace is None or time.monotonic() > trace.begun + _GRACE:
@@ -131,7 +132,7 @@ class Lookahead:
         if trace.cache.reach(trace.until, max(deadline, time.monotonic() + _SLICE)):
             self.ghost_trace, self._tracing, self._path_until = trace, None, None
 
-    def _record(self, session: Session, scene: Any, until: float, deadline: float) -> None:
+    def _record(self, session: Session, scene: Scene, until: float, deadline: float) -> None:
         """In stages, so that a long range begins to show before all of its inputs are sampled."""
         assert session.plan is not None
         origin, count = session.plan.timeline.origin, _FIRST_STAGE
@@ -145,9 +146,9 @@ class Lookahead:
         if plan is None or cache is None:
             return
         if self._history is None or not self._chosen <= self._history.chosen:
-            self._chosen &= {obj.session_uid for obj in (*plan.figures, *plan.links)}
-            self._history = History(plan, cache.backend, self._chosen)
-        self._history.extend(plan, stage, deadline)
+            self._chosen &= {obj.session_uid for obj in (*plan.figures, *plan.links, *plan.joints)}
+            self._history = History(plan, cache, self._chosen)
+        self._history.extend(plan, cache, stage, deadline)
         self._history_is_whole = self._history.reaches(until) or self._history.is_full()
         if self._history_is_whole:
             self.ghost_history = self._history_until = None
@@ -164,7 +165,7 @@ def lookahead_of(session: Session) -> Lookahead:
 
 def _must_wait(session: Session) -> bool:
     """A render owns the session, and stepping the real scene would disturb a transform."""
-    manager: Any = bpy.context.window_manager
+    manager = bpy.context.window_manager
     modal = [op.bl_idname for window in manager.windows for op in window.modal_operators if op]
     owners = ("RENDER_OT_opengl", "SPRINGWORKS_OT_bake", "SPRINGWORKS_OT_export_csv")
     return (
@@ -177,7 +178,7 @@ def _must_wait(session: Session) -> bool:
 
 def _tick() -> float | None:
     again, manager = None, bpy.context.window_manager
-    windows: Any = manager.windows if manager else ()
+    windows = manager.windows if manager else ()
     for scene in {window.scene for window in windows}:
         session = sessions.get(scene.session_uid)
         if session is None or not (lookahead := lookahead_of(session)).is_busy():

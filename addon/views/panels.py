@@ -2,7 +2,9 @@
 
 from bpy.types import Context, UILayout
 
+from ..properties.loads import LOADS
 from ..properties.view import GRAPHS
+from ..runtime.session import sessions
 from ..ui.base import FOLDED, Panel, is_usable
 
 
@@ -61,8 +63,12 @@ class SPRINGWORKS_PT_graphs(_ViewPanel):
     def draw(self, context: Context) -> None:
         view, column = context.scene.springworks.view, self.layout.column()
         grid = _grid(column)
+        session = sessions.get(context.scene.session_uid)
+        has_joints = session is not None and bool(session.found.joints)
         for kind, *_ in GRAPHS:
-            grid.prop_enum(view, "graphs", kind)
+            is_of_joint = kind.lower() in LOADS and LOADS[kind.lower()].subject == "joint"
+            if has_joints or not is_of_joint or kind in view.graphs:
+                grid.prop_enum(view, "graphs", kind)
         column.prop(view, "graph_size")
         self.layout.operator("springworks.export_csv", icon="EXPORT")
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..bridge.values import Array
+from ..properties.loads import LOADS, unit_of
 from ..runtime.history import History, Sample
 from .ticks import format_number
 
@@ -70,6 +71,18 @@ def _of_body(kind: str, body: Named, column: int, times: Array, rows: Sample) ->
     )
 
 
+def _of_load(name: str, subject: Named, column: int, times: Array, rows: Sample) -> Plot:
+    values, label = getattr(rows, name)[:, column], LOADS[name].label
+    curves = [Curve("", _AMBER, values)]
+    if LOADS[name].is_vector:
+        peaks = np.abs(np.nan_to_num(values)).max(axis=0, initial=0.0)
+        every = map(Curve, "XYZ", (_RED, _GREEN, _BLUE), values.T)
+        curves = list(compress(every, peaks >= 1e-6 * peaks.max()))
+    return Plot(
+        subject.name, TIME, f"{label} ({unit_of(name, subject.twists)})", times, times, curves
+    )
+
+
 def _of_energy(times: Array, rows: Sample, has_gravity: bool) -> Plot:
     """The zero of gravity's potential is a matter of choice, so the curves are brought together."""
     kinetic, potential = rows.energy.T
@@ -89,6 +102,11 @@ def plot_of(
     if kind == "ENERGY":
         return _of_energy(times, rows, history.has_gravity)
     links, bodies = history.recorder.links, history.recorder.bodies
+    if load := LOADS.get(kind.lower()):
+        columns = bodies if load.subject == "body" else history.recorder.joints
+        if subject is None or subject.uid not in columns:
+            return None
+        return _of_load(kind.lower(), subject, columns[subject.uid], times, rows)
     if subject and subject.uid in links and kind in _LINK_AXES:
         return _of_link(kind, subject, links[subject.uid], times, rows)
     if subject and subject.uid in bodies:

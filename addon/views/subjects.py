@@ -40,13 +40,24 @@ def _subject(rig: Rig, obj: Object) -> Subject | None:
     return obj.parent and _subject(rig, obj.parent)
 
 
-def subject_of(rig: Rig, active: Object) -> Subject:
+def subject_of(rig: Rig, active: Object | None) -> Subject:
     """The active object and what it is tied to, or else the scene's first link or body."""
     if active is not None and (found := _subject(rig, active)):
         return found
     if rig.links:
         return Subject(0, _moved_by(rig, 0), True)
     return Subject(None, 0 if rig.bodies else None, False)
+
+
+def joint_of(joints: list[Object], active: Object | None) -> Object | None:
+    """The active joint, else one that holds the active object, else the scene's first."""
+    if active in joints:
+        return active
+    for end in ("object_b", "object_a"):
+        for obj in joints:
+            if getattr(obj.springworks.joint, end) == active:
+                return obj
+    return joints[0] if joints else None
 
 
 def traced_bodies(rig: Rig, active: Object, selected: list[Object]) -> list[int]:

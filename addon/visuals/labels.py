@@ -1,4 +1,4 @@
-"""A text object that shows a link's readout, through a driver and nodes."""
+"""A text object that shows a readout, through a driver and nodes."""
 
 import math
 
@@ -6,6 +6,7 @@ import bpy
 from bpy.types import NodeTree, Object
 
 from ..compat import node_input_path, set_node_inputs
+from ..properties.loads import LOADS, turns, unit_of
 from .datablocks import shared
 from .materials import shared_material
 from .node_builder import Tree
@@ -18,6 +19,7 @@ _INPUTS = (
     ("Decimals", "Int", 2),
     ("Material", "Material", None),
 )
+_COMPONENTS = (("x", "[0]"), ("y", "[1]"), ("z", "[2]"))
 
 
 def _label_nodes(name: str) -> NodeTree:
@@ -34,16 +36,26 @@ def _label_nodes(name: str) -> NodeTree:
     return group
 
 
-def new_label(link: Object, readout: str, metres_per_unit: float) -> Object:
-    """It is in no collection yet. Its letters are about one unit high, in its XY plane."""
-    twists = link.springworks.link.kind == "TORSION"
-    name, factor, unit = {
-        ("length", False): ("length", metres_per_unit, " m"),
-        ("length", True): ("angle", math.degrees(1), "°"),
-        ("tension", False): ("tension", 1.0, " N"),
-        ("tension", True): ("tension", 1.0, " N·m"),
-    }[readout, twists]
-    title = f"{link.name} {name.title()}"
+def _reading(subject: Object, readout: str, metres_per_unit: float) -> tuple[str, str, float, str]:
+    """Its name, its group of settings, and the factor and unit with which it is shown."""
+    if readout in LOADS:
+        unit = unit_of(readout, turns(subject))
+        return readout, "loads", *((math.degrees(1), "°") if unit == "rad" else (1.0, f" {unit}"))
+    return {
+        ("length", False): ("length", "link", metres_per_unit, " m"),
+        ("length", True): ("angle", "link", math.degrees(1), "°"),
+        ("tension", False): ("tension", "link", 1.0, " N"),
+        ("tension", True): ("tension", "link", 1.0, " N·m"),
+    }[readout, subject.springworks.link.kind == "TORSION"]
+
+
+def new_label(subject: Object, readout: str, metres_per_unit: float) -> Object:
+    """It is in no collection yet. Its letters are about one unit high, in its XY plane.
+
+    Of a vector it shows the size.
+    """
+    name, settings, factor, unit = _reading(subject, readout, metres_per_unit)
+    title = f"{subject.name} {name.replace('_', ' ').title()}"
     obj = bpy.data.objects.new(title, bpy.data.meshes.new(title))
     nodes = obj.modifiers.new("Readout", "NODES")
     nodes.node_group = group = shared(bpy.data.node_groups, "Readout", _label_nodes)
@@ -52,7 +64,11 @@ def new_label(link: Object, readout: str, metres_per_unit: float) -> Object:
         nodes, {socket["After"]: unit, socket["Material"]: shared_material("Lettering")}
     )
     driver = obj.driver_add(node_input_path(nodes, socket["Value"])).driver
-    variable = driver.variables.new()
-    variable.name, driver.expression = name, name if factor == 1 else f"{name} * {factor:.8g}"
-    variable.targets[0].id, variable.targets[0].data_path = link, f"springworks.link.{name}"
+    is_vector = name in LOADS and LOADS[name].is_vector
+    for variable_name, index in _COMPONENTS if is_vector else [(name, "")]:
+        variable = driver.variables.new()
+        variable.name, target = variable_name, variable.targets[0]
+        target.id, target.data_path = subject, f"springworks.{settings}.{name}{index}"
+    value = "sqrt(x * x + y * y + z * z)" if is_vector else name
+    driver.expression = value if factor == 1 else f"{value} * {factor:.8g}"
     return obj

@@ -46,6 +46,10 @@ def test_every_column_follows_theory_in_si_units(scene, export, unit):
         "Potential energy (J)": 10 * sunk**2 - G * (3 * unit + sunk),
         "Total energy (J)": -G * 3 * unit,
     }
+    for name, unit_name in (("Acceleration", "m/s²"), ("Spin", "rad/s"), ("Contact Force", "N")):
+        expected |= {f"{name} {axis} of Weight ({unit_name})": 0 for axis in "XYZ"}
+    assert_allclose(table["Acceleration Z of Weight (m/s²)"], 20 * sunk - G, atol=1e-4)
+    expected["Acceleration Z of Weight (m/s²)"] = table["Tension of S (N)"] - G
     assert list(table) == list(expected)
     for name, values in expected.items():
         assert_allclose(table[name], values, atol=2e-5, err_msg=name)
@@ -85,7 +89,7 @@ def test_no_name_becomes_a_formula(export):
     for name in names:
         cube(name, role="DYNAMIC")
     header = list(export())
-    assert len(header) == 5 + 7 * len(names)
+    assert len(header) == 5 + 16 * len(names)
     for name in (*names[:4], names[5], names[-1]):
         assert f"Speed of {name} (m/s)" in header
     for cell in header:
