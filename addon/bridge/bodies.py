@@ -19,6 +19,7 @@ from .adapter import Body, BoneBody
 from .colliders import Frame, read_surface
 from .declared import read_declared
 from .dependencies import Node, Part, own_node
+from .masses import mass_of
 from .rotations import unit_columns
 from .solids import Solid
 from .values import Array, Place, Values
@@ -97,7 +98,8 @@ def read_body(values: Values, obj: Any, solid: Solid, carrier: Any) -> Figure:
     _check_place(values, obj, place)
     stretch = place.stretch
     centre = centre_of(values, obj, solid)
-    declared = read_declared(values, settings, declarations.BODY)
+    declared = read_declared(values, settings, declarations.BODY, without=("mass",))
+    declared["mass"] = mass_of(values, obj, solid, stretch * unit)
     released = settings.use_release and settings.release_frame >= timeline.start
     if isinstance(obj, Object) and predates_fields(obj):
         declared["field_weight"] = 0.0

@@ -1,13 +1,14 @@
 """A body's mass, typed or from its density."""
 
 import numpy as np
-from bpy.types import Object
+from bpy.types import Object, Scene
 
 from ..engine import embedding
 from ..problems import Refusal
 from ..properties.body import DENSITIES
 from .colliders import Frame, own_shape
-from .solids import Solid
+from .solids import Solid, measure
+from .timeline import metres_per_unit
 from .values import Values
 
 _FILLED_SHAPES = ("BOX", "SPHERE", "CAPSULE", "CYLINDER", "CONVEX_HULL")
@@ -37,3 +38,13 @@ def mass_of(values: Values, obj: Object, solid: Solid, to_metres: np.ndarray) ->
     if not 0.0 < density < np.inf:
         raise Refusal(f'Body "{obj.name}" has a density of {density:g}. Set it above 0.', obj)
     return density * _volume(obj, solid, to_metres)
+
+
+def estimated_mass(scene: Scene, obj: Object) -> float:
+    """For tools that have no plan: without keys, modifiers and children."""
+    body = obj.springworks.body
+    if body.mass_from == "MASS" or obj.type != "MESH":
+        return body.mass
+    density = body.density if body.mass_from == "DENSITY" else DENSITIES[body.material]
+    scale = abs(obj.matrix_world.determinant()) * metres_per_unit(scene) ** 3
+    return density * measure(obj.data).volume * scale or body.mass

@@ -27,6 +27,7 @@ class Timeline(NamedTuple):
     ramp: TimeRamp | None = None
     known_until: float = math.inf  # the frame up to which inputs are sampled
     horizon: int = 0  # how far ahead the start may depend on the animation
+    period: float = 0.0  # the frames after which the motion repeats, if it is to
 
     def seconds(self, frame: Frames) -> Frames:
         if self.ramp is None:
@@ -57,15 +58,21 @@ def remapping(scene: Scene) -> float:
     return scene.render.frame_map_old / scene.render.frame_map_new
 
 
+def period_of(scene: Scene) -> float:
+    """A loop covers the scene's range, whatever its own start frame and pre-roll."""
+    loops = has_settings(scene) and scene.springworks.loop
+    return (scene.frame_end + 1 - scene.frame_start) * remapping(scene) if loops else 0.0
+
+
 def start_of(scene: Scene) -> float:
     """A scene that starts where keyframes do, at frame 1, starts with them under any remapping."""
     start, preroll = scene.frame_start, 0
-    if has_settings(scene):
+    if has_settings(scene) and not period_of(scene):
         settings = scene.springworks
         start = settings.start_frame if settings.use_start_frame else start
         preroll = settings.preroll
     remapped = float(np.float32(start) * np.float32(remapping(scene)))  # as Blender rounds it
-    return (1.0 if start == 1 else remapped) - preroll
+    return (1.0 if start == 1 and not period_of(scene) else remapped) - preroll
 
 
 def origin_of(scene: Scene) -> int:
@@ -107,7 +114,9 @@ def timeline_of(scene: Scene, time_scale: float) -> Timeline:
     _check_scale(scene, time_scale, frame_time)
     seconds = time_scale * scene.render.fps_base / scene.render.fps
     horizon = min(end_of(scene), origin_of(scene) + FARTHEST)
-    return Timeline(origin_of(scene), start_of(scene), seconds, unit, horizon=horizon)
+    return Timeline(
+        origin_of(scene), start_of(scene), seconds, unit, horizon=horizon, period=period_of(scene)
+    )
 
 
 def ramped_timeline(scene: Scene, frames: np.ndarray, scales: np.ndarray) -> Timeline:

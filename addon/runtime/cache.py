@@ -54,6 +54,11 @@ class FrameCache:
         self.backend = backend
         self.adopt(plan, longer_tracks=True)
         self._head = self._simulation.first_state()
+        self._loop: embedding.Loop | None = None
+        if self.timeline.period:
+            seconds = self.timeline.elapsed(self.timeline.start + self.timeline.period)
+            self._loop = embedding.Loop(self._simulation, seconds)
+        self._repeats = False
         self._frames: list[Frame] = []
         self._block: list[np.ndarray] = []
         self._checkpoints: dict[int, embedding.State] = {}
@@ -128,8 +133,23 @@ class FrameCache:
             broken = self._frames[-1].broken
         return Frame(poses, readings, spins, broken, reactions)
 
+    def _close_loop(self, loop: embedding.Loop, deadline: float) -> bool:
+        while not loop.advance(_STEPS_PER_SLICE[self.backend]):
+            if time.monotonic() > deadline:
+                return False
+        self._head, self._repeats = loop.first_state(), not loop.pops()
+        return True
+
+    def _in_loop(self, frame: float) -> float:
+        """A frame after the last shows one of the first round, if nothing pops."""
+        start, period = self.timeline.start, self.timeline.period
+        return start + (frame - start) % period if self._repeats and frame > start else frame
+
     def reach(self, frame: float, deadline: float = math.inf) -> bool:
         """Simulate up to a frame, and say whether that was done in time."""
+        if self._loop and not (self._frames or self._close_loop(self._loop, deadline)):
+            return False
+        frame = self._in_loop(frame)
         while (number := len(self._frames)) <= frame - self.timeline.origin or number == 0:
             if time.monotonic() > deadline or not self._advance(self._head, number, deadline):
                 return False
@@ -170,7 +190,7 @@ class FrameCache:
 
     def at(self, frame: float) -> Frame:
         """A frame or subframe that `reach` has covered."""
-        number = max(frame - self.timeline.origin, 0)
+        number = max(self._in_loop(frame) - self.timeline.origin, 0)
         if number == int(number):
             return self._frames[int(number)]
         state = self._state_at(int(number))
@@ -184,7 +204,7 @@ class FrameCache:
         """
         if not self.reach(self.timeline.origin, deadline):
             return None
-        number = max(frame - self.timeline.origin, 0)
+        number = max(self._in_loop(frame) - self.timeline.origin, 0)
         kept = int(min(number, len(self) - 1)) // self._interval * self._interval
         if self._inspected is None or not kept <= self._inspected[0] <= number:
             self._inspected = (kept, embedding.copy_state(self._checkpoints[kept]))
@@ -217,6 +237,8 @@ class FrameCache:
         for warning in self._simulation.warnings(self._head):
             if warning.time < before:
                 found.append(self._problem(warning.culprit, str(warning), blocking=False))
+        for pop in self._loop.pops() if self._loop else ():
+            found.append(self._problem(pop.culprit, str(pop), blocking=False))
         if smoothed := self._simulation.smoothed(self._head):
             others = f", like {len(smoothed) - 1} more," * (len(smoothed) > 1)
             message = (

@@ -172,7 +172,7 @@ class Session:
         self.poser, self._set_up = Poser(plan), plan.problems
         self.link_numbers = {obj.session_uid: i for i, obj in enumerate(plan.links)}
         self._memory = Memory(found.members, found.still, self.poser.objects)
-        signature = (plan.signature(), embedding.forced_backend())
+        signature = (plan.signature(), plan.timeline.period, embedding.forced_backend())
         if self.cache is None or signature != self._signature:
             self.cache, self._signature = None, signature
         else:
@@ -310,7 +310,8 @@ class Session:
     def _pose(self, scene: Any, found: Frame | None, frame: float) -> None:
         assert self.plan and self.poser and self.watch
         start, written = self.plan.timeline.start, None
-        self.at_rest = found is None or (frame <= start and not self.plan.scene.settle)
+        as_modeled = not (self.plan.scene.settle or self.plan.timeline.period)
+        self.at_rest = found is None or (frame <= start and as_modeled)
         if found is None or self.at_rest:
             self.poser.show_start()
             self._memory.shown = None
