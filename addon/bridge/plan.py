@@ -11,6 +11,7 @@ from operator import attrgetter
 from typing import Any
 
 import numpy as np
+from bpy.types import Object
 
 from ..engine import embedding, pc
 from ..problems import Problem, Refusal
@@ -51,6 +52,8 @@ class Plan:
         self.figures: dict[Any, Figure] = {}
         self.links: dict[Any, pc.Link] = {}
         self.joints: dict[Any, pc.Joint] = {}
+        self.ropes: dict[Object, pc.Rope] = {}
+        self.couplings: dict[Object, pc.Coupling] = {}
         self.points: dict[Any, list[Array]] = {}  # each link's ends, in their objects' spaces
         self.problems: list[Problem] = list(found.problems)
         self.colliders: dict[Any, tuple[pc.Anchor, Frame]] = {}
@@ -144,7 +147,7 @@ class Plan:
         elif is_rescaled(values, place):
             values.frozen.append((obj, "Scale"))
 
-    def _keep_apart(self, ends: tuple[End, End]) -> None:
+    def keep_apart(self, ends: tuple[End, End]) -> None:
         """A tie holds its own copy of an anchor, which is not the one that has the shape."""
         for end, other in (ends, ends[::-1]):
             if end.obj in self.colliders and other.carrier in self.figures:
@@ -153,14 +156,22 @@ class Plan:
                 )
 
     def _read_end(self, link: Any, side: str, end: End) -> tuple[Any, Array, Array]:
-        """The core's body or anchor, the point in its axes, and the point in the end's space."""
+        is_typed = getattr(link, f"use_point_{side}")
+        point = np.array(self.values.constant(link, f"point_{side}")) if is_typed else None
+        return self.attach(end, point, turning=link.kind == "TORSION")
+
+    def attach(
+        self, end: End, point: Array | None, turning: bool
+    ) -> tuple[pc.Body | pc.Anchor, Array, Array]:
+        """The core's body or anchor, the point in its axes, and the point in the end's space.
+
+        Without a point it is the end's centre.
+        """
         values, figure = self.values, self.figures.get(end.carrier)
         own = figure is not None and end.obj == end.carrier and not end.bone
-        if getattr(link, f"use_point_{side}"):
-            point = np.array(values.constant(link, f"point_{side}"))
-        elif figure is not None and own:
+        if point is None and figure is not None and own:
             return figure.body, np.zeros(3), figure.centre
-        else:
+        if point is None:
             point = np.zeros(3) if end.bone else centre_of(values, end.obj, self._solid_of(end.obj))
         place = None if own else values.place(place_node(end.obj, end.bone))
         if figure is not None:
@@ -171,7 +182,7 @@ class Plan:
             )
             arm = figure.stretch @ (inside - figure.centre) * self.timeline.metres_per_unit
             return figure.body, arm, point
-        return self.anchor(end, point, turning=link.kind == "TORSION"), np.zeros(3), point
+        return self.anchor(end, point, turning), np.zeros(3), point
 
     def anchor(self, end: End, point: Array, turning: bool) -> pc.Anchor:
         key = (end.obj, end.bone, point.tobytes(), turning)
@@ -199,7 +210,7 @@ class Plan:
         self.joints[obj] = pc.Joint(joint.kind.lower(), *parts, name=obj.name, **freedom)
         self.add(self.joints[obj])
         if not joint.collide:
-            self._keep_apart(ends)
+            self.keep_apart(ends)
 
     def _read_link(self, obj: Any, ends: tuple[End, End]) -> None:
         link = obj.springworks.link
@@ -211,7 +222,7 @@ class Plan:
         )
         self.add(self.links[obj])
         if not link.collide:
-            self._keep_apart(ends)
+            self.keep_apart(ends)
 
     def simulation(self, backend: str, scene: pc.Scene | None = None) -> embedding.Simulation:
         """Of its own scene, or of a variant of it."""

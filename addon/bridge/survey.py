@@ -8,7 +8,7 @@ from bpy.types import ID, Object, PropertyGroup, Scene
 
 from ..problems import Problem, Refusal
 from ..properties import versions
-from ..properties.access import has_settings, is_editable, is_link, role_of, tie_of
+from ..properties.access import has_settings, is_editable, is_link, is_rope, role_of, tie_of
 from ..properties.link import GAUGES
 from . import notes
 from .adapter import Body, BoneBody, bone_bodies
@@ -218,9 +218,22 @@ def find_end(
     found: Survey, scene: Scene, present: set[Object], obj: Object, link: PropertyGroup, side: str
 ) -> End:
     target, bone = getattr(link, f"object_{side}"), getattr(link, f"bone_{side}")
+    return find_place(found, scene, present, obj, f"end {side.upper()}", target, bone)
+
+
+def find_place(
+    found: Survey,
+    scene: Scene,
+    present: set[Object],
+    obj: Object,
+    label: str,
+    target: Object,
+    bone: str,
+) -> End:
+    """What a link, joint or rope holds. `label` is its name for that place."""
     if target in found.bodies and not (bone and target.type == "ARMATURE"):
         return End(target, "", target)
-    label, noun = f"end {side.upper()}", notes.noun_of(obj)
+    noun = "Rope" if is_rope(obj) else notes.noun_of(obj)
     if target not in present:
         cause = f"has no {label}"
         if target is not None:

@@ -7,12 +7,14 @@ import bpy
 from . import analysis
 from .body import BodySettings
 from .chain import ChainSettings
+from .coupling import CouplingSettings
 from .fields import group, hidden, number, switch, vector
 from .joint import JointSettings
 from .link import LinkSettings
 from .loads import Loads
 from .originals import BakeRecord, Displacement
 from .ragdoll import LimbSettings, RagdollSettings
+from .rope import RopePoint, RopeSettings
 from .scene import SceneSettings
 from .view import ViewSettings
 
@@ -22,6 +24,8 @@ class ObjectSettings(bpy.types.PropertyGroup):
     body: group(BodySettings)
     link: group(LinkSettings)
     joint: group(JointSettings)
+    coupling: group(CouplingSettings)
+    rope: group(RopeSettings)
     loads: group(Loads)
     ragdoll: group(RagdollSettings)
     displacement: group(Displacement)
@@ -49,6 +53,9 @@ _CLASSES = (
     ChainSettings,
     LinkSettings,
     JointSettings,
+    CouplingSettings,
+    RopePoint,
+    RopeSettings,
     Loads,
     RagdollSettings,
     LimbSettings,

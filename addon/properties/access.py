@@ -7,6 +7,8 @@ group that its library lacks.
 
 from typing import Any
 
+from bpy.types import Object
+
 from .versions import is_newer
 
 
@@ -24,6 +26,26 @@ def is_link(obj: Any) -> bool:
 
 def is_joint(obj: Any) -> bool:
     return has_settings(obj) and obj.springworks.joint.kind != "NONE"
+
+
+def _has_group(obj: Object, name: str) -> bool:
+    """For the groups that only objects made for the purpose have."""
+    return has_settings(obj) and obj.springworks.is_property_set(name)
+
+
+def is_coupling(obj: Object | None) -> bool:
+    return (
+        obj is not None and _has_group(obj, "coupling") and obj.springworks.coupling.kind != "NONE"
+    )
+
+
+def is_rope(obj: Object | None) -> bool:
+    return obj is not None and _has_group(obj, "rope") and obj.springworks.rope.is_rope
+
+
+def is_connector(obj: Object | None) -> bool:
+    """Whether it only joins others, and so is no body, collider or end."""
+    return is_link(obj) or is_joint(obj) or is_coupling(obj) or is_rope(obj)
 
 
 def tie_of(obj: Any) -> Any:

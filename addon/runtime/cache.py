@@ -52,8 +52,13 @@ class FrameCache:
 
     def __init__(self, plan: Plan, backend: str) -> None:
         self.backend = backend
-        self.adopt(plan, longer_tracks=True)
-        self._head = self._simulation.first_state()
+        try:
+            self.adopt(plan, longer_tracks=True)
+            self._head = self._simulation.first_state()
+        except pc.SceneError as error:  # such as a locked train, which only the whole model shows
+            parts = (plan.couplings | plan.ropes).items()
+            blamed = (obj for obj, item in parts if str(error).startswith(str(item)))
+            raise Refusal(str(error), next(blamed, None)) from error
         self._loop: embedding.Loop | None = None
         if self.timeline.period:
             seconds = self.timeline.elapsed(self.timeline.start + self.timeline.period)
@@ -78,20 +83,24 @@ class FrameCache:
             self._bodies = [figure.body for figure in plan.figures.values()]
             self._links = list(plan.links.values())
             self._joints = list(plan.joints.values())
+            self._ropes, self._couplings = list(plan.ropes.values()), list(plan.couplings.values())
             self.body_rows = np.array([simulation.row(body) for body in self._bodies], dtype=int)
             self.link_rows = np.array([simulation.row(link) for link in self._links], dtype=int)
             self.joint_rows = np.array(list(map(simulation.row, self._joints)), dtype=int)
+            self.rope_rows = np.array(list(map(simulation.row, self._ropes)), dtype=int)
+        self.rope_numbers = {obj.session_uid: i for i, obj in enumerate(plan.ropes)}
         self.joint_numbers = {obj.session_uid: i for i, obj in enumerate(plan.joints)}
         self._uids: dict[object, int] = {}
-        items = [*self._bodies, *self._links, *self._joints]
-        for item, obj in zip(items, [*plan.figures, *plan.links, *plan.joints], strict=True):
+        items = [*self._bodies, *self._links, *self._joints, *self._ropes, *self._couplings]
+        objects = [*plan.figures, *plan.links, *plan.joints, *plan.ropes, *plan.couplings]
+        for item, obj in zip(items, objects, strict=True):
             item.name, self._uids[item] = obj.name, obj.session_uid
 
     def __len__(self) -> int:
         return len(self._frames)
 
     def check_reach(self, scene_name: str, frame: float) -> None:
-        count = frame - self.timeline.origin
+        count = max(frame, self.timeline.start + self.timeline.period) - self.timeline.origin
         if count > MOST_FRAMES or count * self._bytes_per_frame > MOST_BYTES:
             limit = (
                 f"{MOST_FRAMES:,} frames"

@@ -15,7 +15,7 @@ from ..bridge.displacement import as_array
 from ..bridge.posing import changed
 from ..bridge.rotations import carry
 from ..problems import Problem
-from ..properties.access import has_settings, is_baked, is_link
+from ..properties.access import has_settings, is_baked, is_link, is_rope
 
 Array = Any
 Change = tuple[int, str, Any]  # an object, a path in it, and the value to write there
@@ -88,7 +88,7 @@ def _apply(objects: dict[int, Any], changes: list[Change]) -> None:
 
 
 def _moved_points(obj: Any, objects: dict[int, Any], into_new_space: Array) -> list[Change]:
-    """For the typed points that are given in an object's own space."""
+    """For the typed points and axes that are given in an object's own space."""
     found = []
     if has_settings(obj) and obj.springworks.body.use_center_of_mass:
         found.append((obj, "springworks.body.center_of_mass"))
@@ -97,7 +97,14 @@ def _moved_points(obj: Any, objects: dict[int, Any], into_new_space: Array) -> l
         for side in "ab":
             if getattr(link, f"object_{side}") == obj and getattr(link, f"use_point_{side}"):
                 found.append((other, f"springworks.link.point_{side}"))
-    return [
+    turned = []
+    for other in filter(is_rope, objects.values()):
+        for point in (point for point in other.springworks.rope.points if point.object == obj):
+            found += [(other, point.path_from_id("point"))] * point.use_point
+            axis = into_new_space[:3, :3] @ point.axis
+            axis = (axis / (np.linalg.norm(axis) or 1.0)).tolist()
+            turned += [(other.session_uid, point.path_from_id("axis"), axis)] * point.use_wheel
+    return turned + [
         (
             owner.session_uid,
             path,
