@@ -1,6 +1,7 @@
 """The description of a joint."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
@@ -31,6 +32,10 @@ class Joint(Item):
 
     A generic joint has `axis` as its Z and `cross_axis` as its X. Each of its `shifts` and `turns`
     is `"free"`, `"locked"` or a pair of limits.
+
+    `frames` take the place of the point and the axes, for a joint that does not start at its zero.
+    They are a (point, orientation) for A and one for B, each in that end's own axes, with Z as the
+    axis. Travel, limits and springs then count from the pose in which the two coincide.
     """
 
     kind: str
@@ -53,6 +58,7 @@ class Joint(Item):
     cone: float | None = None
     twist_limits: Any = None
     pitch: float = 0.01
+    frames: Sequence[tuple[Sequence[float], Sequence[float]]] | None = None
 
     def __str__(self) -> str:
         ends = f'between "{self.a.name}" and "{self.b.name}"'
@@ -82,6 +88,7 @@ class Joint(Item):
         if self._has_axis():
             self._fix(checks.unit, "axis")
         self._check_motor()
+        self._check_frames()
         self._check_shape(takes)
 
     def _has_axis(self) -> bool:
@@ -103,6 +110,19 @@ class Joint(Item):
         if aims:
             self._vary(*aims)
             self._vary("motor_force", least=0.0)
+
+    def _check_frames(self) -> None:
+        if self.frames is None:
+            return
+        name = str(self)
+        try:
+            (point_a, turn_a), (point_b, turn_b) = self.frames
+        except (TypeError, ValueError):
+            checks.refuse(name, "frames", "a (point, orientation) for each end", self.frames)
+        self.frames = tuple(
+            (checks.components(name, "frames", point), checks.unit(name, "frames", turn, 4))
+            for point, turn in ((point_a, turn_a), (point_b, turn_b))
+        )
 
     def _check_shape(self, takes: tuple[str, ...]) -> None:
         name = str(self)

@@ -32,18 +32,23 @@ DRIVEN = (*SPRUNG, "limits", "motor_speed", "motor_target")
 
 
 class Frame:
-    """Z is the joint's axis. In the start pose, both ends have the same axes in the world."""
+    """Z is the joint's axis. At the joint's zero, both ends have the same axes in the world."""
 
     def __init__(self, joint: "Joint", pose: StartPose, z: Vector, near_x: Vector | None) -> None:
-        (place_a, turn_a), (place_b, turn_b) = pose(joint.a), pose(joint.b)
-        point = joint.point or place_b
-        y = direction_of(cross(z, near_x or UNITS[min(range(3), key=lambda k: abs(z[k]))]))
         self.a, self.b = joint.a, joint.b
-        self.into_a, self.into_b = conjugate(turn_a), conjugate(turn_b)
-        self.of_a = [rotate(self.into_a, axis) for axis in (cross(y, z), y, z)]
-        self.of_b = [rotate(self.into_b, axis) for axis in (cross(y, z), y, z)]
-        self.point_a = rotate(self.into_a, subtract(point, place_a))
-        self.point_b = rotate(self.into_b, subtract(point, place_b))
+        if joint.frames:
+            (self.point_a, self.into_a), (self.point_b, self.into_b) = joint.frames
+            axes = UNITS
+        else:
+            (place_a, turn_a), (place_b, turn_b) = pose(joint.a), pose(joint.b)
+            point = joint.point or place_b
+            y = direction_of(cross(z, near_x or UNITS[min(range(3), key=lambda k: abs(z[k]))]))
+            axes = (cross(y, z), y, z)
+            self.into_a, self.into_b = conjugate(turn_a), conjugate(turn_b)
+            self.point_a = rotate(self.into_a, subtract(point, place_a))
+            self.point_b = rotate(self.into_b, subtract(point, place_b))
+        self.of_a = [rotate(self.into_a, axis) for axis in axes]
+        self.of_b = [rotate(self.into_b, axis) for axis in axes]
 
     def cosine(self, of_a: Vector, of_b: Vector) -> Projection:
         return Projection(self.a, self.b, of_a, of_b)
