@@ -54,9 +54,8 @@ class LinkBake:
         for obj, has_changes in zip(self._objects, changes, strict=True):
             if has_changes or gauges.gauges_of([obj]):
                 needs.append([end.carrier for end in ties[obj]])
-        choices = (
-            [b for b in some if b in self._bodies and isinstance(b, Object)] for some in needs
-        )
+        keepers = set(filter(_can_keep_a_clock, self._bodies))
+        choices = ([body for body in some if body in keepers] for some in needs)
         clock = {f'["{recordings.CLOCK}"]': (self._frames, self._frames)}
         return [Keys(body, "", clock) for body in dict.fromkeys(c[-1] for c in choices if c)]
 
@@ -81,6 +80,11 @@ class LinkBake:
     def _dress(self, scene: Scene) -> None:
         self._session.looks = None
         self._session.dress(scene)
+
+
+def _can_keep_a_clock(body: object) -> bool:
+    """A library override loses a property that its library lacks when the file is opened."""
+    return isinstance(body, Object) and body.override_library is None
 
 
 def _remove_clocks(objects: Iterable[Object]) -> None:

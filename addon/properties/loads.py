@@ -12,6 +12,7 @@ from ..problems import log
 from .access import is_joint, role_of
 from .fields import NO_KEYS, Definition, derived
 from .hooks import hooks
+from .joint_kinds import JOINT_KINDS
 
 
 class Load(NamedTuple):
@@ -36,8 +37,6 @@ LOADS = {
 }
 """Add to the end: the order gives the numbers of enum items."""
 LOAD_GAUGES = {name: f"Springworks {load.label}" for name, load in LOADS.items()}
-_WITHOUT_TRAVEL = ("BALL", "FIXED", "GENERIC", "UNIVERSAL")
-_TURNING = ("HINGE", "SCREW")
 
 
 def loads_of(obj: Object) -> list[str]:
@@ -45,14 +44,14 @@ def loads_of(obj: Object) -> list[str]:
     names = [n for n, load in LOADS.items() if load.subject == "body" and role_of(obj) == "DYNAMIC"]
     if is_joint(obj):
         joint = obj.springworks.joint
-        travels = joint.kind not in _WITHOUT_TRAVEL
+        travels = bool(JOINT_KINDS[joint.kind].travel)
         names += ["travel", "travel_rate"] * travels + ["reaction_force", "reaction_torque"]
         names += ["motor_force", "motor_power"] * (travels and joint.use_motor)
     return names
 
 
 def turns(obj: Object) -> bool:
-    return is_joint(obj) and obj.springworks.joint.kind in _TURNING
+    return is_joint(obj) and JOINT_KINDS[obj.springworks.joint.kind].travel == "angle"
 
 
 def unit_of(name: str, is_turning: bool) -> str:

@@ -86,7 +86,7 @@ def clock_of(obj: Object) -> Object | None:
     return None
 
 
-def _play(obj: Object, path: str, index: int, frames: Array, values: Array, smooth: bool) -> None:
+def play(obj: Object, path: str, index: int, frames: Array, values: Array, smooth: bool) -> None:
     drivers = (obj.animation_data or obj.animation_data_create()).drivers
     if drivers.find(path, index=index):
         return
@@ -138,19 +138,19 @@ def key_look(obj: Object) -> None:
         if name != "Broken" and found.kind != obj.springworks.link.kind:
             stop(obj, path)
         elif (values != (start[index] if name == "Heading" else start)).any():
-            _play(obj, path, index, found.frames, values, smooth=name == "Measure")
+            play(obj, path, index, found.frames, values, smooth=name == "Measure")
 
 
 def key_gauge(obj: Object, name: str) -> None:
     if found := recording_of(obj):
-        _play(obj, f'["{GAUGES[name]}"]', 0, found.frames, found.readout(name), smooth=True)
+        play(obj, f'["{GAUGES[name]}"]', 0, found.frames, found.readout(name), smooth=True)
 
 
 def key_load(obj: Object, name: str, frames: Array, values: Array) -> None:
     """`values` has a column for each component."""
     stop(obj, path := f'["{LOAD_GAUGES[name]}"]')
     for index, column in enumerate(values.T):
-        _play(obj, path, index, frames, column, smooth=True)
+        play(obj, path, index, frames, column, smooth=True)
 
 
 def has_keyed_load(obj: Object, name: str) -> bool:

@@ -6,6 +6,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from bpy.types import Context
 
+from ..bridge.adapter import owner_uid
 from ..bridge.plan import Plan
 from ..bridge.timeline import Timeline
 from ..bridge.values import Array
@@ -49,7 +50,8 @@ def path_points(cache: FrameCache, timeline: Timeline, frames: range, rows: list
 
 def shown_outlines(plan: Plan, visible: set[int]) -> list[Array]:
     """The segments of each collision shape in the world. Of many, only selected bodies count."""
-    shapes = {obj: lines for obj, lines in plan.outlines().items() if obj.session_uid in visible}
+    outlines = plan.outlines().items()
+    shapes = {obj: lines for obj, lines in outlines if owner_uid(obj.session_uid) in visible}
     objects = list(shapes)
     if len(objects) > MANY:
         objects = [obj for obj in objects if obj not in plan.figures or obj.select_get()]
