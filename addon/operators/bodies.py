@@ -9,6 +9,7 @@ from bpy.types import Context, Object
 from mathutils import Matrix
 
 from ..bridge.displacement import own_basis, parent_frame
+from ..bridge.masses import estimated_mass
 from ..bridge.timeline import metres_per_unit
 from ..problems import Refusal
 from ..properties.access import is_editable, role_of, tie_of
@@ -19,14 +20,14 @@ from .base import Command, check_versions
 
 def box_edges(obj: Object) -> list[float]:
     """In metres. A solid box has I₁ = m·(b² + c²)/12, so a² = 6·(I₂ + I₃ − I₁)/m."""
-    body = obj.springworks.body
+    body, mass = obj.springworks.body, estimated_mass(bpy.context.scene, obj)
     excess = [sum(body.inertia) - 2 * moment for moment in body.inertia]
-    if not (body.mass > 0 and min(body.inertia) > 0 and min(excess) >= -1e-6 * sum(body.inertia)):
+    if not (mass > 0 and min(body.inertia) > 0 and min(excess) >= -1e-6 * sum(body.inertia)):
         raise Refusal(
             f'No solid has the moments of "{obj.name}". Make the mass and each moment positive, '
             "and no moment more than the other two together."
         )
-    edges = [math.sqrt(6 * max(value, 0.0) / body.mass) for value in excess]
+    edges = [math.sqrt(6 * max(value, 0.0) / mass) for value in excess]
     return [max(edge, 1e-3 * max(edges)) for edge in edges]  # a plate, such as (1, 2, 3)
 
 
@@ -44,6 +45,7 @@ def shape_box(obj: Object, unit: float) -> None:
     for material in obj.data.materials:
         mesh.materials.append(material)
     obj.data.use_fake_user = True
+    body.mass, body.mass_from = estimated_mass(bpy.context.scene, obj), "MASS"
     obj.data, body.use_inertia = mesh, True
 
 

@@ -10,6 +10,7 @@ from bpy.types import Collection, Context, Object, Scene, ViewLayer
 from mathutils import Vector
 
 from ..bridge.dependencies import Node, Part, is_animated
+from ..bridge.masses import estimated_mass
 from ..bridge.solids import measure
 from ..bridge.timeline import metres_per_unit
 from ..bridge.values import Array
@@ -76,7 +77,8 @@ def select_all(layer: ViewLayer, objects: list[Object]) -> None:
 
 def _masses(ends: list[End]) -> list[float]:
     """0 for an end that does not move."""
-    masses = [e.obj.springworks.body.mass if role_of(e.obj) == "DYNAMIC" else 0 for e in ends]
+    scene = bpy.context.scene
+    masses = [estimated_mass(scene, e.obj) if role_of(e.obj) == "DYNAMIC" else 0 for e in ends]
     return [mass if 0 < mass < math.inf else 0.0 for mass in masses]
 
 

@@ -19,7 +19,7 @@ def is_unscaled(scene: Scene) -> bool:
     """Whether gravity still has its default number, though a unit is not a metre."""
     is_default = math.isclose(scene.gravity.length, _EARTH, rel_tol=0.01)
     is_steady = scene.use_gravity and "gravity" not in animated_paths(scene)
-    return is_default and is_steady and not math.isclose(metres_per_unit(scene), 1, rel_tol=0.02)
+    return is_default and is_steady and abs(metres_per_unit(scene) - 1) > 0.02
 
 
 class GravityCheck(Feature):

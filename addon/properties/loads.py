@@ -39,10 +39,15 @@ LOADS = {
 LOAD_GAUGES = {name: f"Springworks {load.label}" for name, load in LOADS.items()}
 
 
+def _is_joint(obj: object) -> bool:
+    """A body may also be a bone."""
+    return isinstance(obj, Object) and is_joint(obj)
+
+
 def loads_of(obj: Object) -> list[str]:
     """Those that mean something for an object."""
     names = [n for n, load in LOADS.items() if load.subject == "body" and role_of(obj) == "DYNAMIC"]
-    if is_joint(obj):
+    if _is_joint(obj):
         joint = obj.springworks.joint
         travels = bool(JOINT_KINDS[joint.kind].travel)
         names += ["travel", "travel_rate"] * travels + ["reaction_force", "reaction_torque"]
@@ -51,7 +56,7 @@ def loads_of(obj: Object) -> list[str]:
 
 
 def turns(obj: Object) -> bool:
-    return is_joint(obj) and JOINT_KINDS[obj.springworks.joint.kind].travel == "angle"
+    return _is_joint(obj) and JOINT_KINDS[obj.springworks.joint.kind].travel == "angle"
 
 
 def unit_of(name: str, is_turning: bool) -> str:

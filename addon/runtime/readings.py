@@ -9,6 +9,7 @@ from mathutils import Vector
 
 from ..bridge.displacement import own_basis, parent_frame
 from ..bridge.evaluation import is_stepping, on_main_thread
+from ..bridge.masses import estimated_mass
 from ..bridge.plan import Plan
 from ..bridge.solids import measure
 from ..bridge.timeline import metres_per_unit
@@ -45,16 +46,16 @@ def reading(obj: Object, name: str) -> float | list[float]:
 
 def inertia_of(obj: Object, axis: Vector | None = None) -> float:
     """A body's mass or, given a world axis, its moment of inertia about that at the start."""
-    body = obj.springworks.body
+    body, mass = obj.springworks.body, estimated_mass(bpy.context.scene, obj)
     if axis is None:
-        return body.mass
+        return mass
     world = np.array(parent_frame(obj) @ own_basis(obj))[:3, :3]
     sizes = np.linalg.norm(world, axis=0)
     own_axis = np.array(axis) @ world / np.maximum(sizes * np.linalg.norm(axis), 1e-30)
     if body.use_inertia:
         return float(own_axis**2 @ body.inertia)
     solid = measure(obj.data if obj.type == "MESH" else None)
-    tensor = solid.inertia(body.mass, np.diag(sizes * metres_per_unit(bpy.context.scene)))
+    tensor = solid.inertia(mass, np.diag(sizes * metres_per_unit(bpy.context.scene)))
     return float(own_axis @ tensor @ own_axis)
 
 

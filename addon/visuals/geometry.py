@@ -67,7 +67,7 @@ def _count(t: Tree, turns: Number, per_turn: int) -> Socket:
     return t.math("CEIL", t.clamp(turns, 1.0, _MOST_TURNS) * per_turn)
 
 
-def _path(t: Tree, count: Socket, position: Socket) -> Socket:
+def polyline(t: Tree, count: Socket, position: Socket) -> Socket:
     line = t.named("ResampleCurve", {0: t.node("CurvePrimitiveLine"), "Count": count})
     return t.named("SetPosition", {0: line, "Position": position})
 
@@ -94,7 +94,9 @@ def helix(
     if bulge:
         radius = radius * (1 - bulge + bulge * t.math("SINE", rise * math.pi))
     if not stems:
-        return _path(t, count + 1, _around(t, radius, turn * math.tau, low + (high - low) * rise))
+        return polyline(
+            t, count + 1, _around(t, radius, turn * math.tau, low + (high - low) * rise)
+        )
     bend = t.least(radius * 0.5, (high - low) * 0.25)
     leaving = t.ramp(turn, (0.0, _LEAD), (1.0, 0.0))
     arriving = t.ramp(turn, (total - _LEAD, total), (0.0, 1.0))
@@ -103,7 +105,7 @@ def helix(
     height = t.switch("FLOAT", t.math("LESS_THAN", index, 0.5), height, stems[0])
     height = t.switch("FLOAT", t.math("GREATER_THAN", index, count + 1.5), height, stems[1])
     out = t.ramp(leaving + arriving, (0.0, 1.0), (radius, 0.0), "SMOOTHSTEP")
-    return _path(t, count + 3, _around(t, out, turn * math.tau, height))
+    return polyline(t, count + 3, _around(t, out, turn * math.tau, height))
 
 
 def spiral(
@@ -113,7 +115,7 @@ def spiral(
     count = _count(t, turns + 1, 2 * _PER_TURN)
     share = t.node("InputIndex") / count
     radius = t.ramp(share, (0.0, 1.0), (outer, inner))
-    return _path(t, count + 1, _around(t, radius, share * (turns * math.tau + twist), height))
+    return polyline(t, count + 1, _around(t, radius, share * (turns * math.tau + twist), height))
 
 
 def damper(
@@ -174,11 +176,11 @@ def rope(
     frame = t.node(
         "FunctionNodeAxesToRotation", (0, 0, 1), down, primary_axis="X", secondary_axis="Y"
     )
-    swept = strand(t, curve, _three_strands(t, radius), material)
+    swept = strand(t, curve, three_strands(t, radius), material)
     return Piece(*([t.moved(mesh, rotation=frame)] for (mesh,) in swept))
 
 
-def _three_strands(t: Tree, radius: Number) -> Socket:
+def three_strands(t: Tree, radius: Number) -> Socket:
     groove = t.math("LESS_THAN", t.math("MODULO", t.node("InputIndex"), 4.0), 0.5)
     position = t.node("InputPosition") * (1 - groove * 0.45)
     return t.named("SetPosition", {0: circle(t, radius, 12), "Position": position})

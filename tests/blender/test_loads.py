@@ -102,6 +102,15 @@ def test_drivers_and_texts_follow_loads_live_and_baked_without_the_extension(cra
         check(objects, (12, 4))
 
 
+def test_a_bone_has_its_loads_in_the_table(scene, tmp_path):
+    scene.frame_end = 3
+    bpy.ops.object.armature_add()
+    bpy.context.object.pose.bones[0].springworks.body.role = "DYNAMIC"
+    bpy.ops.springworks.export_csv(filepath=str(path := tmp_path / "data.csv"))
+    *_, row = csv.DictReader(path.read_text("utf-8-sig").splitlines())
+    assert float(row["Acceleration Z of Armature: Bone (m/s²)"]) == pytest.approx(-G)
+
+
 def test_a_resting_box_has_its_weight_as_contact_force(scene):
     cube("Floor", (0, 0, -1), role="ANCHOR", collision_shape="PLANE")
     box = cube("Box", role="DYNAMIC", collision_shape="BOX", mass=3)
