@@ -60,6 +60,7 @@ from .items import begin
 # What one step may take at Standard accuracy:
 _SWAY, _KEYED_SWAY = 0.2, 0.08  # rad
 _THIN = 0.1  # of a pair's half widths, as the sag of the arc on which a point turns
+_TIED_SAG = 0.01  # of the smaller shape's size, likewise, for the parts of a mechanism
 _TRAVEL = 1.0  # sizes of the smaller shape
 _BENT = 0.75  # of h² × a point's acceleration: ½, and some to spare
 _AT_REST = 1e-4  # sizes per second
@@ -140,7 +141,8 @@ def _aim(items: Items, lightness: Array, count: int, step: float) -> None:
         sway_a, sway_b = norm(subtract(spin_a, idle_a)), norm(subtract(spin_b, idle_b))
         speed, gap = norm(apart), number(table, ITEM.gap, c)
         inward = sway_a * sway_a * norm(arm_a) + sway_b * sway_b * norm(arm_b)
-        explained = _BENT * step * step * (inward + 2.0 * (sway_a + sway_b) * speed)
+        inward = inward + 2.0 * (sway_a + sway_b) * speed
+        explained = _BENT * step * step * inward
         counts = (number(table, ITEM.compliance, c) > 0.0) | (
             gap > SLOP * number(table, ITEM.size, c)
         )
@@ -165,7 +167,9 @@ def complete(
         kind = shapes.index[SHAPE_INDEX.kind, b]
         other = number(shape, SHAPE.inner, b)  # endless for a surface, which has no thickness
         width = number(shape, SHAPE.inner, a) + where((kind > PLANE) & (other > 1e20), 0.0, other)
-        thin = sqrt(0.5 * table[ITEM.inward, c] / (_THIN * width))
+        tied = items.node[NODE.tied][ends[END.a, c]] + items.node[NODE.tied][ends[END.b, c]]
+        sag = smaller(_THIN * width, where(tied > 0.0, _TIED_SAG, 1.0) * table[ITEM.size, c])
+        thin = sqrt(0.5 * table[ITEM.inward, c] / sag)
         quick = (kind != PLANE) * table[ITEM.speed, c] / (_TRAVEL * table[ITEM.size, c])
         table[ITEM.need, c] = larger(larger(table[ITEM.need, c], thin), smaller(quick, most))
         table[ITEM.least, c] = table[ITEM.grip, c] = 0.0

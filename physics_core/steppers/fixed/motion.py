@@ -29,6 +29,7 @@ from ...laws.vectors import (
     put_quaternion_at,
     put_vector,
     put_vector_at,
+    rotate,
     scale,
     subtract,
     turn_by,
@@ -145,11 +146,15 @@ def drift(
                 momentum = choose(
                     free > 0.0, scale(vector(now, 3, b), 1.0 / inertia.mean), momentum
                 )
-            put_vector_at(after, at + MOTION.velocity, velocity)
-            put_vector_at(after, at + MOTION.spin, momentum)
             position = add(position, vector(shift, 0, b))
             if any_of(norm(vector(shift, 3, b)) > 0.0):
-                turn = multiply(turn_by(vector(shift, 3, b)), turn)
+                nudge = turn_by(vector(shift, 3, b))
+                turn = multiply(nudge, turn)
+                if model.uses.lopsided:  # or the same momentum would be more energy
+                    is_lopsided = inertia.slim_gain - inertia.wide_gain > 1e-6 * inertia.mean
+                    momentum = choose(is_lopsided, rotate(nudge, momentum), momentum)
+            put_vector_at(after, at + MOTION.velocity, velocity)
+            put_vector_at(after, at + MOTION.spin, momentum)
         position = add(position, scale(velocity, step * free))
         spins = any_of(dot(momentum, momentum) != 0.0)
         if spins and model.uses.lopsided:
