@@ -5,7 +5,7 @@ import numpy as np
 from ..kernels.primitives import Array
 from ..model.impulse_tables import HALTED, HELD_BODY, NODE, TERM, Held, Items, Rigs
 from ..model.packing import Layout, body_entries
-from ..model.tables import CLOCK, ROW_INDEX, TORN, Model, State, Work
+from ..model.tables import CLOCK, RESTLESS, ROW_INDEX, TORN, Model, State, Work
 from .failures import CAUSES, Failure, Inaccuracy
 
 _FINER = "choose a higher accuracy, or more fixed steps a second"
@@ -37,7 +37,7 @@ def failures(
 ) -> list[Failure]:
     codes, times, rows = held.body[[HELD_BODY.fault, HELD_BODY.fault_at, HELD_BODY.fault_row]]
     found, rig = [], items.node[NODE.rig, : len(layout.bodies)]
-    for b in np.flatnonzero((codes > 0) & (times < before)).tolist():
+    for b in np.flatnonzero((codes > 0) & ((times < before) | (codes == RESTLESS))).tolist():
         culprit, row = layout.bodies[b], int(rows[b])
         if row >= 0:
             culprit = layout.joints[model.row_index[ROW_INDEX.joint, row]]

@@ -78,3 +78,11 @@ def test_a_torn_rig_stops_alone_and_is_met_as_an_anchor():
     assert failure.bodies == [box] and isinstance(failure.culprit, pc.Joint)
     assert heights[simulation.row(ball)] == pytest.approx(9 - G * 0.3**2 / 2)
     assert heights[simulation.row(rider)] == pytest.approx(3, abs=1e-3)
+
+
+def test_a_rig_with_no_rest_is_reported_at_the_very_start():
+    scene = pc.Scene(settle=True)
+    scene.add(pc.Anchor(position=(0, 0, -2), shape=pc.Box((1, 1, 0.2))))
+    scene.add(pc.Body("astray", position=(5, 0, 0), shape=pc.Sphere(0.1)))
+    with pytest.raises(pc.SimulationError, match=r"astray.*no pose of rest"):
+        pc.simulate(scene, [0])
