@@ -23,9 +23,12 @@ class LoadBake:
         self._values: dict[tuple[Object, str], list] = {gauge: [] for gauge in self.carriers}
 
     def _carriers(self, obj: Object, name: str) -> set[Object]:
-        if LOADS[name].subject == "body":
-            return {obj}
-        return {end.carrier for end in self._session.found.joints.get(obj, ())} - {None}
+        plan, subject = self._session.plan, LOADS[name].subject
+        assert plan is not None
+        if (number := loads.number_of(plan, obj, subject)) is None:
+            return set()
+        bodies = list(plan.figures)
+        return {bodies[n] for n in loads.bodies_of(plan, subject)[number]}
 
     def take(self, index: int) -> None:
         plan, cache = self._session.plan, self._session.cache

@@ -12,7 +12,7 @@ from ..bridge.displacement import own_basis, parent_frame
 from ..bridge.masses import estimated_mass
 from ..bridge.timeline import metres_per_unit
 from ..problems import Refusal
-from ..properties.access import is_editable, role_of, tie_of
+from ..properties.access import is_connector, is_editable, role_of
 from ..properties.body import ROLES
 from ..properties.scene import select_only
 from .base import Command, check_versions
@@ -61,7 +61,7 @@ class SPRINGWORKS_OT_set_role(Command):
         chosen = [obj for obj in {context.object, *context.selected_objects} if obj]
         check_versions(*chosen)
         for obj in chosen:
-            if is_editable(obj) and not tie_of(obj):
+            if is_editable(obj) and not is_connector(obj):
                 obj.springworks.body.role = self.role
 
 

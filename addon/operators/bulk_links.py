@@ -15,7 +15,7 @@ from ..bridge.solids import measure
 from ..bridge.timeline import metres_per_unit
 from ..bridge.values import Array
 from ..problems import Refusal
-from ..properties.access import role_of, tie_of
+from ..properties.access import is_connector, role_of, tie_of
 from ..visuals import modifiers
 from . import patterns
 from .base import check_versions
@@ -176,7 +176,7 @@ def _roles(ends: list[End], first_role: str) -> list[str]:
 def _selected_ends(context: Context) -> list[End]:
     """The active one first."""
     active, measured = context.active_object, functools.cache(measure)
-    chosen = [obj for obj in context.selected_objects if not tie_of(obj)]
+    chosen = [obj for obj in context.selected_objects if not is_connector(obj)]
     if len(chosen) < 2:
         raise Refusal("This needs two or more objects that are not links or joints. Select them.")
     if active not in chosen:

@@ -6,7 +6,7 @@ from bpy.types import Context, Object
 
 from ..bridge.solids import Solid, measure
 from ..problems import Refusal
-from ..properties.access import is_editable, role_of, tie_of
+from ..properties.access import is_connector, is_editable, role_of
 from ..properties.body import SHAPES
 from .base import FORGOTTEN, Command, check_versions
 
@@ -43,7 +43,7 @@ def _collider_shape(solid: Solid) -> str:
 
 
 def make_colliders(context: Context, shape: str, with_bodies: bool) -> None:
-    chosen = [obj for obj in context.selected_objects if not tie_of(obj)]
+    chosen = [obj for obj in context.selected_objects if not is_connector(obj)]
     check_versions(*chosen)
     if not chosen:
         raise Refusal("No object is selected. Select the floor, or what bodies should hit.")

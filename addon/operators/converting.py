@@ -14,7 +14,7 @@ from ..bridge.solids import Solid, measure
 from ..bridge.timeline import origin_of
 from ..compat import Channels, slot_name
 from ..problems import Refusal
-from ..properties.access import is_editable, role_of, tie_of
+from ..properties.access import is_connector, is_editable, role_of
 from .base import check_versions
 from .contacts import evaluated_solid
 from .converting_constraints import convert_constraints
@@ -227,7 +227,7 @@ def convert_rigid_bodies(context: Context) -> Conversion:
         scene.frame_set(frames.start)  # where Blender sets its shapes and constraints up
     solids = {obj: evaluated_solid(context, obj) for obj in found if obj.type == "MESH"}
     for obj in found:
-        if role_of(obj) != "NONE" or tie_of(obj):
+        if role_of(obj) != "NONE" or is_connector(obj):
             notes.append(
                 f'"{obj.name}" is part of a Springworks rig already, and is left as it is.'
             )

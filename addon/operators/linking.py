@@ -24,7 +24,7 @@ from ..bridge.solids import Solid, measure
 from ..bridge.timeline import metres_per_unit
 from ..bridge.values import Array
 from ..problems import Refusal
-from ..properties.access import is_editable, role_of, tie_of
+from ..properties.access import is_connector, is_editable, role_of
 from ..properties.link import KINDS
 from ..properties.scene import select_only
 from ..visuals import modifiers
@@ -99,8 +99,10 @@ class PairCommand(Command):
         check_versions(*pair)
         wanted = _wanted_roles(pair, (self.role_a, self.role_b))
         for obj, role in zip(pair, wanted, strict=True):
-            if tie_of(obj):
-                raise Refusal(f'"{obj.name}" is a link or a joint. Select the two objects to join.')
+            if is_connector(obj):
+                raise Refusal(
+                    f'"{obj.name}" is a link, a joint or a rope. Select the two objects to join.'
+                )
             check_role(obj, role)
         return pair
 

@@ -5,7 +5,7 @@ from bpy.props import EnumProperty
 from bpy.types import Context, OperatorProperties
 
 from ..bridge.drawn_curve import new_curve
-from ..properties.access import is_link, tie_of
+from ..properties.access import is_connector, is_link
 from ..properties.link import KINDS
 from .base import Command
 from .linking import PairCommand, add_link
@@ -38,14 +38,14 @@ class _LinkCommand(Command):
 
 
 class SPRINGWORKS_OT_remove_link(Command):
-    """Delete the active link or joint. Its ends keep their roles"""
+    """Delete the active link, joint, coupling or rope. Its ends keep their roles"""
 
     bl_idname = "springworks.remove_link"
     bl_label = "Remove"
 
     @classmethod
     def poll(cls, context: Context) -> bool:
-        return tie_of(context.object) is not None
+        return is_connector(context.object)
 
     def run(self, context: Context) -> None:
         bpy.data.objects.remove(context.object)

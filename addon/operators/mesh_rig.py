@@ -11,7 +11,7 @@ from ..bridge.digests import bulk
 from ..bridge.timeline import origin_of
 from ..bridge.values import Array
 from ..problems import Refusal
-from ..properties.access import is_editable, role_of, tie_of
+from ..properties.access import is_connector, is_editable, role_of
 from ..visuals.skin import follow_bodies
 from .bulk_links import End, Style, check_count, link_pairs, new_collection
 from .linking import follows_something, home_collection, start_matrix
@@ -82,7 +82,7 @@ def _bodies(
 
 
 def _check(source: Object, follow: bool) -> None:
-    if source is None or source.type != "MESH" or tie_of(source):
+    if source is None or source.type != "MESH" or is_connector(source):
         raise Refusal("The active object is no mesh to build from. Select one.")
     name = f'"{source.name}"'
     if not len(source.data.edges):

@@ -14,7 +14,7 @@ from ..bridge.solids import Array
 from ..bridge.timeline import metres_per_unit
 from ..bridge.walls import outlines_of
 from ..problems import Refusal
-from ..properties.access import is_editable, role_of, tie_of
+from ..properties.access import is_connector, is_editable, role_of
 from .base import Command
 from .contacts import evaluated_solid
 from .linking import start_matrix
@@ -82,7 +82,12 @@ def _pucks(mesh: Mesh, count: int) -> list[Object]:
 
 
 def _places(context: Context, arena: Object, spacing: float, radius: float) -> Array:
-    if arena is None or tie_of(arena) or role_of(arena) == "DYNAMIC" or not is_editable(arena):
+    if (
+        arena is None
+        or is_connector(arena)
+        or role_of(arena) == "DYNAMIC"
+        or not is_editable(arena)
+    ):
         raise Refusal("There is no arena. Select a local, closed curve or a mesh with an outline.")
     solid, world = evaluated_solid(context, arena), np.array(start_matrix(arena))
     if not np.abs(world[:2, 2]).max() <= 1e-4 * abs(world[2, 2]) or not np.linalg.det(world):

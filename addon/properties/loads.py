@@ -1,4 +1,4 @@
-"""`object.springworks.loads`: what a joint or a body does and bears at the frame shown.
+"""`object.springworks.loads`: what a joint, a body or a rope does and bears at the frame shown.
 
 The readouts, graphs, CSV columns, texts and gauges of these all follow from `LOADS`.
 """
@@ -9,14 +9,14 @@ import bpy
 from bpy.types import Object, PropertyGroup
 
 from ..problems import log
-from .access import is_joint, role_of
+from .access import is_joint, is_rope, role_of
 from .fields import NO_KEYS, Definition, derived
 from .hooks import hooks
 from .joint_kinds import JOINT_KINDS
 
 
 class Load(NamedTuple):
-    subject: str  # "joint" or "body"
+    subject: str  # "joint", "body" or "rope"
     label: str
     description: str
     unit: str
@@ -34,29 +34,28 @@ LOADS = {
     "acceleration": Load("body", "Acceleration", "That of the center of mass", "m/s²"),
     "spin": Load("body", "Spin", "The angular velocity", "rad/s"),
     "contact_force": Load("body", "Contact Force", "The sum of all contacts on the body", "N"),
+    "rope_length": Load("rope", "Rope Length", "The length of the rope's path", "m", "", False),
+    "rope_tension": Load("rope", "Rope Tension", "The pull along the rope", "N", "", False),
 }
 """Add to the end: the order gives the numbers of enum items."""
 LOAD_GAUGES = {name: f"Springworks {load.label}" for name, load in LOADS.items()}
 
 
-def _is_joint(obj: object) -> bool:
-    """A body may also be a bone."""
-    return isinstance(obj, Object) and is_joint(obj)
-
-
 def loads_of(obj: Object) -> list[str]:
     """Those that mean something for an object."""
     names = [n for n, load in LOADS.items() if load.subject == "body" and role_of(obj) == "DYNAMIC"]
-    if _is_joint(obj):
+    if not isinstance(obj, Object):  # a bone
+        return names
+    if is_joint(obj):
         joint = obj.springworks.joint
         travels = bool(JOINT_KINDS[joint.kind].travel)
         names += ["travel", "travel_rate"] * travels + ["reaction_force", "reaction_torque"]
         names += ["motor_force", "motor_power"] * (travels and joint.use_motor)
-    return names
+    return names + ["rope_length", "rope_tension"] * is_rope(obj)
 
 
 def turns(obj: Object) -> bool:
-    return _is_joint(obj) and JOINT_KINDS[obj.springworks.joint.kind].travel == "angle"
+    return "travel" in loads_of(obj) and JOINT_KINDS[obj.springworks.joint.kind].travel == "angle"
 
 
 def unit_of(name: str, is_turning: bool) -> str:

@@ -17,12 +17,12 @@ from ..bridge.values import Array
 from ..engine import pc
 from ..properties.loads import LOADS
 from .cache import FrameCache, Instant
-from .loads import load_in
+from .loads import bodies_of, load_in, objects_in, rows_in, uids_in
 from .session import Session
 
 MOST_BYTES = 256 * 2**20
 _MOMENT = 1e-4  # of a frame: rates are measured across it
-_FEW = 200  # bodies, links and joints: up to here all are recorded, four times a frame
+_FEW = 200  # objects: up to here all are recorded, four times a frame
 
 
 class Sample(NamedTuple):
@@ -45,6 +45,8 @@ class Sample(NamedTuple):
     acceleration: Array  # (bodies, 3)
     spin: Array
     contact_force: Array
+    rope_length: Array  # (ropes,)
+    rope_tension: Array
 
 
 def plan_ahead(session: Session, scene: Scene, frame: float, deadline: float = math.inf) -> bool:
@@ -77,11 +79,13 @@ class Recorder:
     """Samples a frame cache for the objects with the chosen uids. Holds no Blender data."""
 
     def __init__(self, plan: Plan, cache: FrameCache, chosen: Collection[int]) -> None:
-        found = [_numbered(part, chosen) for part in (plan.figures, plan.links, plan.joints)]
-        self.bodies, self.links, self.joints = (
-            {uid: column for column, uid in enumerate(numbers)} for numbers in found
-        )
-        self._numbers = [np.array(list(numbers.values()), dtype=int) for numbers in found]
+        found = {subject: _numbered(part, chosen) for subject, part in objects_in(plan).items()}
+        self.columns = {
+            subject: {uid: column for column, uid in enumerate(numbers)}
+            for subject, numbers in found.items()
+        }
+        self.bodies, self.links = self.columns["body"], self.columns["link"]
+        self._numbers = {subject: list(numbers.values()) for subject, numbers in found.items()}
         self.timeline, self.failure = plan.timeline, ""  # the first reason why a part stopped
         self._scene: pc.Scene | None = None
         self._follow(plan)
@@ -97,16 +101,10 @@ class Recorder:
             return
         self._scene, self.timeline = plan.scene, plan.timeline
         bodies = [figure.body for figure in plan.figures.values()]
-        links, joints = list(plan.links.values()), list(plan.joints.values())
-        self._links = [links[number] for number in self._numbers[1]]
-        self._masses = np.array([bodies[n].mass for n in self._numbers[0]]).reshape(-1, 1)
-        numbers: dict[object, int] = {body: number for number, body in enumerate(bodies)}
-        self._link_ends, self._joint_ends = (  # −1 for an anchor
-            np.array(
-                [[numbers.get(end, -1) for end in (tie.a, tie.b)] for tie in ties], int
-            ).reshape(-1, 2)
-            for ties in (self._links, [joints[number] for number in self._numbers[2]])
-        )
+        links = list(plan.links.values())
+        self._links = [links[number] for number in self._numbers["link"]]
+        self._masses = np.array([bodies[n].mass for n in self._numbers["body"]]).reshape(-1, 1)
+        self._moved = {subject: bodies_of(plan, subject) for subject in self._numbers}
         self._rest_tracks = {
             column: link.rest_length
             for column, link in enumerate(self._links)
@@ -137,15 +135,14 @@ class Recorder:
         frame = max(frame, self.timeline.start)
         if (now := cache.inspect(frame, deadline)) is None:
             return None
-        all_rows = (cache.body_rows, cache.link_rows, cache.joint_rows)
-        bodies, links, joints = (rows[n] for rows, n in zip(all_rows, self._numbers, strict=True))
+        rows = {subject: rows_in(cache, subject)[n] for subject, n in self._numbers.items()}
+        bodies, links = rows["body"], rows["link"]
         seen, seconds = now.snapshot, self.timeline.elapsed(frame)
         stretch = self._stretch(seen.length[links], seconds)
         later = self.timeline.elapsed(frame + _MOMENT)
         if len(links) and later > seconds and (soon := cache.inspect(frame + _MOMENT)):
             change = self._stretch(soon.snapshot.length[links], later) - stretch
             self._rates = change / (later - seconds)  # while time stands still, they are kept
-        rows = {"body": bodies, "joint": joints}
         loads = {name: load_in(seen, name, rows[load.subject]) for name, load in LOADS.items()}
         sample = Sample(
             seen.position[bodies],
@@ -163,14 +160,17 @@ class Recorder:
         return sample
 
     def _blank_failures(self, sample: Sample, now: Instant) -> None:
-        self.failure, stopped = self.failure or now.failure, np.append(now.stopped, False)
-        blank = {"body": stopped[self._numbers[0]], "joint": stopped[self._joint_ends].any(axis=1)}
+        self.failure = self.failure or now.failure
+        blank = {
+            subject: np.array([now.stopped[self._moved[subject][n]].any() for n in numbers], bool)
+            for subject, numbers in self._numbers.items()
+        }
         for name, load in LOADS.items():
             getattr(sample, name)[blank[load.subject]] = np.nan
         for values in (sample.position, sample.velocity, sample.force):
             values[blank["body"]] = np.nan
         for values in (sample.length, sample.stretch, sample.rate, sample.tension):
-            values[stopped[self._link_ends].any(axis=1)] = np.nan
+            values[blank["link"]] = np.nan
         sample.energy[:] = np.nan
 
 
@@ -178,19 +178,13 @@ class History:
     """Samples at even steps from the start of time, taken a few at a time."""
 
     def __init__(self, plan: Plan, cache: FrameCache, chosen: Collection[int]) -> None:
-        objects = [*plan.figures, *plan.links, *plan.joints]
-        few = len(objects) <= _FEW
-        self.recorder = Recorder(plan, cache, {o.session_uid for o in objects} if few else chosen)
-        self.chosen = {*self.recorder.bodies, *self.recorder.links, *self.recorder.joints}
+        few = len(uids := uids_in(plan)) <= _FEW
+        self.recorder = Recorder(plan, cache, uids if few else chosen)
+        self.chosen = {uid for columns in self.recorder.columns.values() for uid in columns}
         self._per_frame, self._origin = 4 if few else 1, plan.timeline.origin
-        self._most = MOST_BYTES // (
-            144 * len(self.recorder.bodies)
-            + 32 * len(self.recorder.links)
-            + 80 * len(self.recorder.joints)
-            + 16
-        )
         self.has_gravity = isinstance(plan.scene.gravity, pc.Track) or any(plan.scene.gravity)
         self._tables: list[Array] = []
+        self._most = 1  # until a sample has shown its size
         self.count = 0
         self.peaks: list[tuple[float, float]] = []  # each sample's greatest speed and force
 
@@ -218,6 +212,7 @@ class History:
     def _append(self, sample: Sample) -> None:
         if not self._tables:
             self._tables = [np.empty((1, *values.shape)) for values in sample]
+            self._most = MOST_BYTES // sum(values.nbytes for values in sample)
         elif self.count == len(self._tables[0]):
             room = min(self.count, self._most - self.count)
             self._tables = [np.concatenate([table, table[:room]]) for table in self._tables]

@@ -1,4 +1,4 @@
-"""The loads of joints and bodies, read from the frame cache on request."""
+"""The loads of joints, bodies and ropes, read from the frame cache on request."""
 
 import time
 from weakref import WeakKeyDictionary
@@ -12,7 +12,35 @@ from ..engine import embedding
 from ..properties.loads import LOADS
 from .cache import FrameCache, Instant
 
-_FIELDS = {"spin": "angular_velocity"}  # where the core has another name
+# Where the core has another name.
+_FIELDS = {"spin": "angular_velocity", "rope_length": "travel", "rope_tension": "motor_force"}
+
+
+def objects_in(plan: Plan) -> dict[str, list[Object]]:
+    """All that can be read, by subject."""
+    found = {"body": plan.figures, "link": plan.links, "joint": plan.joints, "rope": plan.ropes}
+    return {subject: list(objects) for subject, objects in found.items()}
+
+
+def uids_in(plan: Plan) -> set[int]:
+    return {obj.session_uid for objects in objects_in(plan).values() for obj in objects}
+
+
+def rows_in(cache: FrameCache, subject: str) -> Array:
+    """Those of a snapshot, in the order of `objects_in`."""
+    return getattr(cache, f"{subject}_rows")
+
+
+def bodies_of(plan: Plan, subject: str) -> list[list[int]]:
+    """For each object of a subject, the numbers of the bodies that it is or acts on."""
+    if subject == "body":
+        return [[number] for number in range(len(plan.figures))]
+    numbers: dict[object, int] = {one.body: n for n, one in enumerate(plan.figures.values())}
+    if subject == "link":
+        parts = [(link.a, link.b) for link in plan.links.values()]
+    else:
+        parts = [one.parts for one in (plan.joints if subject == "joint" else plan.ropes).values()]
+    return [[numbers[part] for part in own if part in numbers] for own in parts]
 
 
 def load_in(snapshot: embedding.Snapshot, name: str, rows: Array | int) -> Array:
@@ -22,7 +50,7 @@ def load_in(snapshot: embedding.Snapshot, name: str, rows: Array | int) -> Array
 
 
 _last: WeakKeyDictionary[FrameCache, tuple[float, Instant | None]] = WeakKeyDictionary()
-_numbers: WeakKeyDictionary[Plan, dict[int, int]] = WeakKeyDictionary()
+_numbers: WeakKeyDictionary[Plan, dict[tuple[str, int], int]] = WeakKeyDictionary()
 _turn: dict[str, object] = {}
 
 
@@ -39,21 +67,22 @@ def _instant(cache: FrameCache, frame: float) -> Instant | None:
         _turn.clear()
 
 
-def _row(plan: Plan, cache: FrameCache, obj: Object, name: str) -> int | None:
-    if LOADS[name].subject == "joint":
-        number = cache.joint_numbers.get(obj.session_uid)
-        return None if number is None else cache.joint_rows[number]
+def number_of(plan: Plan, obj: Object, subject: str) -> int | None:
     if plan not in _numbers:
-        _numbers[plan] = {body.session_uid: number for number, body in enumerate(plan.figures)}
-    number = _numbers[plan].get(obj.session_uid)
-    return None if number is None else cache.body_rows[number]
+        _numbers[plan] = {
+            (kind, one.session_uid): number
+            for kind, objects in objects_in(plan).items()
+            for number, one in enumerate(objects)
+        }
+    return _numbers[plan].get((subject, obj.session_uid))
 
 
 def read(
     plan: Plan, cache: FrameCache, frame: float, obj: Object, name: str
 ) -> float | list[float] | None:
     """In SI units; None if the object is not simulated."""
-    row = _row(plan, cache, obj, name)
-    if row is None or (instant := _instant(cache, frame)) is None:
+    number = number_of(plan, obj, subject := LOADS[name].subject)
+    if number is None or (instant := _instant(cache, frame)) is None:
         return None
+    row = rows_in(cache, subject)[number]
     return np.nan_to_num(load_in(instant.snapshot, name, row), posinf=0.0, neginf=0.0).tolist()

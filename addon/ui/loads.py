@@ -1,4 +1,4 @@
-"""The readouts of the active joint or body."""
+"""The readouts of the active joint, body or rope."""
 
 from bpy.types import Context
 

@@ -8,7 +8,14 @@ from bpy.types import Context, Object, UILayout
 from ..operators.gravity import is_unscaled
 from ..operators.rigs import PATTERNS
 from ..properties import joint
-from ..properties.access import baked_objects, has_settings, is_link, tie_of
+from ..properties.access import (
+    baked_objects,
+    has_settings,
+    is_connector,
+    is_coupling,
+    is_link,
+    tie_of,
+)
 from ..properties.link import KINDS
 from ..runtime.session import sessions
 from .base import FOLDED, Panel, is_usable, paragraph
@@ -74,14 +81,12 @@ class SPRINGWORKS_UL_links(bpy.types.UIList):
         index: int | None,
         flt_flag: int | None,
     ) -> None:
-        link = tie_of(item)
-        layout.prop(
-            item,
-            "name",
-            text="",
-            emboss=False,
-            icon_value=layout.enum_item_icon(link, "kind", link.kind),
-        )
+        link = item.springworks.coupling if is_coupling(item) else tie_of(item)
+        if link is None:
+            layout.prop(item, "name", text="", emboss=False, icon="CURVE_PATH")
+        else:
+            icon = layout.enum_item_icon(link, "kind", link.kind)
+            layout.prop(item, "name", text="", emboss=False, icon_value=icon)
         if is_link(item):
             layout.prop(link, "enabled", text="")
 
@@ -90,7 +95,7 @@ class SPRINGWORKS_UL_links(bpy.types.UIList):
     ) -> tuple[list[int], list[int]]:
         wanted = self.filter_name.lower()
         objects = getattr(data, property)
-        shown = [tie_of(obj) is not None and wanted in obj.name.lower() for obj in objects]
+        shown = [is_connector(obj) and wanted in obj.name.lower() for obj in objects]
         return [self.bitflag_filter_item * flag for flag in shown], []
 
 

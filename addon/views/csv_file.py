@@ -67,7 +67,7 @@ class Export:
             if problem.blocking:
                 raise Refusal(f"Nothing was exported. {problem.message}")
         plan = self._session.plan
-        objects = [*plan.links, *plan.figures, *plan.joints] if plan else []
+        objects = [*plan.links, *plan.figures, *plan.joints, *plan.ropes] if plan else []
         self._chosen = {obj.session_uid for obj in objects if not selected or obj.select_get()}
         if plan is None or not self._chosen:
             where = "among the selected objects" if selected else f'in scene "{scene.name}"'
@@ -85,7 +85,7 @@ class Export:
                 self._header += _headings(obj, _OF_BODY)
         self._header += _ENERGIES
         self._loads: list[tuple[int, str]] = []
-        for subject, part in (("body", plan.figures), ("joint", plan.joints)):
+        for subject, part in (("body", plan.figures), ("joint", plan.joints), ("rope", plan.ropes)):
             for column, obj in enumerate(o for o in part if o.session_uid in self._chosen):
                 for name in _names_of(obj, subject):
                     self._loads.append((column, name))

@@ -75,7 +75,12 @@ def subjects_of(session: Session, active: Object | None) -> dict[str, Named | No
         obj = list(session.plan.figures)[subject.body]
         body = Named(obj.session_uid, obj.name)
     joint = joint_of(list(session.plan.joints), active)
-    held = {"body": body, "joint": joint and Named(joint.session_uid, joint.name, turns(joint))}
+    rope = active if active in session.plan.ropes else next(iter(session.plan.ropes), None)
+    held = {
+        "body": body,
+        "joint": joint and Named(joint.session_uid, joint.name, turns(joint)),
+        "rope": rope and Named(rope.session_uid, rope.name),
+    }
     return {
         **{name.upper(): held[load.subject] for name, load in LOADS.items()},
         **dict.fromkeys(("LENGTH", "TENSION", "FORCE"), link),

@@ -15,6 +15,7 @@ from ..properties.view import redraw_viewports
 from ..runtime.cache import FrameCache
 from ..runtime.handlers import exclusively
 from ..runtime.history import History, plan_ahead
+from ..runtime.loads import uids_in
 from ..runtime.session import Session, sessions
 
 _SLICE = 0.03  # seconds of work between two turns of the interface
@@ -146,7 +147,7 @@ class Lookahead:
         if plan is None or cache is None:
             return
         if self._history is None or not self._chosen <= self._history.chosen:
-            self._chosen &= {obj.session_uid for obj in (*plan.figures, *plan.links, *plan.joints)}
+            self._chosen &= uids_in(plan)
             self._history = History(plan, cache, self._chosen)
         self._history.extend(plan, cache, stage, deadline)
         self._history_is_whole = self._history.reaches(until) or self._history.is_full()

@@ -64,10 +64,11 @@ class SPRINGWORKS_PT_graphs(_ViewPanel):
         view, column = context.scene.springworks.view, self.layout.column()
         grid = _grid(column)
         session = sessions.get(context.scene.session_uid)
-        has_joints = session is not None and bool(session.found.joints)
+        plan = session.plan if session else None
+        present = {"body": True, "joint": plan and plan.joints, "rope": plan and plan.ropes}
         for kind, *_ in GRAPHS:
-            is_of_joint = kind.lower() in LOADS and LOADS[kind.lower()].subject == "joint"
-            if has_joints or not is_of_joint or kind in view.graphs:
+            load = LOADS.get(kind.lower())
+            if load is None or present[load.subject] or kind in view.graphs:
                 grid.prop_enum(view, "graphs", kind)
         column.prop(view, "graph_size")
         self.layout.operator("springworks.export_csv", icon="EXPORT")

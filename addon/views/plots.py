@@ -103,7 +103,7 @@ def plot_of(
         return _of_energy(times, rows, history.has_gravity)
     links, bodies = history.recorder.links, history.recorder.bodies
     if load := LOADS.get(kind.lower()):
-        columns = bodies if load.subject == "body" else history.recorder.joints
+        columns = history.recorder.columns[load.subject]
         if subject is None or subject.uid not in columns:
             return None
         return _of_load(kind.lower(), subject, columns[subject.uid], times, rows)
