@@ -15,7 +15,7 @@ from ..bridge.evaluation import on_main_thread
 from ..bridge.features import Feature, Keys
 from ..bridge.plan import Plan
 from ..bridge.sampling import Route, route_of
-from ..bridge.shadow import Shadow, drop_unused_shadows, remove_shadow, switch_off
+from ..bridge.shadow import Shadow, drop_unused_shadows, is_shadow_data, remove_shadow, switch_off
 from ..bridge.survey import End, Survey
 from ..bridge.timeline import Timeline, end_of, remapping
 from ..engine import chains, pc
@@ -116,8 +116,11 @@ class SpringBones(Feature):
     def take_hint(self, scene: Scene, graph: Depsgraph) -> bool:
         if self._inputs is None or not graph.id_type_updated("ARMATURE") or not on_main_thread():
             return False
+        edited = [u.id.original for u in graph.updates if u.id.id_type == "ARMATURE"]
+        if all(map(is_shadow_data, edited)):
+            return False
         shadows = [shadow for shadow, _ in self._shadows.values()]
-        return self._inputs.has_changed() or not all(shadow.is_intact() for shadow in shadows)
+        return self._inputs.values_changed() or not all(shadow.is_intact() for shadow in shadows)
 
     def anchor_pose(
         self, plan: Plan, end: End, point: np.ndarray, turning: bool

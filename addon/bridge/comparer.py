@@ -2,7 +2,7 @@
 
 Comparing every key of a character takes many times as long as playing it. So while frames follow
 each other, only objects' own values and a few curves in turn are compared. Everything is compared
-at a jump, at a frame that is shown again, and when Blender reports an edit to an armature.
+at a jump and at a frame that is shown again.
 """
 
 from collections.abc import Iterable
@@ -56,10 +56,13 @@ class _Owner:
         curves, drivers = (acting_on(nodes, find(owner)) for find in (keyed_curves, drivers_of))
         return animation_digest(owner, curves, drivers)
 
-    def key(self) -> object:
+    def values(self) -> object:
         animated = animated_paths(self._owner)
         own = [(node.part, node.name, own_digest(node, animated)) for node in self._nodes]
-        return self._owner.session_uid, own, self._animation()
+        return self._owner.session_uid, own, animated
+
+    def key(self) -> tuple[object, object]:
+        return self.values(), self._animation()
 
     def _read_outline(self) -> object:
         owner = self._owner
@@ -95,11 +98,13 @@ class Comparer:
         self.key = [owner.key() for owner in self._owners]  # holds no reference to Blender's data
         self._frame: float | None = None
 
-    def has_changed(self, frame: float | None = None) -> bool:
-        """Without a frame, everything is compared."""
-        last, self._frame = self._frame, self._frame if frame is None else frame
-        plays = frame is not None and last is not None and frame != last
-        plays = plays and (0 < frame - last <= 1 or _is_playing())  # pyright: ignore
+    def values_changed(self) -> bool:
+        """All but keys and drivers."""
+        return [owner.values() for owner in self._owners] != [values for values, _ in self.key]
+
+    def has_changed(self, frame: float) -> bool:
+        last, self._frame = self._frame, frame
+        plays = last is not None and frame != last and (0 < frame - last <= 1 or _is_playing())
         try:
             if any(owner.looks_changed() for owner in self._owners):
                 self._owners = [_Owner(*item) for item in self._nodes.items()]

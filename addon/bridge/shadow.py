@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 import bpy
 import numpy as np
-from bpy.types import CopyTransformsConstraint, Object, PoseBone
+from bpy.types import ID, CopyTransformsConstraint, Object, PoseBone
 
 from .evaluation import on_main_thread
 from .rotations import to_quaternions
@@ -28,6 +28,10 @@ def _take_off(armature: Object, bone: PoseBone, constraint: CopyTransformsConstr
         bone.constraints.remove(constraint)
     else:  # it came with the library
         constraint.mute = True
+
+
+def is_shadow_data(data: ID) -> bool:
+    return data.name.startswith(_NAME)
 
 
 def drop_unused_shadows() -> None:
