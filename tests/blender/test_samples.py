@@ -13,7 +13,8 @@ def bodies():
 
 def poses(frame):
     bpy.context.scene.frame_set(frame)
-    return np.array([obj.matrix_world for obj in bodies()])
+    bones = [bone for obj in bpy.context.scene.objects if obj.pose for bone in obj.pose.bones]
+    return np.array([obj.matrix_world for obj in bodies()] + [bone.matrix for bone in bones])
 
 
 def open_sample(name):
