@@ -32,8 +32,13 @@ def _in_blender() -> dict[str, Callable[[], None]]:
     import blender_scenes
     import making_links
     import playing_samples
+    import spring_bones
 
-    others = {"making-links": making_links.main, "playing-samples": playing_samples.main}
+    others = {
+        "making-links": making_links.main,
+        "playing-samples": playing_samples.main,
+        "spring-bones": spring_bones.main,
+    }
     return blender_scenes.BENCHMARKS | others
 
 

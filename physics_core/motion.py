@@ -18,6 +18,13 @@ from .scene.scene import Scene
 _STEPS_PER_CALL = 500  # compiled code cannot be interrupted, so it returns now and then
 
 
+def _room_for(snapshot: Snapshot, count: int) -> Snapshot:
+    """In one block, which the system hands over far sooner than many small ones."""
+    fields = [(name, a.dtype, a.shape) for name, a in snapshot._asdict().items()]
+    block = np.empty(count, np.dtype(fields, align=True))
+    return Snapshot(*(block[name] for name in Snapshot._fields))
+
+
 class Motion:
     """The result of `simulate`. Every method gives one row per time, in world axes and SI units."""
 
@@ -26,12 +33,14 @@ class Motion:
         self._simulation = simulation
         state = simulation.first_state()
         self._first_state = copy_state(state)
-        self._energies: Array = None
-        first = simulation.observe(state, 0.0)
-        self._record = Snapshot(*(np.empty((len(times), *a.shape), a.dtype) for a in first))
+        self._record = _room_for(simulation.observe(state, 0.0), len(times))
+        # Beside the steps of contacts energy costs little, and a second run would cost much.
+        self._energies: Array = np.empty(len(times)) if simulation.collides else None
         for i, time in enumerate(times.tolist()):
             for table, row in zip(self._record, self._reach(state, time), strict=True):
                 table[i] = row
+            if simulation.collides:
+                self._energies[i] = sum(simulation.energy())
         self._smoothed = set(simulation.smoothed(state))
         for inaccuracy in simulation.warnings(state):
             warnings.warn(str(inaccuracy), AccuracyWarning, stacklevel=3)

@@ -12,9 +12,9 @@ import numpy as np
 from ..model.tables import Model, State, Work
 from ..steppers.fixed import step
 from ..steppers.precise import drive
+from .cores import is_worth_sharing
 
 _log = logging.getLogger("springworks")
-_WORTH_SHARING = 2000  # attracting bodies: with fewer, threads can cost more than they save
 
 
 class Backend(NamedTuple):
@@ -79,7 +79,7 @@ def load(name: str) -> Backend:
 
 def with_pool(backend: Backend, model: Model, work: Work) -> Work:
     """The same work, set to use all cores if that pays."""
-    if backend is PLAIN or model.attracting_count < _WORTH_SHARING:
+    if backend is PLAIN or not is_worth_sharing(model):
         return work
     try:
         from .pool import shared_pool

@@ -7,9 +7,8 @@ from functools import cache
 from typing import Any, get_type_hints
 
 import numba
-from llvmlite import ir
 from numba.core import config as _config
-from numba.extending import intrinsic, overload
+from numba.extending import overload
 
 from ..forces import attraction
 from ..kernels import blocks, calls, primitives
@@ -19,7 +18,9 @@ from ..model.tables import Model, State, Work
 from ..steppers.fixed import step
 from ..steppers.precise import drive
 from . import block_loops
+from .addresses import addresses_of, call_cfunc
 from .by_reference import pass_by_reference
+from .cores import CROWD
 from .kernel_cache import claim_folder
 from .linking import EntryCompiler, define
 
@@ -28,11 +29,8 @@ _OPTIONS: dict[str, Any] = {"error_model": "numpy", "_nrt": False}
 _INNER: Any = {**_OPTIONS, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
 # A signed index may count from the end, and testing for that takes a third of some loops' time.
 _at = numba.uintp
-_REAL, _WHOLE = numba.float64, numba.int64
-POOL_ADDRESS, POOL_IS_FREE = range(2)
-POOL_SIGNATURE = numba.void(
-    _WHOLE[::1], _REAL[::1], _REAL[:, ::1], _REAL[:, ::1], numba.typeof((0, 0)), _REAL, _REAL
-)
+POOL_ATTRACTS, POOL_ADVANCES, POOL_IS_FREE = range(3)
+"""The entries of `Work.pool`: two addresses in `pool.py`, and a flag."""
 
 
 def _overload(plain: Callable, loop: Callable, options: dict[str, Any]) -> None:
@@ -212,21 +210,6 @@ def substitute(band: Array, factor: Array, values: Array, first: int, stop: int)
             values[_at(i - d)] -= own[_at(d)] * found
 
 
-@intrinsic
-def _call_at(_typing: Any, address: Any, arguments: Any) -> Any:
-    """Call a function that `numba.cfunc` has compiled for `POOL_SIGNATURE`."""
-    types = POOL_SIGNATURE.args
-
-    def emit(context: Any, builder: Any, _signature: Any, values: Any) -> None:
-        kind = ir.FunctionType(
-            context.get_value_type(numba.none), map(context.get_value_type, types)
-        )
-        given = [builder.extract_value(values[1], k) for k in range(len(types))]
-        builder.call(builder.inttoptr(values[0], kind.as_pointer()), given)
-
-    return numba.void(_WHOLE, numba.types.Tuple(types)), emit
-
-
 def attract_in_pool(
     pool: Array,
     mass: Array,
@@ -237,7 +220,7 @@ def attract_in_pool(
     softening: float,
 ) -> None:
     arguments = (pool, mass, position, force, bodies, strength, softening)
-    _call_at(pool[POOL_ADDRESS], arguments)  # pyright: ignore[reportCallIssue]
+    call_cfunc(pool[POOL_ATTRACTS], arguments)  # pyright: ignore[reportCallIssue]
 
 
 def _call_out(handle: int) -> None:
@@ -268,6 +251,10 @@ def _advance_or_observe(
     if most_steps < 0:
         drive.observe(model, state, work, first, stop, time)
         return True
+    pool, run = work.pool, (first, stop, time, most_steps)
+    if len(pool) and pool[POOL_IS_FREE] and stop - first > 1 and model.attracting_count < CROWD:
+        kernel = addresses_of(drive.advance, (model, state, work, *run))  # pyright: ignore[reportCallIssue]
+        return call_cfunc(pool[POOL_ADVANCES], (pool, kernel, *run)) == 0  # pyright: ignore[reportCallIssue]
     return drive.advance(model, state, work, first, stop, time, most_steps)
 
 
@@ -279,7 +266,6 @@ def entry_points() -> tuple[Callable, Callable, Callable]:
         "respond",
         "add_coupling",
         "factor_columns",
-        "subtract_held",
     ):
         _twin(getattr(block_loops, name), blocks)
     _twin(attract_in_pool, attraction)

@@ -21,6 +21,7 @@ Builder = Context = Value = Any  # Numba's and LLVM's, which declare no types
 TARGET: Context = cpu_target
 _register_typing: Context = infer_global
 _RETURNED = (RETCODE_OK.constant, RETCODE_NONE.constant)
+_COMPILERS: dict[Callable, Callable[[tuple[types.Type, ...]], compiler.CompileResult]] = {}
 
 
 class _Part(JITCodeLibrary):
@@ -46,10 +47,14 @@ def _below(library: JITCodeLibrary, seen: set[JITCodeLibrary]) -> Iterator[JITCo
             yield callee
 
 
+def _callers_first(library: JITCodeLibrary) -> list[JITCodeLibrary]:
+    """The linker drops what nothing calls yet."""
+    return list(_below(library, set()))[::-1]
+
+
 class _Whole(JITCodeLibrary):
     def finalize(self) -> None:
-        # The linker drops what nothing calls yet, so callers come first.
-        self._linking_libraries = list(_below(self, set()))[::-1]
+        self._linking_libraries = _callers_first(self)
         super().finalize()
 
     def _optimize_final_module(self) -> None:
@@ -73,6 +78,17 @@ class EntryCompiler(compiler.Compiler):
                 gc.enable()
 
 
+def linked(
+    context: Context, builder: Builder, called: Callable, arguments: tuple[types.Type, ...]
+) -> Value:
+    """LLVM's function for a call of something that was given to `define`."""
+    result = _COMPILERS[called](arguments)
+    context.add_linking_libs([result.library])
+    if not isinstance(context.active_code_library, _Part | _Whole):  # it links only what it is told
+        context.add_linking_libs(_callers_first(result.library))
+    return context.declare_function(builder.module, result.fndesc)
+
+
 def define(called: Callable, body: Callable, options: dict[str, object]) -> None:
     """Compile `body` for each call of `called` in compiled code."""
     done: dict[tuple, compiler.CompileResult] = {}
@@ -89,6 +105,8 @@ def define(called: Callable, body: Callable, options: dict[str, object]) -> None
             )
         return done[key]
 
+    _COMPILERS[called] = compiled
+
     @_register_typing(called)
     class Typing(AbstractTemplate):
         def generic(self, arguments: tuple[types.Type, ...], keywords: dict) -> Signature | None:
@@ -97,10 +115,9 @@ def define(called: Callable, body: Callable, options: dict[str, object]) -> None
     @lower_builtin(called, types.VarArg(types.Any))
     def call(context: Context, builder: Builder, signature: Signature, values: Value) -> Value:
         result = compiled(signature.args)
-        context.add_linking_libs([result.library])
+        callee = linked(context, builder, called, signature.args)
         if result.library.raises:
             return context.call_internal(builder, result.fndesc, signature, values)
-        callee = context.declare_function(builder.module, result.fndesc)
         returned, raised = callee.function_type.args[:2]
         out = cgutils.alloca_once(builder, returned.pointee)
         spread = context.get_arg_packer(signature.args).as_arguments(builder, values)

@@ -79,6 +79,7 @@ class Simulation:
             self.backend,
         )
         parts = partition(scene)
+        self.collides = parts.together is not None
         self._runners: list[Runner] = []
         if parts.loose or not parts.together:
             self._runners.append(IslandRunner(scene, parts.loose, method))

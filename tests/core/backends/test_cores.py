@@ -69,3 +69,26 @@ if hasattr(os, "fork"):
 def test_a_small_scene_starts_no_threads():
     code = "velocities(50); import sys; print('numba.np.ufunc.workqueue' in sys.modules)"
     assert printed(code)[0] == ["False"]
+
+
+PENDULUMS = """
+def swings(count=250):
+    scene, bobs = pc.Scene(), []
+    for n, (x, y, _) in enumerate(places[:count]):
+        hook = scene.add(pc.Anchor(position=(n, 0, 0)))
+        bobs.append(scene.add(pc.Body(position=(n + x, y, -1), mass=masses[n])))
+        if n % 2:
+            scene.add(pc.Joint("ball", hook, bobs[-1], point=hook.position))
+        else:
+            scene.add(pc.Link(hook, bobs[-1], stiffness=10.0 + n, point_b=(0.1, 0, 0)))
+    motion = pc.simulate(scene, [0.5, 1.0])
+    return np.array([motion.position(bob) for bob in bobs])
+
+few, many = swings(10), swings()
+print(hashlib.sha256(many).hexdigest(), np.abs(many[:10] - few).max(), numba.threading_layer())
+"""
+
+
+def test_separate_rigs_share_the_cores_and_move_as_they_do_alone():
+    one, three = (printed(PENDULUMS, NUMBA_NUM_THREADS=n)[0] for n in ("1", "3"))
+    assert one == three and float(one[1]) == 0.0 and one[2] == "workqueue"
