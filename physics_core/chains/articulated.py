@@ -10,7 +10,7 @@ from collections.abc import Callable
 import numpy as np
 
 from .description import Bone
-from .rotations import Floats, Indices
+from .rotations import IDENTITY, Floats, Indices
 from .skeleton import Skeleton
 
 Solve = Callable[[Skeleton, Floats, Floats, Floats], tuple[Floats, Floats]]
@@ -40,6 +40,50 @@ def solve_levels(
     below = slice(skeleton.trees, None)
     steps[below] -= feedback[below] @ motions.take(skeleton.parent[below], axis=0)
     return steps, motions
+
+
+class DenseSolve:
+    """The same by each tree's joint-space matrix: few calls, but work that is cubic in its bones.
+
+    Trees are padded to one size with spare bones that move nothing.
+    """
+
+    def __init__(self, skeleton: Skeleton) -> None:
+        sizes = np.bincount(skeleton.tree)
+        is_bone = np.arange(sizes.max()) < sizes[:, None]
+        self._bones = np.full(is_bone.shape, skeleton.count)
+        self._bones[is_bone] = np.argsort(skeleton.tree, kind="stable")
+        self._rows = np.argsort(self._bones.ravel(), kind="stable")[: skeleton.count]
+        own = np.eye(sizes.max())
+        # [tree, i, j]: whether bone j is bone i or above it
+        lineage = skeleton.from_root(own[self._rows % sizes.max()])
+        self._lineage = lineage.take(self._bones, axis=0, mode="clip") * is_bone[..., None]
+        # The matrix is this part of it plus the transpose, so the diagonal counts half.
+        self._lower = np.kron(self._lineage * (1.0 - own / 2), np.ones((3, 3)))
+        self._is_bone = is_bone[..., None, None]
+
+    def __call__(
+        self, skeleton: Skeleton, axes: Floats, spatial: Floats, joint: Floats
+    ) -> tuple[Floats, Floats]:
+        trees, size = self._bones.shape
+        axes, spatial, joint = (
+            part.take(self._bones, axis=0, mode="clip") for part in (axes, spatial, joint)
+        )
+        composite = self._lineage.swapaxes(1, 2) @ spatial.reshape(trees, size, -1)
+        across = axes.swapaxes(2, 3)
+        felt = across @ composite.reshape(spatial.shape)
+        rows = across.reshape(trees, 3 * size, 6)
+        lower = felt.reshape(trees, 3 * size, -1)[..., :6] @ rows.swapaxes(1, 2) * self._lower
+        matrix = lower + lower.swapaxes(1, 2)
+        blocks = np.einsum("tiaib->tiab", matrix.reshape(trees, size, 3, size, 3))
+        blocks += np.where(self._is_bone, joint[..., :3], IDENTITY)
+        loads = (felt[..., 6:] + joint[..., 3:]).reshape(trees, 3 * size, -1)
+        steps = np.linalg.solve(matrix, loads).reshape(trees, size, 3, -1)
+        motions = self._lineage @ (axes @ steps).reshape(trees, size, -1)
+        return (
+            steps.reshape(trees * size, 3, -1).take(self._rows, axis=0),
+            motions.reshape(trees * size, 6, -1).take(self._rows, axis=0),
+        )
 
 
 def solve_bones(
@@ -106,9 +150,16 @@ def with_loops(loops: Callable[..., None]) -> Solve:
     return solve
 
 
-def solver_for(backend: str) -> Solve:
+def _is_dense_quicker(skeleton: Skeleton) -> bool:
+    """From the microseconds that each was measured to take."""
+    order = 3.0 * np.bincount(skeleton.tree).max()
+    dense = 60 + skeleton.trees * order**2 * (0.035 + order * 1e-4)
+    return dense < 45 * (len(skeleton.levels) + 1) + skeleton.count
+
+
+def solver_for(backend: str, skeleton: Skeleton) -> Solve:
     if backend != "numba":
-        return solve_levels
+        return DenseSolve(skeleton) if _is_dense_quicker(skeleton) else solve_levels
     from ..backends.compiled import alone
 
     return with_loops(alone(solve_bones))
@@ -117,4 +168,5 @@ def solver_for(backend: str) -> Solve:
 def warm_up() -> None:
     """Compile the loops, or load them."""
     tables = np.zeros((1, 6, 3)), np.zeros((1, 6, 7)), np.eye(3, 4)[None]
-    solver_for("numba")(Skeleton([Bone("", -1, 0)]), *tables)
+    skeleton = Skeleton([Bone("", -1, 0)])
+    solver_for("numba", skeleton)(skeleton, *tables)

@@ -57,7 +57,7 @@ class Run:
             )
         self.skeleton, self.times, self.period = animation.skeleton, times, period
         self._animation = animation.repeated(period) if period else animation
-        self._solve, self._stepper = solver_for(backend), None
+        self._solve, self._stepper = solver_for(backend, self.skeleton), None
         self._swings: list[Floats] = []
         self._work = self._repeat() if period else self._go_on()
         self._failure: SimulationError | None = None
@@ -81,13 +81,15 @@ class Run:
         start = self.times[number]
         return start, max(self.times[number + 1], start + NO_TIME / 2)
 
+    def _thrown(self, bone: int, number: int) -> SimulationError:
+        return SimulationError(
+            f'Spring bone "{self.skeleton.bones[bone].name}" is thrown out of all bounds at '
+            f"{self.times[number]:.3g} s. Weaken the forces and links on it."
+        )
+
     def _checked(self, swings: Floats, number: int) -> Floats:
         if not np.isfinite(swings[-1]).all():
-            bone = self.skeleton.bones[np.isfinite(swings[-1]).all(axis=(0, 2)).argmin()]
-            raise SimulationError(
-                f'Spring bone "{bone.name}" is thrown out of all bounds at '
-                f"{self.times[number]:.3g} s. Weaken the forces and links on it."
-            )
+            raise self._thrown(int(np.isfinite(swings[-1]).all(axis=(0, 2)).argmin()), number)
         return swings
 
     def _go_on(self) -> Iterator[None]:
@@ -136,6 +138,8 @@ class Run:
                     next(self._work)
             except SimulationError as failure:
                 self._failure = failure
+            except np.linalg.LinAlgError:
+                self._failure = self._thrown(0, len(self._swings))
         return True
 
     def radii(self) -> Floats:

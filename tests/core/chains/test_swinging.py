@@ -162,7 +162,7 @@ def test_bad_settings_name_the_chain():
 
 def test_the_solve_is_the_same_on_each_backend(each_backend):
     """Against one dense solve, on a forked tree."""
-    from physics_core.chains.articulated import solver_for
+    from physics_core.chains.articulated import DenseSolve, solve_levels, solver_for
 
     parents, random = [-1, -1, 0, 0, 1, 3, 3], np.random.default_rng(0)
     skeleton = chains.Skeleton([chains.Bone("", parent, 0) for parent in parents])
@@ -178,6 +178,7 @@ def test_the_solve_is_the_same_on_each_backend(each_backend):
     loads = sum(
         np.einsum("nai,nak->ik", m, t[:, :, -2:]) for m, t in ((moved, spatial), (own, joint))
     )
-    steps, motions = solver_for(each_backend)(skeleton, axes, spatial, joint)
-    assert_allclose(steps.reshape(21, 2), np.linalg.solve(matrix, loads), atol=1e-9)
-    assert_allclose(motions, moved @ steps.reshape(21, 2), atol=1e-9)
+    for solve in (solver_for(each_backend, skeleton), solve_levels, DenseSolve(skeleton)):
+        steps, motions = solve(skeleton, axes, spatial.copy(), joint)
+        assert_allclose(steps.reshape(21, 2), np.linalg.solve(matrix, loads), atol=1e-9)
+        assert_allclose(motions, moved @ steps.reshape(21, 2), atol=1e-9)
