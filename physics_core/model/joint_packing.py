@@ -162,8 +162,12 @@ class _Mechanism:
         far = max(norm(pose(part)[0]) for part in self._nodes)
         length_play = _PLAY * max(self._reach.values()) + _SINGLE * far
         packed.passes = max(packed.passes, self._passes(body))
+        couplings = [item for item in self._conditions if isinstance(item, Coupling)]
+        geared = {joint for coupling in couplings for joint in (coupling.joint_a, coupling.joint_b)}
         for item, (rows, travel, points) in self._conditions.items():
             packed.rows[item] = []
+            if travel and not rows and item not in geared:  # only what a row uses is measured
+                rows = [Row(SPRING, ((1.0, travel),))]
             for row in () if item in spare else rows:
                 give, floored = self._gives(row, body[BODY.radius])
                 placed = any(c.projections[0].point_a is not None for _, c in row.terms)

@@ -39,12 +39,13 @@ def test_a_rack_falls_as_its_pinion_lets_it():
 
 
 @both_steppers(1e-6, 1e-2)
-def test_a_planetary_set_turns_as_willis_says(options, within):
+@pytest.mark.parametrize("kind", ["hinge", "dial"])
+def test_a_planetary_set_turns_as_willis_says(kind, options, within):
     """The ring stands still: sun 20 teeth, planets 20, ring 60."""
     scene = pc.Scene(NO_GRAVITY)
     carrier, in_ring = wheel(scene, 0.5)
     sun, _ = wheel(scene, 0.1)
-    on_carrier = scene.add(pc.Joint("hinge", carrier, sun))
+    on_carrier = scene.add(pc.Joint(kind, carrier, sun))
     for x in (-0.4, 0.4):
         pin = wheel(scene, 0.03, (x, 0, 0), on=carrier)[1]
         scene.add(pc.Coupling(on_carrier, pin, ratio=-1))
@@ -54,6 +55,16 @@ def test_a_planetary_set_turns_as_willis_says(options, within):
     motion = pc.simulate(scene, TIMES, **options)
     assert_allclose(turned(motion, sun), TIMES**2 / inertia, atol=2 * within)
     assert_allclose(turned(motion, carrier), turned(motion, sun) / 4, atol=1e-6)
+
+
+@both_steppers(1e-6, 1e-6)
+def test_a_dial_counts_turns_and_holds_nothing(options, within):
+    scene = pc.Scene()
+    body = scene.add(pc.Body(angular_velocity=(0, 0, 40)))
+    dial = scene.add(pc.Joint("dial", pc.WORLD, body))
+    motion = pc.simulate(scene, TIMES, **options)
+    assert_allclose(motion.travel(dial), 40 * TIMES, atol=20 * within)
+    assert_allclose(motion.position(body)[:, 2], -0.5 * 9.81 * TIMES**2, atol=within)
 
 
 def test_a_differential_shares_its_torque_between_unequal_wheels():
