@@ -7,14 +7,15 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 import numpy as np
-from bpy.types import LayerCollection, Object, Scene
+from bpy.types import FieldSettings, LayerCollection, Object, Scene, UILayout
 
 from ..engine import pc
 from ..properties.access import role_of
 from ..properties.versions import predates_fields
+from .adapter import Body, owner_of
 from .animation import animated_paths
 from .declared import Arguments
 from .dependencies import Node, Part, place_node, simulated_among, upstream
@@ -48,6 +49,10 @@ def _has_field(obj: Object) -> bool:
     return obj.field is not None and obj.field.type != "NONE"
 
 
+def _field_of(obj: Object) -> FieldSettings:
+    return cast(FieldSettings, obj.field)
+
+
 def _enabled_objects(layer: LayerCollection) -> Iterator[Object]:
     if not (layer.exclude or layer.collection.hide_viewport):
         yield from layer.collection.objects
@@ -75,9 +80,9 @@ def _settings_of(obj: Object) -> list[Node]:
 
 
 def _why_left_out(obj: Object) -> str:
-    field = obj.field
+    field = _field_of(obj)
     if field.type not in KINDS:
-        kind = field.bl_rna.properties["type"].enum_items[field.type].name
+        kind = UILayout.enum_item_name(field, "type", field.type)
         return f"is of the type {kind}. Use Wind, Force, Vortex, Turbulence or Drag"
     if field.shape not in _SOURCES:
         return "has the shape of its mesh or curve. Set its Shape to Point, Line or Plane"
@@ -87,7 +92,7 @@ def _why_left_out(obj: Object) -> str:
 
 
 def _ignored_settings(obj: Object) -> list[str]:
-    field, animated = obj.field, animated_paths(obj)
+    field, animated = _field_of(obj), animated_paths(obj)
     names = [name for name in ("noise", "use_absorption") if getattr(field, name)]
     labels = [field.bl_rna.properties[name].name for name in names]
     for name in _SWITCHES:
@@ -113,7 +118,7 @@ def _placement(values: Values, obj: Object) -> Arguments:
 
 
 def _falloff(values: Values, obj: Object) -> Arguments:
-    field, unit = obj.field, values.timeline.metres_per_unit
+    field, unit = _field_of(obj), values.timeline.metres_per_unit
     across = math.radians(1.0) if field.falloff_type == "CONE" else unit
     found = {"falloff": field.falloff_type.lower(), "side": _SIDES[field.z_direction]}
     for argument, name, factor, is_used in (
@@ -130,7 +135,7 @@ def _falloff(values: Values, obj: Object) -> Arguments:
 
 
 def read_field(values: Values, obj: Object, fps: int) -> pc.Field:
-    field, unit, animated = obj.field, values.timeline.metres_per_unit, animated_paths(obj)
+    field, unit, animated = _field_of(obj), values.timeline.metres_per_unit, animated_paths(obj)
 
     def read(*names: str, factor: float = 1.0) -> float | pc.Track:
         """Blender has several names for one number, and any of them may hold its keys."""
@@ -166,9 +171,12 @@ def read_field(values: Values, obj: Object, fps: int) -> pc.Field:
     )
 
 
-def _is_set(obj: Object, name: str) -> bool:
-    keyed = f"springworks.body.{name}" in animated_paths(obj)
-    return keyed or bool(getattr(obj.springworks.body, name))
+def _is_set(body: Body, name: str) -> bool:
+    settings = body.springworks.body
+    if getattr(settings, name):
+        return True
+    animated = animated_paths(owner_of(body))
+    return bool(animated) and settings.path_from_id(name) in animated
 
 
 def _note_idle_wind(scene: Scene, found: Survey) -> None:
@@ -218,7 +226,7 @@ class ForceFields(Feature):
             name = f'Force field "{obj.name}"'
             if cause := _why_left_out(obj):
                 found.note(obj, f"{name} pushes no body, since it {cause}.", blocking=False)
-            elif obj.field.apply_to_location:
+            elif _field_of(obj).apply_to_location:
                 found.need(place_node(obj))
                 for node in _settings_of(obj):
                     found.sample(node, upstream([node]))

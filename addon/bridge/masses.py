@@ -1,11 +1,12 @@
 """A body's mass, typed or from its density."""
 
 import numpy as np
-from bpy.types import Object, Scene
+from bpy.types import Mesh, Object, Scene
 
 from ..engine import embedding
 from ..problems import Refusal
 from ..properties.body import DENSITIES
+from .adapter import Body
 from .colliders import Frame, own_shape
 from .solids import Solid, measure
 from .timeline import metres_per_unit
@@ -14,13 +15,13 @@ from .values import Values
 _FILLED_SHAPES = ("BOX", "SPHERE", "CAPSULE", "CYLINDER", "CONVEX_HULL")
 
 
-def _volume(obj: Object, solid: Solid, to_metres: np.ndarray) -> float:
+def _volume(obj: Body, solid: Solid, to_metres: np.ndarray) -> float:
     """What its mesh encloses or, failing that, its collision shape."""
     if solid.volume:
         return solid.volume * abs(float(np.linalg.det(to_metres)))
     if obj.springworks.body.collision_shape in _FILLED_SHAPES and solid.size.all():
         shape = own_shape(obj, solid, Frame(solid.centre, to_metres), moves=True)
-        return embedding.bulk_of(shape).volume
+        return embedding.bulk_of(shape).volume  # pyright: ignore[reportArgumentType]
     raise Refusal(
         f'Body "{obj.name}" has a density but no volume. Close its mesh, give it a thickness, or '
         "type its mass.",
@@ -28,7 +29,7 @@ def _volume(obj: Object, solid: Solid, to_metres: np.ndarray) -> float:
     )
 
 
-def mass_of(values: Values, obj: Object, solid: Solid, to_metres: np.ndarray) -> float:
+def mass_of(values: Values, obj: Body, solid: Solid, to_metres: np.ndarray) -> float:
     """`to_metres` is the linear map from the object's own space."""
     body = obj.springworks.body
     if body.mass_from == "MASS":
@@ -43,7 +44,7 @@ def mass_of(values: Values, obj: Object, solid: Solid, to_metres: np.ndarray) ->
 def estimated_mass(scene: Scene, obj: Object) -> float:
     """For tools that have no plan: without keys, modifiers and children."""
     body = obj.springworks.body
-    if body.mass_from == "MASS" or obj.type != "MESH":
+    if body.mass_from == "MASS" or not isinstance(obj.data, Mesh):
         return body.mass
     density = body.density if body.mass_from == "DENSITY" else DENSITIES[body.material]
     scale = abs(obj.matrix_world.determinant()) * metres_per_unit(scene) ** 3

@@ -8,6 +8,7 @@ run together, and each is corrected by itself.
 import math
 from collections import deque
 from collections.abc import Iterator
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -171,7 +172,6 @@ class Loop:
         self._state = simulation.first_state()
         self._vector = self._read(self._state, 0.0)
         self._searches: list[_Search] = []
-        self._rest: Array | None = None
         self._jumping: list[Body | Anchor] = []
         offset = 0
         for runner in simulation.gathered():
@@ -187,6 +187,10 @@ class Loop:
         self._simulation.observe(state, time)
         return np.concatenate([runner.work.vector for runner in self._simulation.gathered()])
 
+    @cached_property
+    def _rest(self) -> Array:
+        return self._read(self._simulation.first_state(settled=True), 0.0)
+
     def _correct(self) -> None:
         simulation, state = self._simulation, self._state
         end = self._read(state, self._period)
@@ -198,8 +202,6 @@ class Loop:
             if search.is_open:
                 search.learn(end[own], not failed.isdisjoint(search.place.bodies))
             if search.wants_rest:  # a wide swing is far from linear, and rest is near the answer
-                if self._rest is None:
-                    self._rest = self._read(simulation.first_state(settled=True), 0.0)
                 search.begin_at_rest(self._rest[own])
             if search.is_open and self._runs == _MOST_RUNS:
                 search.finish()
