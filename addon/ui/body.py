@@ -4,7 +4,8 @@ from typing import cast
 
 from bpy.types import Context, Object, UILayout
 
-from ..properties.access import has_settings, role_of, tie_of
+from ..bridge.compounds import holder_of
+from ..properties.access import has_settings, is_connector, role_of, tie_of
 from ..runtime.session import sessions
 from .base import FOLDED, Panel, is_usable, numbers, optional
 
@@ -19,6 +20,10 @@ def _subject(context: Context) -> Object:
         if role_of(link.object_a) == "DYNAMIC" != role_of(link.object_b)
         else link.object_b
     )
+
+
+def _is_under_role(obj: Object) -> bool:
+    return obj.parent is not None and (role_of(obj.parent) != "NONE" or _is_under_role(obj.parent))
 
 
 def _collider_buttons(layout: UILayout) -> None:
@@ -42,7 +47,9 @@ class SPRINGWORKS_PT_body(Panel):
     @classmethod
     def poll(cls, context: Context) -> bool:
         obj = _subject(context)
-        return obj is not None and (is_usable(obj) or not has_settings(obj))
+        if obj is None or is_connector(obj):
+            return False
+        return is_usable(obj) or not has_settings(obj)
 
     def draw_header_preset(self, context: Context) -> None:
         self.layout.label(text=_subject(context).name)
@@ -63,9 +70,11 @@ class SPRINGWORKS_PT_body(Panel):
             optional(layout, body, "use_follow", "follow_frequency", "follow_damping_ratio")
         elif body.role == "ANCHOR":
             optional(layout, body, "attracts_as_anchor", "mass")
-        if body.role != "NONE":
+        if body.role != "NONE" or _is_under_role(obj):
             layout.prop(body, "collision_shape")
-        if obj == context.object and body.role != "DYNAMIC" and body.collision_shape == "NONE":
+        if holder := holder_of(obj):
+            layout.label(text=f"Part of {holder.name}")
+        elif obj == context.object and body.role != "DYNAMIC" and body.collision_shape == "NONE":
             _collider_buttons(layout)
         if obj == context.object and body.role == "ANCHOR" and body.collision_shape == "WALLS":
             layout.operator("springworks.add_swarm")
@@ -78,7 +87,11 @@ class SPRINGWORKS_PT_body_contact(Panel):
     @classmethod
     def poll(cls, context: Context) -> bool:
         obj = _subject(context)
-        return role_of(obj) != "NONE" and obj.springworks.body.collision_shape != "NONE"
+        if role_of(obj) == "NONE" or holder_of(obj):  # a part has the surface of its holder
+            return False
+        return obj.springworks.body.collision_shape != "NONE" or any(
+            holder_of(child) == obj for child in obj.children_recursive
+        )
 
     def draw(self, context: Context) -> None:
         layout, body = self.layout, _subject(context).springworks.body

@@ -41,6 +41,7 @@ def test_a_follower_lags_its_animation_in_place_and_in_turn(moved):
     found, way = live_and_baked(body, FRAMES), lagging(1.5, 0.2)
     assert_allclose(found[:, :3, 3], np.outer(way, (1, 0, 0)), atol=2e-5)
     assert_allclose(turns_about_z(found), way, atol=2e-5)
+    assert not problems()
 
 
 def test_keyed_influence_blends_a_fall_with_the_animation():
@@ -93,6 +94,7 @@ def test_a_follower_loops_on_keys_that_are_not_cyclic(scene):
     waves = np.exp(2j * np.pi * np.outer(frames - 101, odd) / 12)
     series = 0.5 - (waves @ (gains * 4 / (np.pi * odd) ** 2)).real
     assert_allclose(path_of(body, frames)[:, 0], series, atol=1e-4)
+    assert not problems()
 
 
 def test_a_fall_is_said_to_have_no_loop(scene):

@@ -4,7 +4,7 @@ import bpy
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
-from stage import assign, cube, key, live_and_baked, path_of, problems, seconds
+from stage import assign, cube, key, live_and_baked, path_of, problems, reopen, seconds
 
 FRAMES = range(1, 14)
 START = (1.2, -0.5, 0.9)
@@ -83,6 +83,14 @@ def test_a_field_that_is_added_edited_moved_or_deleted_is_noticed(scene):
     assert_allclose(pushed(), (2, 0, 0), atol=1e-4)
     bpy.data.objects.remove(wind)
     assert not pushed().any()
+
+
+def test_a_body_of_format_1_keeps_its_motion_in_a_wind(scene, tmp_path):
+    scene.use_gravity = False
+    field("WIND", strength=50)
+    cube("Old", role="DYNAMIC").springworks.version = 1
+    old, new = reopen(tmp_path)["Old"], cube("New", role="DYNAMIC")
+    assert not path_of(old, [9]).any() and path_of(new, [9])[0, 2] > 0.05
 
 
 def test_other_fields_and_a_wind_without_drag_are_noted(scene):
