@@ -1,8 +1,8 @@
 """The Blender side of Springworks."""
 
-from . import analysis, bones, operators, properties, runtime, ui, views
+from . import analysis, bones, machines, operators, properties, runtime, ui, views
 
-_PARTS = (properties, runtime, operators, ui, views, bones, analysis)
+_PARTS = (properties, runtime, operators, ui, views, bones, machines, analysis)
 
 
 def register() -> None:

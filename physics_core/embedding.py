@@ -11,6 +11,7 @@ from .runners.simulation import RunState as State
 from .runners.simulation import Simulation, copy_state
 from .runners.snapshot import Snapshot
 from .runners.statics.preloading import carrying_lengths
+from .scene.couplings import trains_of
 from .scene.shapes import Shape, bulk_of, plain_shapes, polyhedron_of
 from .scene.volumes import Bulk, combined, enclosed
 
@@ -35,4 +36,5 @@ __all__ = [
     "kernels_are_cached",
     "plain_shapes",
     "polyhedron_of",
+    "trains_of",
 ]

@@ -8,6 +8,7 @@ from .fields import NO_KEYS, choice, hidden, number, pointer, switch, text, vect
 from .hooks import edited
 from .joint_kinds.kind import switching_on
 
+MOST_POINTS = 200  # as in the core
 _SIDES = (
     ("AUTO", "Automatic", "The side that lies away from the neighbors at the start", 0),
     ("ANTICLOCKWISE", "Counterclockwise", "About the axis, from the first point to the last", 1),

@@ -5,7 +5,7 @@ from bpy.types import Context, UILayout
 from ..properties.access import is_joint
 from ..properties.joint import JointSettings
 from ..properties.joint_kinds import JOINT_KINDS
-from .base import FOLDED, Panel, end_pickers, is_usable, numbers, optional, paragraph
+from .base import FOLDED, Panel, end_pickers, is_usable, optional, paragraph
 
 
 class _JointPanel(Panel):
@@ -66,13 +66,4 @@ class SPRINGWORKS_PT_joint_spring(_JointPanel):
             column.prop(joint, name, text=f"{name.title()} ({shown})")
 
 
-class SPRINGWORKS_PT_joint_reaction(_JointPanel):
-    bl_label = "Reaction"
-    bl_parent_id = "SPRINGWORKS_PT_joint"
-    bl_options = FOLDED
-
-    def draw(self, context: Context) -> None:
-        numbers(self.layout, context.object.springworks.joint, "reaction_force", "reaction_torque")
-
-
-CLASSES = (SPRINGWORKS_PT_joint, SPRINGWORKS_PT_joint_spring, SPRINGWORKS_PT_joint_reaction)
+CLASSES = (SPRINGWORKS_PT_joint, SPRINGWORKS_PT_joint_spring)
