@@ -60,11 +60,11 @@ def test_a_planetary_set_turns_as_willis_says(kind, options, within):
 @both_steppers(1e-6, 1e-6)
 def test_a_dial_counts_turns_and_holds_nothing(options, within):
     scene = pc.Scene()
-    body = scene.add(pc.Body(angular_velocity=(0, 0, 40)))
+    body, loose = (scene.add(pc.Body(angular_velocity=(0, 0, 40))) for _ in range(2))
     dial = scene.add(pc.Joint("dial", pc.WORLD, body))
     motion = pc.simulate(scene, TIMES, **options)
     assert_allclose(motion.travel(dial), 40 * TIMES, atol=20 * within)
-    assert_allclose(motion.position(body)[:, 2], -0.5 * 9.81 * TIMES**2, atol=within)
+    assert_allclose(motion.position(body), motion.position(loose), atol=within)
 
 
 def test_a_differential_shares_its_torque_between_unequal_wheels():
