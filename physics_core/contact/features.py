@@ -145,13 +145,13 @@ def touch_features(
     )
     then = now + change * within(-now[2] / (change[2] + np.copysign(TINY, change[2])), 0.0, 1.0)
     rim, margin, depth = _RIM * SLOP * pairs.size[pair], pairs.margin[pair], depth[pair]
-    per_length = np.array([norm(second), norm(first), norm(first - second)]) / area
+    width = area / (np.array([norm(second), norm(first), norm(first - second)]) + TINY)
 
     def beyond(s: Array, t: Array) -> Array:
         """How far outside the features a place in their plane is."""
-        far = np.maximum((s - 1.0) * per_length[0], (t - 1.0) * per_length[1])
-        far = np.where(kind == EDGE, far, (s + t - 1.0) * per_length[2])
-        return np.maximum(far, np.maximum(-s * per_length[0], -t * per_length[1]))
+        far = np.maximum((s - 1.0) * width[0], (t - 1.0) * width[1])
+        far = np.where(kind == EDGE, far, (s + t - 1.0) * width[2])
+        return np.maximum(far, np.maximum(-s * width[0], -t * width[1]))
 
     outside, height = beyond(now[0], now[1]), np.abs(now[2])
     will_meet = beyond(then[0], then[1]) < rim
