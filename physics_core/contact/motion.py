@@ -12,12 +12,12 @@ from ..kernels.primitives import (
     law,
     number,
     quaternion,
+    sqrt,
     vector,
     where,
 )
 from ..laws.vectors import (
     add,
-    conjugate,
     cross,
     multiply,
     norm,
@@ -26,7 +26,6 @@ from ..laws.vectors import (
     rotate,
     scale,
     subtract,
-    vector_part,
 )
 from ..model.contact_tables import CONCAVE, PLANE, SHAPE, SHAPE_INDEX, Shapes
 from ..model.tables import MOTION
@@ -50,6 +49,16 @@ def _extent(shape: Array, s: Index, turn: Quaternion) -> Vector:
         abs(a[1]) + abs(b[1]) + abs(c[1]) + radius,
         abs(a[2]) + abs(b[2]) + abs(c[2]) + radius,
     )
+
+
+@law
+def _chord(p: Quaternion, q: Quaternion) -> Real:
+    """A bound on how far a unit vector moves from one turn to another.
+
+    It is exactly zero for equal turns, as it must be: an anchor that lies still has no skin.
+    """
+    w, x, y, z = p[0] - q[0], p[1] - q[1], p[2] - q[2], p[3] - q[3]
+    return 2.0 * sqrt(w * w + x * x + y * y + z * z)
 
 
 @law
@@ -94,8 +103,8 @@ def place_shapes(
         if shapes.near.shape[1] > _FEW_PAIRS:
             put_vector(shape, SHAPE.extent, s, _extent(shape, s, turn))
 
-        turned = multiply(turn, conjugate(quaternion(shape, SHAPE.listed_turn, s)))
-        swing = 2.0 * norm(vector_part(turned)) * number(shape, SHAPE.corner, s)
+        turned = _chord(turn, quaternion(shape, SHAPE.listed_turn, s))
+        swing = turned * number(shape, SHAPE.corner, s)
         strayed = norm(subtract(centre, vector(shape, SHAPE.listed_centre, s)))
         reach = strayed + where(kind > PLANE, swing, 0.0) + norm(travel) + margin
         is_present = number(shape, SHAPE.presence, s) > 0.0

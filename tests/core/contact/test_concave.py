@@ -5,6 +5,7 @@ import pytest
 from hollows import cup, ring
 from numpy.testing import assert_allclose
 from rigs import NO_GRAVITY
+from scipy.spatial.transform import Rotation
 
 import physics_core as pc
 
@@ -26,6 +27,32 @@ def test_six_interlocked_rings_hang_at_their_true_length():
         last = scene.add(pc.Body(shape=shape, velocity=(0.03 * n, 0.01 * n, 0), **place))
     motion = pc.simulate(scene, [0.15, 0.25])
     assert_allclose(np.linalg.norm(motion.position(last), axis=1), 5 * pitch, rtol=0.005)
+
+
+def test_a_ring_does_not_slip_through_another_where_it_slides_over_a_corner():
+    scene, shape, pitch = pc.Scene(), pc.Mesh(*ring(0.1, 0.025, 12, 6)), 2 * (0.1 - 0.025)
+    scene.add(pc.Anchor(shape=shape, orientation=ABOUT_X))
+    rings = [
+        pc.Body(
+            position=(0.97 * n * pitch, 0, 0),
+            orientation=(1, n % 2 == 0, 0, 0),
+            velocity=(0.03 * n, 0.01 * n, 0),
+            shape=shape,
+        )
+        for n in range(1, 6)
+    ]
+    for body in rings:
+        scene.add(body)
+    assert np.linalg.norm(pc.simulate(scene, [0.25]).position(rings[0])) < pitch
+
+
+def test_a_mesh_that_is_turned_anyhow_carries_a_ball():
+    for turn in Rotation.from_rotvec(np.random.default_rng(0).normal(size=(8, 3))):
+        up = turn.apply((0, 0, 1))
+        scene = pc.Scene(-9.81 * up)
+        scene.add(pc.Anchor(shape=FLOORS["mesh"], orientation=np.roll(turn.as_quat(), 1)))
+        ball = scene.add(pc.Body(position=0.5 * up, shape=pc.Sphere(0.5)))
+        assert_allclose(pc.simulate(scene, [0.02]).position(ball)[0], 0.5 * up, atol=1e-4)
 
 
 @pytest.mark.parametrize(("floor", "wall"), [*zip(FLOORS, [0, 0.02] * 2, strict=True)])
