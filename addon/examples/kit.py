@@ -54,7 +54,7 @@ def paint(obj: Object, colour: Point) -> None:
     obj.data.materials.append(material)
 
 
-def _add(name: str, at: Point, shape: BMesh, colour: Point, body: dict[str, object]) -> Object:
+def prop(name: str, at: Point, shape: BMesh, colour: Point, body: dict[str, object]) -> Object:
     """Not by Blender's operators, whose results depend on the user's preferences."""
     obj = bpy.data.objects.new(name, bpy.data.meshes.new(name))
     shape.to_mesh(obj.data)
@@ -73,7 +73,7 @@ def box(
     shape = bmesh.new()
     bmesh.ops.create_cube(shape, size=1, matrix=Matrix.Diagonal((*size, 1)))
     bmesh.ops.bevel(shape, geom=shape.edges[:], offset=0.03 * min(size), affect="EDGES")
-    return _add(name, at, shape, colour, body)
+    return prop(name, at, shape, colour, body)
 
 
 def ball(name: str, at: Point, radius: float = 0.3, colour: Point = BLUE, **body: object) -> Object:
@@ -81,7 +81,7 @@ def ball(name: str, at: Point, radius: float = 0.3, colour: Point = BLUE, **body
     bmesh.ops.create_uvsphere(shape, u_segments=24, v_segments=12, radius=radius)
     for face in shape.faces:
         face.smooth = True
-    return _add(name, at, shape, colour, body)
+    return prop(name, at, shape, colour, body)
 
 
 def rod(
@@ -94,7 +94,7 @@ def rod(
     bmesh.ops.create_cone(shape, cap_ends=True, segments=24, **sizes)
     for face in shape.faces:
         face.smooth = len(face.verts) == 4
-    obj = _add(name, ((a + b) / 2)[:], shape, colour, body)
+    obj = prop(name, ((a + b) / 2)[:], shape, colour, body)
     obj.rotation_euler = (b - a).to_track_quat("Z", "Y").to_euler()
     return obj
 
@@ -102,7 +102,7 @@ def rod(
 def sheet(name: str, at: Point, size: float, cells: int = 1, colour: Point = PALE) -> Object:
     shape = bmesh.new()
     bmesh.ops.create_grid(shape, x_segments=cells, y_segments=cells, size=size / 2)
-    return _add(name, at, shape, colour, {})
+    return prop(name, at, shape, colour, {})
 
 
 def floor() -> Object:
