@@ -10,15 +10,16 @@ _ROWS_AT_ONCE = 48
 
 def independent_sets(coupled: Array) -> list[Array]:
     """The connected components of a symmetric pattern. A flat rig has several."""
-    left, found = np.ones(len(coupled), dtype=bool), []
-    for first in range(len(coupled)):
-        if left[first]:
-            members, front = [], np.array([first])
-            while len(front):
-                left[front] = False
-                members.append(front)
-                front = np.flatnonzero(coupled[front].any(axis=0) & left)
-            found.append(np.sort(np.concatenate(members)))
+    packed = np.packbits(coupled, axis=1, bitorder="little")
+    neighbours = [int.from_bytes(row.tobytes(), "little") for row in packed]  # as sets of bits
+    left, found = (1 << len(coupled)) - 1, []
+    while left:
+        members, front = [], left & -left
+        while front:
+            members.append(member := front.bit_length() - 1)
+            left ^= 1 << member
+            front = (front | neighbours[member]) & left
+        found.append(np.array(sorted(members)))
     return found
 
 

@@ -53,6 +53,8 @@ def _modes_of(block: Block, arms: SeriesArms, noise: Array) -> tuple[Array, Arra
     """Signed rates in rad/s, damping ratios, and shapes (modes, 6·bodies)."""
     stiffness = block.stiffness + block.arms.T * arms.stiffness @ block.arms
     to_modal = np.linalg.inv(np.linalg.cholesky(block.mass)).T
+    if not stiffness.any():
+        return np.zeros(len(stiffness)), np.zeros(len(stiffness)), (block.basis @ to_modal).T
     modal = to_modal.T @ stiffness @ to_modal
     if np.abs(modal - modal.T).max() <= _SYMMETRIC * np.abs(modal).max():
         squares, shapes = np.linalg.eigh(modal + modal.T)

@@ -15,7 +15,8 @@ from .algebra import Freedoms, coupling, independent_sets
 from .derivatives import Derivatives
 from .probe import Probe, Reading, moved
 
-_MOST_STEPS = 150
+_MOST_STEPS = 1500
+_PATIENCE = 100  # steps: a geared wheel may need many turns, so it goes on while the load falls
 _FARTHEST = 1e7  # times the rig's size: a body that gets here is falling for ever
 _WIDEST_TURN = 0.5  # radians in one step
 _BALANCED = 1e-12  # of the greatest load
@@ -86,11 +87,15 @@ def scaled_rows(jacobian: Array, scale: Array) -> Array:
     return np.where(np.abs(rows) > 1e-14 * np.abs(whole).max(axis=1)[:, None], rows * scale, 0.0)
 
 
-def _bear(probe: Probe, reading: Reading, jacobian: Array, scale: Array) -> _Bearing:
-    """A row whose force would pass a bound lets go, and stays at that bound."""
+def _bear(probe: Probe, reading: Reading, jacobian: Array, scale: Array, spent: Array) -> _Bearing:
+    """A row whose force would pass a bound lets go, and stays at that bound.
+
+    `spent` has those bounds from the last step. A servo pulls with its own until it is on target.
+    """
     one_sided, shut = (probe.least == 0) & (probe.most > 0), _SHUT * probe.size.max()
     engaged = jacobian.any(axis=1) & (probe.most > 0) & (~one_sided | (reading.gap < shut))
-    forces = np.zeros(len(engaged))
+    lagging = spent * reading.gap < -shut * np.abs(spent)
+    forces, engaged = spent * lagging, engaged & ~lagging
     while True:
         forces[engaged], closing = 0.0, np.zeros(len(scale))
         load, parts = probe.net(reading, forces).ravel() * scale, _parts(jacobian, engaged)
@@ -131,10 +136,13 @@ def find_rest(probe: Probe, derivatives: Derivatives) -> Rest:
     widest = np.tile([np.inf] * 3 + [_WIDEST_TURN] * 3, bodies)
     reaches, last = np.full(probe.rig.max() + 1, 0.5), np.zeros(6 * bodies)
     greatest, step = np.zeros(len(reaches)), last
-    for _ in range(_MOST_STEPS):
+    spent, unborne = np.zeros(len(probe.most)), np.inf
+    for count in range(_MOST_STEPS):
         reading = probe.keep(pose)
         jacobian = probe.jacobian(reading)
-        forces, engaged, closing, parts = _bear(probe, reading, scaled_rows(jacobian, scale), scale)
+        rows = scaled_rows(jacobian, scale)
+        forces, engaged, closing, parts = _bear(probe, reading, rows, scale, spent)
+        spent = forces * ~engaged
         stiffness, gradients = derivatives.matrix(pose, forces)
         scaled, basis = stiffness * np.outer(scale, scale), free_motions(parts, scale)
         np.maximum.at(greatest, rig, np.abs(reading.wrench.ravel() * scale))
@@ -144,6 +152,10 @@ def find_rest(probe: Probe, derivatives: Derivatives) -> Rest:
         unbalanced = np.abs(load) > np.abs(basis.T) @ noise
         if not unbalanced.any() and (np.abs(closing) <= _SHUT * unit + 1e3 * blur).all():
             return Rest(pose, forces, engaged, jacobian, stiffness, gradients, parts)
+        if count % _PATIENCE == 0:
+            before, unborne = unborne, float(np.linalg.norm(load))
+            if abs(unborne - before) <= 1e-3 * unborne or (count > _PATIENCE and unborne > before):
+                break
         reduced = basis.T @ scaled @ basis if parts else scaled[np.ix_(scale > 0, scale > 0)]
         reach = unit * np.minimum(reaches[rig], widest)
         step = closing / max(np.abs(closing / (unit * _WIDEST_TURN)).max(), 1.0)
