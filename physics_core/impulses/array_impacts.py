@@ -4,10 +4,10 @@ import numpy as np
 
 from ..kernels.primitives import Array
 from ..laws.contacts import impact_work
-from ..model.impulse_tables import BLOW, BLOWS, ITEM, NODE, NOW, SHIFT, Items, Pace
+from ..model.impulse_tables import BENT, BLOW, BLOWS, ITEM, NODE, NOW, SHIFT, Items, Pace
 from .array_clusters import clusters_of, solve
 from .array_problem import Problem
-from .impacts import MOST_ROUNDS, NEVER, TOGETHER, leaving_speed, moment_of, share_without_gain
+from .impacts import MOST_ROUNDS, NEVER, TOGETHER, gained_by, leaving_speed, moment_of, share_without_gain
 
 _TOLERANCE = 1e-10  # the errors of many blows add up
 
@@ -58,6 +58,7 @@ def bounce(items: Items, whole: Problem, rates: Array, pace: Pace, gravity: floa
     rigs = leader[np.array([a, np.where(b < count, b, a)])]
     pair = np.append(0, (np.diff(a) != 0) | (np.diff(b) != 0)).cumsum()
     struck, moves = items.node[NODE.struck], problem.inertia[0] > 0.0
+    bent = problem.rates(np.vstack([items.speeds[BENT, :, :count].T, np.zeros(6)]))[0]
     for _ in range(MOST_ROUNDS):
         closing = -rates[0]
         moments = moment_of(gap, closing * moves, felt, size, struck[rigs].max(axis=0), pace)
@@ -69,9 +70,9 @@ def bounce(items: Items, whole: Problem, rates: Array, pace: Pace, gravity: floa
         strikes = (moments < NEVER) & ((moments - moment) * abs(closing) < near)
         strikes = (np.bincount(pair, strikes) > 0)[pair] & (gap - closing * moment < near)
         k = np.flatnonzero(strikes)
-        late, part = moment[k] - 0.5 * pace.step, problem.part(k)
-        leaving = leaving_speed(closing[k], item[ITEM.restitution, k], pull[k], late)
-        impulses = _strike(part, rates[:, k], leaving, pull[k] * late)
+        gained, part = gained_by(moment[k], pull[k], bent[k], pace.step), problem.part(k)
+        leaving = leaving_speed(closing[k], item[ITEM.restitution, k], gained)
+        impulses = _strike(part, rates[:, k], leaving, gained)
         spent[:, chosen[k]] += impulses
         change = problem.response.to(part.wrenches(impulses))
         bodies = np.flatnonzero(change.any(axis=1))

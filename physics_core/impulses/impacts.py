@@ -11,6 +11,7 @@ from ..laws.contacts import impact_work, rebound
 from ..laws.vectors import TINY, add, larger, put_vector_at, scale, smaller
 from ..model.impulse_tables import (
     BEFORE,
+    BENT,
     BLOW,
     BLOWS,
     END,
@@ -44,9 +45,15 @@ def moment_of(gap: Real, closing: Real, pull: Real, size: Real, since: Real, pac
 
 
 @law
-def leaving_speed(closing: Real, restitution: Real, pull: Real, late: Real) -> Real:
+def gained_by(moment: Real, pull: Real, bent: Real, step: float) -> Real:
+    """What forces add to a closing speed from mid-step to a moment, less what only bends a path."""
+    return pull * (moment - 0.5 * step) + 2.0 * bent * moment / step
+
+
+@law
+def leaving_speed(closing: Real, restitution: Real, gained: Real) -> Real:
     """A point that is parting may be driven back by as much, so that no blow adds energy."""
-    leaving = larger(rebound(closing, restitution, pull, late), 0.0)
+    leaving = larger(rebound(closing, restitution, gained), 0.0)
     return where(closing > 0.0, leaving, restitution * closing)
 
 
@@ -112,10 +119,9 @@ def _choose(items: Items, cluster: Cluster, step: float) -> int:
                 strikes = strikes or (
                     (item[ITEM.moment] - moment) * abs(closing) < near and item[ITEM.moment] < NEVER
                 )
-                item[ITEM.moment] = late = moment - 0.5 * step
-                item[ITEM.target] = leaving_speed(
-                    closing, item[ITEM.restitution], item[ITEM.pull], late
-                )
+                bent = parting(items, c, items.speeds[BENT])
+                item[ITEM.gained] = gained = gained_by(moment, item[ITEM.pull], bent, step)
+                item[ITEM.target] = leaving_speed(closing, item[ITEM.restitution], gained)
                 items.striking[count], count = c, count + 1
         first, count = stop, count if strikes else before
     return count
@@ -137,7 +143,7 @@ def _strike(items: Items, cluster: Cluster, count: int) -> None:
             rates_of(items.jacobian, c, now, a, b),
         )
         for k in range(3):
-            gained = item[ITEM.pull] * item[ITEM.moment] if k == 0 else 0.0
+            gained = item[ITEM.gained] if k == 0 else 0.0
             work += impact_work(impulses[3 * c + k], before[k] - gained, after[k] - gained)
             work_at_first += impulses[3 * c + k] * (before[k] - gained)
     share = smaller(share_without_gain(work, work_at_first), 1.0)

@@ -62,6 +62,7 @@ _SWAY, _KEYED_SWAY = 0.2, 0.08  # rad
 _THIN = 0.1  # of a pair's half widths, as the sag of the arc on which a point turns
 _TIED_SAG = 0.01  # of the smaller shape's size, likewise, for the parts of a mechanism
 _TRAVEL = 1.0  # sizes of the smaller shape
+_STRUCK = 6.0  # times the steps that a mechanism needs otherwise, around a bounce
 _BENT = 0.75  # of h² × a point's acceleration: ½, and some to spare
 _AT_REST = 1e-4  # sizes per second
 _AHEAD = 1.5  # steps: slip that would turn round within them has come to rest
@@ -155,6 +156,15 @@ def _aim(items: Items, lightness: Array, count: int, step: float) -> None:
         table[ITEM.inward, c], table[ITEM.speed, c] = inward, speed
 
 
+@law
+def _need_of_bounce(items: Items, c: Index, step: float) -> Real:
+    """The energy that a bounce misses goes with the square of a mechanism's turn in the step."""
+    table, ends, own = items.item.T, items.ends.T, items.node[NODE.need]
+    way = larger(table[ITEM.gap, c], SLOP * table[ITEM.size, c])
+    strikes = (step * table[ITEM.closing, c] > way) & (table[ITEM.restitution, c] > 0.0)
+    return where(strikes, _STRUCK * larger(own[ends[END.a, c]], own[ends[END.b, c]]), 0.0)
+
+
 @kernel
 def complete(
     shapes: Shapes, items: Items, held: Held, count: int, step: float, most: float
@@ -171,6 +181,8 @@ def complete(
         sag = smaller(_THIN * width, where(tied > 0.0, _TIED_SAG, 1.0) * table[ITEM.size, c])
         thin = sqrt(0.5 * table[ITEM.inward, c] / sag)
         quick = (kind != PLANE) * table[ITEM.speed, c] / (_TRAVEL * table[ITEM.size, c])
+        if items.surfaces.bounce:
+            quick = larger(quick, where(tied > 0.0, _need_of_bounce(items, c, step), 0.0))
         table[ITEM.need, c] = larger(larger(table[ITEM.need, c], thin), smaller(quick, most))
         table[ITEM.least, c] = table[ITEM.grip, c] = 0.0
         table[ITEM.greatest, c] = UNBOUNDED

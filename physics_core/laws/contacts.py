@@ -32,12 +32,12 @@ def sensed_push(gap: Real, stiffness: Real, radii: Real, sensing: Real) -> Real:
 
 
 @law
-def rebound(speed: Real, restitution: Real, pull: Real, late: Real) -> Real:
-    """The parting speed at mid-step after an impact `late` seconds past mid-step.
+def rebound(speed: Real, restitution: Real, gained: Real) -> Real:
+    """The parting speed at mid-step, from the closing `speed` at mid-step.
 
-    `speed` is the closing speed at mid-step, and `pull` its rate of change.
+    At the moment of the impact, the closing speed is greater by `gained`.
     """
-    return restitution * speed + (1.0 + restitution) * pull * late
+    return restitution * speed + (1.0 + restitution) * gained
 
 
 @law

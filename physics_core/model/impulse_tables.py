@@ -13,7 +13,7 @@ from ..kernels.primitives import Array
 from .tables import lay_out
 
 MAIN, LOWER_STOP, UPPER_STOP = range(3)  # the parts of a link's law
-BEFORE, FREE, NOW, SHIFT, PUSH, LAST, DRIFT, TALLY, SPEED_KINDS = range(9)  # in `Items.speeds`
+BEFORE, FREE, NOW, SHIFT, PUSH, LAST, DRIFT, TALLY, BENT, SPEED_KINDS = range(10)  # of speeds
 IMPULSE, CHANGE, HEADING, SPENT, APPLIED, KEPT, AMOUNT_KINDS = range(7)  # rows of `Items.amounts`
 AWAKE, ASLEEP, HALTED, ABSENT = range(4)  # values of `HELD_BODY.status`
 STILL, MOVING = 1.0, 2.0  # values of `NODE.presence`, which is 0 for an absent body
@@ -97,6 +97,7 @@ class _Item(NamedTuple):
     restitution: int = 1
     pull: int = 1  # how fast forces raise its closing speed
     moment: int = 1  # when in the step it strikes
+    gained: int = 1  # its closing speed then, less that at mid-step
     clearance: int = 1  # the gap that the step may close
     closing: int = 1  # in the step before
     speed: int = 1  # of B against A, likewise

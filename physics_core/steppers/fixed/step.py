@@ -10,6 +10,7 @@ from ...contact.motion import place_shapes, widen_margins
 from ...contact.soft import press_balls, steer
 from ...forces.links import snap_links
 from ...impulses.array_solve import solve_items
+from ...impulses.bending import find_bending
 from ...impulses.collide import collide
 from ...impulses.geometric_stiffness import (
     brace_bodies,
@@ -167,6 +168,8 @@ def advance(
         rigged = has_rows and factorise_rigs(model, work, rigs, first, stop)
         if rigged:
             meet_targets(model, work, rigs, first, stop, speeds[FREE])
+        if has_rows and contacts and items.surfaces.bounce:
+            find_bending(model, work, rigs, items, shapes.island, rigged, step)
         copy_speeds(
             speeds[FREE], speeds[NOW], bounds[BOUNDS.body, first], bounds[BOUNDS.body, stop]
         )
