@@ -132,6 +132,7 @@ def first_held(model: Model, layout: Layout, shapes: Shapes) -> Held:
         blow=_blows(model, shapes),
         body=np.zeros((impulse_tables.HELD_BODY_ROWS, len(layout.bodies))),
         acceleration=np.zeros((6, len(layout.node_island))),
+        trend=np.zeros(len(model.state_island)),
         opening=np.zeros((2, rows)),
         inputs=np.zeros(model.channel.shape[1]),
         timing=np.zeros(impulse_tables.TIMING_ROWS),

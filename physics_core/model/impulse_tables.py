@@ -343,6 +343,7 @@ class Held(NamedTuple):
     blow: Array  # those of the last step
     body: Array
     acceleration: Array  # (6, nodes): the mean over the last step
+    trend: Array  # how fast `State.slope` changes
     opening: Array  # (2, rows): the widest gap so far, if it was too wide, and when it first was
     inputs: Array  # each channel's value in the last step
     timing: Array

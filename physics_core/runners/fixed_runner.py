@@ -166,8 +166,8 @@ class FixedRunner:
     def release(self, state: State, held: Held, bodies: Array) -> None:
         """They become absent. `State.vector` gets their velocities at the end of the last step."""
         rates = self._entries[MOTION.velocity :, bodies & (self.status(held) == AWAKE)]
-        if held.timing[TIMING.lag]:
-            state.vector[rates] = state.dense[0, rates] + state.dense[1, rates]
+        lag = held.timing[TIMING.lag]
+        state.vector[rates] += lag * (state.slope[rates] + 2.0 * lag * held.trend[rates])
         self.status(held)[bodies] = ABSENT
 
     def stop(self, state: State, held: Held, bodies: Array) -> None:

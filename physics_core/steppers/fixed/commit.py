@@ -94,7 +94,9 @@ def keep_motion(
         origin, change = state.vector[k], work.vector[k] - state.vector[k]
         if pace.leaps:
             is_smooth = items.node[NODE.is_smooth][items.entry_body[k]] > 0.0
-            state.slope[k] = slope = where(is_smooth, change / pace.kick, state.slope[k])
+            slope = where(is_smooth, change / pace.kick, state.slope[k])
+            held.trend[k] = (slope - state.slope[k]) / max(2.0 * pace.kick - pace.step, pace.step)
+            state.slope[k] = slope
             origin = where(rigs.is_rate[k] > 0.0, work.vector[k] - 0.5 * pace.step * slope, origin)
             change = where(rigs.is_rate[k] > 0.0, pace.step * slope, change)
         dense[0, k], dense[1, k] = origin, change

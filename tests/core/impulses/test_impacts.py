@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 from rigs import NO_GRAVITY
+from theory import G
 
 import physics_core as pc
 
@@ -71,3 +72,12 @@ def test_a_rough_elastic_body_that_tumbles_gains_no_energy(seed, each_backend):
         scene, np.arange(0, 5 if each_backend == "numba" else 0.25, 1 / 24)
     ).energy()
     assert np.diff(energy).max() < 2e-4 * energy[0]
+
+
+@pytest.mark.parametrize("wall", [0.0, -0.35])
+def test_an_elastic_pendulum_that_meets_a_wall_aslant_keeps_its_energy(wall, each_backend):
+    scene, smooth = pc.Scene(), {"friction": 0, "restitution": 1}
+    scene.add(pc.Anchor(position=(wall, 0, -0.3), shape=pc.Box((0.2, 1, 1)), **smooth))
+    bob = scene.add(pc.Body(position=(0.3, 0, 0), shape=pc.Sphere(0.05), **smooth))
+    scene.add(pc.Joint("hinge", pc.WORLD, bob, point=(0, 0, 0), axis=(0, 1, 0)))
+    assert_allclose(pc.simulate(scene, [0.6]).energy(), 0.0, atol=2e-3 * 0.3 * G)
