@@ -7,7 +7,15 @@ from ..laws.contacts import impact_work
 from ..model.impulse_tables import BENT, BLOW, BLOWS, ITEM, NODE, NOW, SHIFT, Items, Pace
 from .array_clusters import clusters_of, solve
 from .array_problem import Problem
-from .impacts import MOST_ROUNDS, NEVER, TOGETHER, gained_by, leaving_speed, moment_of, share_without_gain
+from .impacts import (
+    MOST_ROUNDS,
+    NEVER,
+    TOGETHER,
+    gained_by,
+    leaving_speed,
+    moment_of,
+    share_without_gain,
+)
 
 _TOLERANCE = 1e-10  # the errors of many blows add up
 

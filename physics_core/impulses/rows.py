@@ -184,11 +184,13 @@ def meet_targets(
 
 
 @kernel
-def aim_again(model: Model, work: Work, rigs: Rigs, first: int, stop: int, pace: Pace) -> float:
+def aim_again(
+    model: Model, work: Work, rigs: Rigs, first: int, stop: int, pace: Pace, bounces: bool
+) -> float:
     """Measure the gaps that `Rigs.next_node` leaves, and aim to shut them.
 
     `TRIAL.gap` gets each island's widest, as a share of the size of its bodies. Returns the widest
-    of all, or 0 if they are shut.
+    of all, or 0 if they are shut. A bounce would turn the speed that mends a gap into energy.
     """
     bounds, term, widest = model.bounds, rigs.term, 0.0
     measure_gaps(model, work, first, stop, rigs.next_node, work.vector)
@@ -203,7 +205,7 @@ def aim_again(model: Model, work: Work, rigs: Rigs, first: int, stop: int, pace:
         raise_at(work.trial, TRIAL.gap, model.row_index[ROW_INDEX.island, r], share)
     for g in range(first, stop):
         widest = max(widest, work.trial[TRIAL.gap, g])
-    return widest if widest > (_NEARLY_SHUT if pace.leaps else _SHUT) else 0.0
+    return widest if widest > (_NEARLY_SHUT if pace.leaps and not bounces else _SHUT) else 0.0
 
 
 @kernel

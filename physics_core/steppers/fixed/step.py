@@ -168,7 +168,8 @@ def advance(
         rigged = has_rows and factorise_rigs(model, work, rigs, first, stop)
         if rigged:
             meet_targets(model, work, rigs, first, stop, speeds[FREE])
-        if has_rows and contacts and items.surfaces.bounce:
+        bounces = contacts > 0 and items.surfaces.bounce
+        if has_rows and bounces:
             find_bending(model, work, rigs, items, shapes.island, rigged, step)
         copy_speeds(
             speeds[FREE], speeds[NOW], bounds[BOUNDS.body, first], bounds[BOUNDS.body, stop]
@@ -191,7 +192,7 @@ def advance(
             if not (has_rows and rigs.has_joints):
                 break
             place_next(model, work, rigs, first, stop)
-            before, widest = widest, aim_again(model, work, rigs, first, stop, pace)
+            before, widest = widest, aim_again(model, work, rigs, first, stop, pace, bounces)
             if not 0.0 < widest < 0.5 * before or tries == 0:
                 break
             meet_targets(model, work, rigs, first, stop, speeds[NOW])

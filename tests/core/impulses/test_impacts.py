@@ -80,4 +80,4 @@ def test_an_elastic_pendulum_that_meets_a_wall_aslant_keeps_its_energy(wall, eac
     scene.add(pc.Anchor(position=(wall, 0, -0.3), shape=pc.Box((0.2, 1, 1)), **smooth))
     bob = scene.add(pc.Body(position=(0.3, 0, 0), shape=pc.Sphere(0.05), **smooth))
     scene.add(pc.Joint("hinge", pc.WORLD, bob, point=(0, 0, 0), axis=(0, 1, 0)))
-    assert_allclose(pc.simulate(scene, [0.6]).energy(), 0.0, atol=2e-3 * 0.3 * G)
+    assert_allclose(pc.simulate(scene, [0.6]).energy(), 0.0, atol=1e-4 * 0.3 * G)
