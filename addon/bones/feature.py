@@ -144,6 +144,8 @@ class SpringBones(Feature):
             self._poses = Poses(layout, grid, timeline.metres_per_unit)
             self._poses_key = (key, self._inputs.key)
         self._plan, self.described = plan, described
+        stretches = any(chain.stretch for chain in described)
+        self._under_stretch = (self._poses.skeleton.parent >= 0) & stretches
         self._things = (described, plan.scene, ties)
         places = [(t.bone_a, t.bone_b, t.link.point_a, t.link.point_b) for t in ties]
         things = [plan.signature(), list(map(reading.comparable, described)), places]
@@ -225,15 +227,16 @@ class SpringBones(Feature):
         """Give the bones that are not baked their constraints. False if there is none."""
         layout, poses = self.layout, self._poses
         assert layout is not None and poses is not None
+        sheared = poses.sheared | self._under_stretch
         for uid, armature in layout.armatures.items():
             if (known := self._shadows.get(uid)) is not None:
                 shadow, numbers = known
-                will_do = shadow.is_ready and (shadow.can_shear or not poses.sheared[numbers].any())
+                will_do = shadow.is_ready and (shadow.can_shear or not sheared[numbers].any())
                 if will_do or not on_main_thread():
                     continue
             live = [n for n in layout.of(uid) if not is_baked(layout.bone(layout.springs[n]))]
             names, bases = ([getattr(layout.springs[n], f) for n in live] for f in ("name", "base"))
-            shadow = Shadow(armature, LABEL, names, bases, bool(poses.sheared[live].any()))
+            shadow = Shadow(armature, LABEL, names, bases, bool(sheared[live].any()))
             self._shadows[uid] = shadow, np.array(live, dtype=int)
         return any(len(numbers) for _, numbers in self._shadows.values())
 

@@ -7,9 +7,9 @@ import time
 from typing import NamedTuple
 
 import numpy as np
-from bpy.types import Depsgraph, Scene
+from bpy.types import Depsgraph, PoseBone, Scene
 
-from ..bridge.dependencies import Node
+from ..bridge.dependencies import Node, active_constraints
 from ..bridge.digests import bulk
 from ..bridge.rotations import to_matrices, to_quaternions
 from ..bridge.sampling import Route, open_stage
@@ -55,6 +55,11 @@ def inverted(linear: np.ndarray) -> np.ndarray:
     return np.linalg.inv(np.where(is_flat[..., None, None], np.eye(linear.shape[-1]), linear))
 
 
+def _has_parents_shape(bone: PoseBone) -> bool:
+    inherits = bone.bone.use_inherit_rotation and bone.bone.inherit_scale == "FULL"
+    return inherits and not active_constraints(bone)
+
+
 class Sample(NamedTuple):
     """What the core's animation lacks. A base is the bone or armature that a root hangs from."""
 
@@ -82,6 +87,7 @@ class Poses:
         self.sheared = np.zeros(len(springs), dtype=bool)
         self.vanished: dict[int, float] = {}  # bones of no length, and the first such frame
         self._lengths = np.array([layout.bone(spring).bone.length for spring in springs])
+        self._inherits = np.array([_has_parents_shape(layout.bone(s)) for s in springs])
         roots = springs[: layout.trees]
         wanted = [(s.uid, s.name) for s in springs] + [(s.uid, s.base) for s in roots]
         wanted += [(s.uid, s.top) for s in roots]
@@ -149,11 +155,10 @@ class Poses:
             matrices[:, -trees:].copy(),
         )
         self._samples += map(Sample, *parts)
-        # A bone is sheared against its base if it is so itself, or the base is unevenly scaled.
+        # A bone can be sheared against its base if it or anything above it is unevenly scaled.
         sizes = np.abs(shapes)
-        uneven = sizes[..., 1, 1, None, None] * np.eye(3) - sizes
-        uneven[:, :count] *= 1.0 - np.eye(3)
-        is_off = (np.abs(uneven).max(axis=(2, 3)) > _SHEARED * sizes.max(axis=(2, 3))).any(axis=0)
+        uneven = np.abs(sizes[..., 1, 1, None, None] * np.eye(3) - sizes).max(axis=(2, 3))
+        is_off = (uneven > _SHEARED * sizes.max(axis=(2, 3))).any(axis=0)
         self.sheared |= is_off[:count] | is_off[count:][self.skeleton.tree]
 
     def at(self, place: float) -> Sample:
@@ -180,4 +185,17 @@ class Poses:
         found[:, :, 3] = (pose.heads - pose.heads.take(tree, axis=0)) / self._unit
         found = (sample.unshaping @ inwards).take(tree, axis=0) @ found
         found[:, :, 3:] += (sample.unshaping @ sample.root_heads[..., None]).take(tree, axis=0)
+        if self.sheared.any() or (pose.stretch[self.skeleton.trees :] != 1.0).any():
+            self._inherit_shear(found[:, :, :3])
         return found
+
+    def _inherit_shear(self, linear: np.ndarray) -> None:
+        """Give bones the shapes that their channels could, so that a bake equals the preview.
+
+        A bone that turns under a stretched parent is sheared by it. Heads and tails do not move.
+        """
+        for bones, parents in ((slice(self.skeleton.trees), None), *self.skeleton.levels):
+            above = np.eye(3) if parents is None else linear[parents]
+            turns, shapes = split(inverted(above) @ linear[bones])
+            reached = above @ (turns * np.diagonal(shapes, axis1=1, axis2=2)[:, None])
+            np.copyto(linear[bones], reached, where=self._inherits[bones, None, None])

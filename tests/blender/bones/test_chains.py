@@ -214,11 +214,12 @@ def test_a_loop_plays_the_motion_that_many_cycles_lead_to(scene):
 
 def test_a_bake_equals_the_preview_and_leaves_no_helper():
     rig = awkward()
-    rig.pose.bones["T1"].scale = (1, 1, 1)
     chain(rig).stretch = 0.3
     action, live = rig.animation_data.action, poses(rig, FRAMES)
     bpy.ops.springworks.bake()
     assert_allclose(poses(rig, FRAMES)[:, :, 3], live[:, :, 3], atol=1e-4)
+    plain = [rig.pose.bones.find(name) for name in ("T0", "T1", "T2", "F0")]
+    assert_allclose(poses(rig, FRAMES)[:, plain], live[:, plain], atol=1e-4)
     assert len(bpy.data.actions) == 2 and len(bpy.data.armatures) == 1
     assert [c.mute for bone in rig.pose.bones for c in bone.constraints] == [True]
     bpy.ops.springworks.bake()
