@@ -17,6 +17,8 @@ from .layout import chain_head
 _FITTED = "springworks_fitted"
 _FEWEST_POINTS = 6
 _SIDES = 16
+_ROUNDEST = 1.5  # of the skin's lesser half width, so that a wing or a hand gets no balloon
+_MOST_SHRUNK = 0.5  # of its radius: a capsule that must be thinner to clear a chain is left out
 
 
 class Capsule(NamedTuple):
@@ -63,13 +65,31 @@ def _fit(bone: Bone, points: np.ndarray) -> Capsule:
     low, high = np.percentile(points, (2, 98), axis=0)
     centre = (low + high) / 2
     across = np.hypot(*(points - centre)[:, ::2].T)
-    radius = float(np.percentile(across, 70))
+    radius = float(min(np.percentile(across, 70), _ROUNDEST * (high - low)[::2].min() / 2))
     # It spans its bone, so that the capsules of a limb overlap at the joints and leave no notch.
     ends = np.clip((0.0, bone.length), low[1], high[1])
     start = min(ends[0] if bone.parent else math.inf, low[1] + radius)
     stop = max(ends[1] if bone.children else -math.inf, high[1] - radius)
     centre[1] = (start + stop) / 2
     return Capsule(centre, radius, max(stop - start, 0.0))
+
+
+def _spring_tails(armature: Object) -> np.ndarray:
+    """At rest, with the radius (n, 4) of each colliding spring bone, in the armature's space."""
+    scale, found = abs(armature.matrix_world.median_scale) or 1.0, []
+    for bone in armature.pose.bones:
+        if (head := chain_head(bone)) and (chain := head.springworks.chain).collide:
+            found.append((*bone.bone.tail_local, chain.radius / scale))
+    return np.reshape(found, (-1, 4))
+
+
+def _cleared(bone: Bone, capsule: Capsule, tails: np.ndarray) -> Capsule:
+    """Thin enough to leave spring bones where they are at rest."""
+    inwards = np.array(bone.matrix_local.inverted_safe())
+    arms = tails[:, :3] @ inwards[:3, :3].T + inwards[:3, 3] - capsule.centre
+    arms[:, 1] -= arms[:, 1].clip(-capsule.height / 2, capsule.height / 2)
+    room = float((np.linalg.norm(arms, axis=1) - tails[:, 3]).min(initial=capsule.radius))
+    return capsule._replace(radius=room if room >= _MOST_SHRUNK * capsule.radius else 0.0)
 
 
 def outline(radius: float, height: float) -> np.ndarray:
@@ -128,8 +148,9 @@ def fit_colliders(scene: Scene, armature: Object, names: set[str], smallest: flo
             "Give its skin an Armature modifier and vertex groups.",
             armature,
         )
-    made = []
-    for bone, capsule in fitted.items():
+    made, tails = [], _spring_tails(armature)
+    for bone, whole in fitted.items():
+        capsule = _cleared(bone, whole, tails)
         if capsule.radius >= max(smallest, 1e-3) * thickest:
             made.append(obj := _collider(scene, armature, bone))
             _shape(obj, capsule)

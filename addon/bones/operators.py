@@ -60,6 +60,7 @@ def _apply_preset(bone: PoseBone, preset: str) -> None:
     chain = bone.springworks.chain
     for name, value in zip(_PRESET_FIELDS, _PRESET_VALUES[preset], strict=True):
         setattr(chain, name, value)
+    chain.collide = preset != "JIGGLE"  # flesh lies inside its own body's colliders
     chain.use_angle_limit = preset in _PRESET_LIMITS
     chain.angle_limit = _PRESET_LIMITS.get(preset, chain.angle_limit)
     if not chain.is_property_set("radius"):

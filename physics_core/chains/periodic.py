@@ -30,6 +30,7 @@ class Shooting:
         self._ends: list[Floats] = []
         self._misses: list[Floats] = []
         self.miss = np.full(len(self._groups), np.inf)
+        self._least, self._stalled = self.miss, np.zeros(len(self._groups))
 
     def _measure(self, history: Floats) -> Floats:
         """What counts of a state, with a row for each bone."""
@@ -38,12 +39,16 @@ class Shooting:
         return np.hstack(swing)  # pyright: ignore
 
     def take(self, start: State, end: State) -> bool:
-        """Note a cycle, and tell whether it closed."""
+        """Note a cycle, and tell whether it closed, or is not going to."""
         miss = self._measure(end.history) - self._measure(start.history)
         self._ends = [*self._ends[-_MEMORY:], end.history.copy()]
         self._misses = [*self._misses[-_MEMORY:], miss]
         self.miss = np.array([np.abs(miss[bones]).max() for bones in self._groups])
-        return bool((self.miss < _CLOSED).all())
+        gains = self.miss < self._least / 2
+        self._least = np.where(gains, self.miss, self._least)
+        self._stalled = np.where(gains, 0, self._stalled + 1)
+        is_hopeless = self._stalled >= np.where(self.miss < _GOOD_ENOUGH, 2, _MEMORY)
+        return bool(((self.miss < _CLOSED) | is_hopeless).all())
 
     def improve(self, end: State) -> None:
         """Turn the end of the last cycle into a better start."""
