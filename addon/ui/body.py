@@ -38,7 +38,7 @@ def _mass(layout: UILayout, context: Context, obj: Object) -> None:
     row.prop_menu_enum(body, "mass_from", text="", icon="DOWNARROW_HLT")
     session = sessions.get(context.scene.session_uid)
     if body.mass_from != "MASS" and session and session.plan and obj in session.plan.figures:
-        layout.label(text=f"Mass: {session.plan.figures[obj].body.mass:.4g} kg")
+        layout.label(text=f"Mass: {session.plan.figures[obj].body.mass:,.6g} kg")
 
 
 class SPRINGWORKS_PT_body(Panel):
