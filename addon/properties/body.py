@@ -70,7 +70,7 @@ def _role_changed(body: Settings, _context: Context) -> None:
 
 
 @with_declared(declarations.BODY, declarations.SURFACE)
-class BodySettings(OnBone, Settings):
+class BodySettings(OnBone, Settings):  # pyright: ignore[reportIncompatibleMethodOverride]
     role: choice("Role", "How the object takes part in the simulation", ROLES, update=_role_changed)
     mass_from: choice("Mass From", "How the mass is given", _MASS_SOURCES)
     density: number("Density (kg/m³)", "Times the volume, the mass", 1000.0, precision=1)
