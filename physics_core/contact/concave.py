@@ -10,8 +10,8 @@ import numpy as np
 
 from ..kernels.primitives import Array
 from ..model.contact_tables import CAPSULE, CONCAVE, FOUND, NEAR, PLANE, SHAPE, SHAPE_INDEX, Shapes
-from .arrays import Pairs, Placed, Points, dot, inwards, joined, norm
-from .features import Features, Relation, list_features, relation_of, touch_features
+from .arrays import Pairs, Placed, Points, dot, inwards, joined, norm, runs
+from .features import Features, joined_features, list_features, relation_of, touch_features
 from .motion import can_meet
 from .reduction import reduced, without_detours
 from .round_arrays import touch_rounded
@@ -20,6 +20,7 @@ from .tree import with_triangles
 _DEEPEST, _DEEPEST_SHEET = 0.1, 0.02  # of A's size: overlaps that are still pushed apart
 _DEEPEST_SHARE = 0.25  # of its thickness, likewise
 _SKIN = 0.04  # of A's size
+_NEVER = np.full(13, -1.0)
 _FARTHEST = 6.0  # widths of a triangle that are looked ahead, as pairs grow with the fourth power
 
 
@@ -28,10 +29,16 @@ def is_whole(a: Array, b: Array) -> Array:
     return (a == CONCAVE) | ((b == CONCAVE) & (a > CAPSULE))
 
 
+def known_points(shapes: Shapes, listed: Array) -> Points:
+    """What `Concave` has found for some columns of `Shapes.near`."""
+    pair, k = runs(*shapes.near[NEAR.first : NEAR.stop + 1].take(listed, 1))
+    rows = shapes.concave.take(k, 1)
+    return Points(listed[pair], *rows[FOUND.on_a : FOUND.gap].reshape(3, 3, -1), rows[FOUND.gap])
+
+
 class _Listed(NamedTuple):
     features: Features
-    relation: Relation
-    reach: float
+    relation: Array  # the centre, the axes and the reach at the time, in one column
 
 
 class Concave:
@@ -51,27 +58,24 @@ class Concave:
     def _features(
         self, pairs: Pairs, keys: list[tuple[int, int]], depth: Array
     ) -> tuple[Features, Array]:
-        relation, bound = relation_of(pairs), pairs.a.bound
+        (centre, axes), bound = relation_of(pairs), pairs.a.bound
         width = np.sqrt(pairs.a.shape[SHAPE.grain] * pairs.b.shape[SHAPE.grain])
         needed = 1.15 * np.maximum(pairs.margin, depth)
-        for k, key in enumerate(keys):
-            own = Relation(relation.centre[:, k], relation.axes[:, :, k])
-            if known := self._listed.get(key):
-                moved = np.linalg.norm(own.centre - known.relation.centre)
-                moved += np.linalg.norm(own.axes - known.relation.axes) * 0.71 * bound[k]
-                if moved + needed[k] <= known.reach < 2.0 * needed[k] + _SKIN * bound[k]:
-                    continue
-            reach = 1.1 * needed[k] + min(_SKIN * bound[k], 0.5 * width[k])
-            features = list_features(pairs.take(np.array([k])), reach, self._shapes.geometry)
-            self._listed[key], self._joined = _Listed(features, own, reach), None
-        if self._joined is None or self._joined[0] != keys:
+        reach = 1.1 * needed + np.minimum(_SKIN * bound, 0.5 * width)
+        now = np.vstack([centre, axes.reshape(9, -1), reach])
+        then = np.array([self._listed[k].relation if k in self._listed else _NEVER for k in keys]).T
+        moved = norm(now[:3] - then[:3]) + 0.71 * bound * norm(now[3:12] - then[3:12])
+        spare = then[12] - needed - moved
+        is_stale = ~((spare >= 0.0) & (then[12] < 2.0 * needed + _SKIN * bound))
+        if is_stale.any():
+            own = (is_stale | (spare < moved)).nonzero()[0]  # those too that soon will be
+            lists = list_features(pairs.take(own), reach[own], self._shapes.geometry)
+            for k, features in zip(own.tolist(), lists, strict=True):
+                self._listed[keys[k]] = _Listed(features, now[:, k])
+        if is_stale.any() or self._joined is None or self._joined[0] != keys:
             lists = [self._listed[key].features for key in keys]
-            whole = Features(*(np.concatenate(rows, axis=-1) for rows in zip(*lists, strict=True)))
-            self._joined = (
-                keys,
-                whole,
-                np.repeat(np.arange(len(keys)), [len(f.kind) for f in lists]),
-            )
+            pair = np.repeat(np.arange(len(keys)), [len(features.kind) for features in lists])
+            self._joined = keys, joined_features(lists), pair
         return self._joined[1:]
 
     def _on_surfaces(self, pairs: Pairs, keys: list[tuple[int, int]]) -> Points:

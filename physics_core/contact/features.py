@@ -4,6 +4,7 @@ Either way two vectors span the plane of contact, and the offset between the fea
 s·first + t·second + gap·normal. All is in B's axes, unless it says otherwise.
 """
 
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -70,46 +71,75 @@ def _spans(points: Array, kind: int, of_a: bool) -> Array:
     return np.stack([start, first, second], axis=1)
 
 
-def list_features(pair: Pairs, reach: float, geometry: Geometry) -> Features:
-    """Those of one pair of shapes that are within `reach`, in an order that never changes."""
-    (centre, axes), roots = relation_of(pair), (s.index[SHAPE_INDEX.root] for s in pair[:2])
-    turn = axes[:, :, 0]
-    around = np.abs(turn).dot(pair.b.half + reach)
-    ours = with_triangles(geometry, next(roots), -turn.dot(centre), around)[1]
-    corners = np.einsum("ij,ikn->jkn", turn, corners_of(geometry, ours)) + centre[:, None]
-    low, high, root = corners.min(axis=1), corners.max(axis=1), next(roots).repeat(len(ours))
-    own, theirs = with_triangles(geometry, root, (low + high) / 2, (high - low) / 2 + reach)
-    ours, found = ours[own], []
+def _near_triangles(
+    pairs: Pairs, relation: Relation, reach: Array, geometry: Geometry
+) -> tuple[Array, Array, Array]:
+    """The number of the pair of shapes, a triangle of A, and one of B."""
+    (centre, axes), root = relation, SHAPE_INDEX.root
+    around = inwards(np.abs(axes), pairs.b.half + reach)
+    pair, ours = with_triangles(geometry, pairs.a.index[root], -inwards(axes, centre), around)
+    corners = _carried(relation, pair, corners_of(geometry, ours))
+    low, high = corners.min(axis=1), corners.max(axis=1)
+    own, theirs = with_triangles(
+        geometry, pairs.b.index[root][pair], (low + high) / 2, (high - low) / 2 + reach[pair]
+    )
+    pair, ours, corners = pair[own], ours[own], corners.take(own, 2)
+    others = corners_of(geometry, theirs)
+    apart = np.maximum(_height_over(corners, others), _height_over(others, corners))
+    near = (apart <= reach[pair]).nonzero()[0]
+    return pair[near], ours[near], theirs[near]
+
+
+def _carried(relation: Relation, pair: Array, points: Array) -> Array:
+    """From A's axes to B's."""
+    return outwards(relation.axes.take(pair, 2), points) + relation.centre.take(pair, 1)[:, None]
+
+
+def _height_over(corners: Array, others: Array) -> Array:
+    """How far the other triangles stay from the planes of some."""
+    start = corners[:, :1]
+    normal = direction_of(cross(corners[:, 1:2] - start, corners[:, 2:] - start))
+    heights = dot(others - start, normal)
+    return np.maximum(heights.min(axis=0), -heights.max(axis=0))
+
+
+def list_features(pairs: Pairs, reach: Array, geometry: Geometry) -> list[Features]:
+    """For each pair of shapes, those within its `reach`, in an order that never changes."""
+    relation, found, numbers = relation_of(pairs), [], []
+    pair, ours, theirs = _near_triangles(pairs, relation, reach, geometry)
     for kind in (CORNER, EDGE, FACE):
         owned = _owned(geometry, ours, kind).T[:, :, None]
         n, i, j = (owned & _owned(geometry, theirs, FACE - kind).T[:, None]).nonzero()
-        of_a, of_b = (
-            _of_kind(geometry, ours[n], kind, i),
-            _of_kind(geometry, theirs[n], FACE - kind, j),
-        )
+        of_a = _of_kind(geometry, ours[n], kind, i)
+        of_b = _of_kind(geometry, theirs[n], FACE - kind, j)
         own_a, b = geometry.point.take(of_a[:3], 1), geometry.point.take(of_b[:3], 1)
-        a = np.einsum("ij,ikn->jkn", turn, own_a) + centre[:, None]
+        a = _carried(relation, own := pair[n], own_a)
         if kind == EDGE:
             offset, way, other = b[:, 0] - a[:, 0], a[:, 1] - a[:, 0], b[:, 1] - b[:, 0]
             s, t = between_segments(offset, way, other)
             apart = offset + t * other - s * way
+        elif kind == CORNER:
+            apart = way_from_triangle(a[:, 0], b)
         else:
-            apart = (
-                way_from_triangle(a[:, 0], b) if kind == CORNER else way_from_triangle(b[:, 0], a)
-            )
-        near = (dot(apart, apart) <= reach**2).nonzero()[0]
-        of_a, of_b = of_a[:, near], of_b[:, near]
-        span_a, span_b = (
-            _spans(own_a[..., near], kind, True),
-            _spans(b[..., near], FACE - kind, False),
-        )
+            apart = way_from_triangle(b[:, 0], a)
+        near = (dot(apart, apart) <= reach[own] ** 2).nonzero()[0]
+        own, of_a, of_b = own[near], of_a.take(near, 1), of_b.take(near, 1)
+        span_a = _spans(own_a.take(near, 2), kind, True)
+        span_b = _spans(b.take(near, 2), FACE - kind, False)
         if kind == FACE:
-            side = pair.a.index[SHAPE_INDEX.winding]
-            outward = side * cross(span_a[:, 1], span_a[:, 2])
+            outward = pairs.a.index[SHAPE_INDEX.winding][own] * cross(span_a[:, 1], span_a[:, 2])
         else:
             outward = geometry.outward.take(of_a[:2], 1).sum(axis=1)
-        found.append((np.full(len(near), kind), of_a, of_b, span_a, span_b, outward))
-    return Features(*(np.concatenate(rows, axis=-1) for rows in zip(*found, strict=True)))
+        found.append(Features(np.full(len(near), kind), of_a, of_b, span_a, span_b, outward))
+        numbers.append(own)
+    order = (numbers := np.concatenate(numbers)).argsort(kind="stable")
+    whole = [rows.take(order, -1) for rows in joined_features(found)]
+    starts = np.searchsorted(numbers[order], np.arange(len(reach) + 1)).tolist()
+    return [Features(*(rows[..., i:j] for rows in whole)) for i, j in pairwise(starts)]
+
+
+def joined_features(lists: list[Features]) -> Features:
+    return Features(*(np.concatenate(rows, axis=-1) for rows in zip(*lists, strict=True)))
 
 
 def _rises(geometry: Geometry, kind: Array, feature: Array, up: Array) -> tuple[Array, Array]:

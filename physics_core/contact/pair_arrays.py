@@ -17,16 +17,19 @@ from ..model.contact_tables import (
 )
 from .arrays import Pairs, Placed, Points, dot, inwards, norm
 from .box_arrays import touch_boxes, touch_flat_triangles, touch_planes
+from .concave import is_whole, known_points
 from .motion import can_meet
 from .nearest import corners_of
 from .round_arrays import touch_rounded
 from .separation import widest_gap
 
-_ALONE, _ROUNDED, _SWAPPED, _BOXES, _ON_PLANE, _ON_FLAT, _ON_MESH = range(7)
-_FEWEST = (0, 2, 2, 4, 1, 2, 3)  # pairs for which arrays are quicker than a loop
+_ALONE, _ROUNDED, _SWAPPED, _BOXES, _ON_PLANE, _ON_FLAT, _ON_MESH, _KNOWN = range(8)
+_FEWEST = (0, 2, 2, 4, 1, 2, 3, 1)  # pairs for which arrays are quicker than a loop
 
 
 def _form_of(a: int, b: int) -> int:
+    if is_whole(np.array(a), np.array(b)):
+        return _KNOWN
     if a > PLANE:
         return _ALONE
     if a <= CAPSULE and b not in (CYLINDER, HULL):
@@ -90,10 +93,7 @@ def touch_pairs(shapes: Shapes) -> tuple[list[Points], list[int]]:
     listed, margin = _within_reach(shapes)
     a, b, part = shapes.near[: NEAR.springy].take(listed, 1)
     kind, stiffness = placed.kind, shapes.shape[SHAPE.stiffness]
-    is_convex = (part >= 0) | (kind[b] <= PLANE)
-    forms = _FORMS[kind[a], kind[b]] * (
-        is_convex & np.isinf(np.minimum(stiffness[a], stiffness[b]))
-    )
+    forms = _FORMS[kind[a], kind[b]] * np.isinf(np.minimum(stiffness[a], stiffness[b]))
     if len(own := ((forms == _ON_MESH) & (kind[a] == BOX)).nonzero()[0]):
         forms[own[geometry.triangle[TRIANGLE.is_flat, part[own]] > 0]] = _ON_FLAT
     found, alone = [], []
@@ -101,6 +101,9 @@ def touch_pairs(shapes: Shapes) -> tuple[list[Points], list[int]]:
         if not count:
             continue
         own = (forms == form).nonzero()[0]
+        if form == _KNOWN:
+            found.append(known_points(shapes, listed[own]))
+            continue
         if form != _ALONE and count >= _FEWEST[form]:
             pairs = Pairs.of(placed, a[own], b[own], part[own], margin[own])
             points, left = _touch(form, pairs, geometry)
