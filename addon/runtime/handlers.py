@@ -9,10 +9,12 @@ from contextlib import contextmanager, suppress
 from typing import Any
 
 import bpy
+from bpy.types import Depsgraph
 
 from ..bridge import displacement
 from ..bridge.dependencies import mark_as_moving
 from ..bridge.evaluation import is_stepping, on_main_thread
+from ..bridge.shadow import is_shadow_data
 from ..bridge.timeline import origin_of, start_of
 from ..problems import Problem, log
 from ..properties.access import has_settings, is_editable, role_of
@@ -104,6 +106,11 @@ def _frame_change_pre(scene: Any, *_: Any) -> None:
             _wake()
 
 
+def _armature_edited(graph: Depsgraph) -> bool:
+    edited = [update.id.original for update in graph.updates if update.id.id_type == "ARMATURE"]
+    return not all(map(is_shadow_data, edited))
+
+
 def _take_hints(session: Session, scene: Any, graph: Any, all_meshes: bool = False) -> bool:
     """Look for the edits that the watch does not compare at every frame."""
     if session.watch is None:
@@ -114,6 +121,9 @@ def _take_hints(session: Session, scene: Any, graph: Any, all_meshes: bool = Fal
             scene
         )
         changed = changed or ((all_meshes or updated("MESH")) and session.shapes.meshes_changed())
+        if not changed and updated("ARMATURE") and on_main_thread() and _armature_edited(graph):
+            is_intact = session.poser is None or session.poser.bones.is_intact()
+            changed = not is_intact or session.watch.bones_changed()
         changed = changed or any(feature.take_hint(scene, graph) for feature in session.features)
     except ReferenceError:
         changed = True

@@ -10,8 +10,9 @@ from typing import Any
 import numpy as np
 
 from ..bridge.animation import DELTA_PATHS, animated_paths, rotation_path
+from ..bridge.comparer import Comparer
 from ..bridge.dependencies import Node, Part, upstream
-from ..bridge.digests import bulk, digests, plain, world_digest
+from ..bridge.digests import bulk, plain, world_digest
 from ..bridge.drawn_curve import curve_digest
 from ..bridge.posing import Written
 from ..bridge.survey import Survey
@@ -50,7 +51,12 @@ class Watch:
         self._structure = [] if self._is_baked else list(map(_structure, self._placed))
         # Only animation can change with no hint, as can a parent's inverse.
         few = len(self._placed) <= 2 * _FEW
-        self._checked = [obj for obj in self._placed if few or obj.animation_data or obj.parent]
+        self._checked = [
+            obj
+            for obj in self._placed
+            if (few or obj.animation_data or obj.parent)
+            and (obj in found.still or not obj.pose or role_of(obj) != "NONE")
+        ]
         self._drawn = [obj for obj in links if obj.springworks.link.use_curve]
         # The channels of a baked object change with every frame, and are not its start pose.
         self._still = [obj for obj in found.still if not is_baked_body(obj)]
@@ -63,6 +69,7 @@ class Watch:
         self._posed: Any = None  # the row in `_still` of each of the poser's bodies, or -1
         self._channels = {p: self._read_channel(scene, p) for p in _channels_of(self._still)}
         self._rest = self._read_rest(scene)
+        self._comparer = Comparer(() if self._is_idle or self._is_baked else self._nodes)
 
     def _read_channel(self, scene: Any, path: str) -> Any:
         if self._rows is None:
@@ -104,7 +111,6 @@ class Watch:
             np.array([(*obj.scale, *obj.delta_scale) for obj in self._baked]).tobytes(),
             self._read_modes(scene),
             [curve_digest(obj.springworks.link.curve) for obj in self._drawn],
-            digests(self._nodes),
         ]
 
     def accept_poses(self, scene: Any, posed: list[Any], written: list[Written] | None) -> None:
@@ -128,6 +134,9 @@ class Watch:
             return True
         return not self._is_baked and list(map(_structure, self._placed)) != self._structure
 
+    def bones_changed(self) -> bool:
+        return self._comparer.values_changed()
+
     def has_changed(self, scene: Any) -> bool:
         if hooks.edits != self._edits:
             return True
@@ -138,6 +147,7 @@ class Watch:
                 self.objects_changed(scene)
                 or self._channels_changed(scene)
                 or self._read_rest(scene) != self._rest
+                or self._comparer.has_changed(scene.frame_current_final)
             )
         except ReferenceError:  # something outside the scene was removed
             return True
