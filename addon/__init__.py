@@ -1,8 +1,8 @@
 """The Blender side of Springworks."""
 
-from . import analysis, bones, machines, operators, properties, runtime, ui, views
+from . import analysis, bones, machines, operators, properties, ragdoll, runtime, ui, views
 
-_PARTS = (properties, runtime, operators, ui, views, bones, machines, analysis)
+_PARTS = (properties, runtime, operators, ui, views, bones, machines, ragdoll, analysis)
 
 
 def register() -> None:

@@ -4,7 +4,7 @@ import numpy as np
 from mathutils import Matrix
 
 from ..bridge.adapter import BoneBody, bone_at
-from ..bridge.animation import rotation_path
+from ..bridge.animation import animated_paths, rotation_path
 from ..bridge.bone_posing import BonePoser
 from ..bridge.dependencies import active_constraints, own_node, place_node
 from ..bridge.displacement import own_bone_value
@@ -62,6 +62,7 @@ class BoneChannels:
     def keys(self, may_add: bool) -> list[Keys]:
         """They include what a bone's own constraints did, which are therefore muted."""
         frames, found = self._frames, []
+        keyed = {rig: animated_paths(rig) for rig in {body.armature for body in self._bones}}
         motion = (np.zeros((1, len(frames), 3)), frames) if may_add else None
         for body, channels in zip(self._bones, self._channels, strict=True):
             bone, (locations, turns, scales) = body.pose_bone, np.hsplit(channels, [3, 7])
@@ -69,7 +70,8 @@ class BoneChannels:
             start = np.array([own_bone_value(bone, rotation_path(mode))[:]])
             (rotations,) = rotation_keys(frames, turns[None], mode, start, motion)
             tables = {"location": (frames, locations), rotation_path(mode): rotations}
-            if muted or (scales < 0).any():
+            is_keyed = bone.path_from_id("scale") in keyed[body.armature]
+            if muted or is_keyed or np.abs(scales - own_bone_value(bone, "scale")).max() > 1e-5:
                 tables["scale"] = (frames, scales)
             found.append(Keys(body.armature, body.bone, tables, muted))
         return found

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+import numpy as np
 from bpy.types import Object, PoseBone
 from mathutils import Matrix
 
@@ -42,7 +43,18 @@ class BoneBody:
 
     @property
     def matrix_world(self) -> Matrix:
-        return self.armature.matrix_world @ self.pose_bone.matrix
+        """A redraw may come between the loss of a bone and the next reading."""
+        bone = self.armature.pose.bones.get(self.bone)
+        return self.armature.matrix_world @ (bone.matrix if bone else Matrix())
+
+    @property
+    def rod(self) -> tuple[np.ndarray, float]:
+        """The two ends and the radius of what it weighs and collides as."""
+        settings, length = self.springworks, self.pose_bone.bone.length
+        ends = (
+            (settings.end_a, settings.end_b) if settings.use_ends else ((0, 0, 0), (0, length, 0))
+        )
+        return np.array(ends, dtype=float), settings.radius or length / 10
 
     def is_property_set(self, name: str) -> bool:
         return self.pose_bone.is_property_set(name)

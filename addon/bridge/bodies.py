@@ -46,11 +46,15 @@ def centre_of(values: Values, obj: Any, solid: Solid) -> Array:
 
 
 def solid_of_bone(body: BoneBody) -> Solid:
-    """A rod from its head to its tail."""
-    length = body.pose_bone.bone.length
-    radius, middle = body.springworks.radius or length / 10, np.array([0.0, length / 2, 0.0])
-    spread = np.diag([radius**2 / 4, length**2 / 12, radius**2 / 4])
-    size = np.array([2 * radius, length, 2 * radius])
+    """A cylinder between the ends of its rod, and no shorter than it is thick."""
+    ends, radius = body.rod
+    if not (0.0 < radius < math.inf and np.isfinite(ends).all()):
+        raise Refusal(f'Body "{body.name}" has no size. Set its Radius above 0.', body)
+    along, middle = ends[1] - ends[0], ends.mean(axis=0)
+    length = max(float(np.linalg.norm(along)), math.sqrt(3) * radius)
+    axis = along / (np.linalg.norm(along) or 1.0)
+    spread = radius**2 / 4 * np.eye(3) + (length**2 / 12 - radius**2 / 4) * np.outer(axis, axis)
+    size = np.abs(along) + 2 * radius
     return Solid(middle, spread, size, middle, volume=math.pi * radius**2 * length)
 
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 from bpy.types import Object
+from mathutils import Vector
 
 from ..engine import declarations, embedding, pc
 from ..problems import Refusal
@@ -20,7 +21,6 @@ from .walls import outlines_of
 
 _THINNEST = 1e-4  # of the longest edge, for a flat object
 _SQUARE = 1e-3  # the cosine between axes that are still at right angles
-_Z_TO_Y = (math.sqrt(0.5), -math.sqrt(0.5), 0.0, 0.0)
 _CORNERS = np.array(list(np.ndindex(2, 2, 2)))
 
 
@@ -63,15 +63,19 @@ def _up_of_floor(obj: Object) -> float:
     return up
 
 
-def _along_bone(kind: str, size: Array, middle: Array) -> embedding.Shape:
-    """A capsule's round ends reach past the bone's, so that those of a limb leave no notch."""
-    radius, length = float(max(size[0], size[2]) / 2), float(size[1])
-    if kind == "BOX":
-        return pc.Box(tuple(size.tolist()), offset=middle)
-    if kind == "SPHERE":
+def _along_bone(body: BoneBody, frame: Frame) -> embedding.Shape:
+    """A capsule's round ends reach past the rod's, so that those of a limb leave no notch."""
+    kind, (ends, radius) = body.springworks.body.collision_shape, body.rod
+    a, b = frame.carry(ends)
+    radius *= abs(float(np.linalg.det(frame.linear))) ** (1 / 3)
+    length, middle = float(np.linalg.norm(b - a)), (a + b) / 2
+    if kind == "SPHERE" or length < _THINNEST * radius:
         return pc.Sphere(radius, offset=middle)
+    turn = Vector((0, 0, 1)).rotation_difference((b - a).tolist())[:]
+    if kind == "BOX":
+        return pc.Box((2 * radius, 2 * radius, length), offset=middle, orientation=turn)
     shape = pc.Capsule if kind == "CAPSULE" else pc.Cylinder
-    return shape(radius, length, offset=middle, orientation=_Z_TO_Y)
+    return shape(radius, length, offset=middle, orientation=turn)
 
 
 def own_shape(obj: Body, solid: Solid, frame: Frame, moves: bool) -> embedding.Shape:
@@ -92,7 +96,7 @@ def own_shape(obj: Body, solid: Solid, frame: Frame, moves: bool) -> embedding.S
         return pc.Plane(offset=frame.carry(top), orientation=(upright, not upright, 0, 0))
     size = solid.size * np.linalg.norm(frame.linear, axis=0)
     if isinstance(obj, BoneBody):
-        return _along_bone(kind, size, frame.carry(solid.middle))
+        return _along_bone(obj, frame)
     x, y, z = np.maximum(size, _THINNEST * size.max()).tolist()
     radius, offset = max(x, y) / 2, tuple(frame.carry(solid.middle).tolist())
     if kind == "BOX":

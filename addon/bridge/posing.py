@@ -98,6 +98,8 @@ class Poser:
             for i, key in self._moving:
                 parents[i], bases[i] = split_sample(self._samples.at(key, frame))
             own_axes = np.swapaxes(unit_columns(bases[:, :3, :3]), 1, 2)
+        if bones := self.bones.rows:
+            worlds = self.bones.stretched(worlds, frame)
         worlds = self._influences.blend(worlds, parents, bases, frame)
         shown = parents.copy() if self._carried else parents
         for i, carrier in self._carried:
@@ -107,7 +109,10 @@ class Poser:
         if self._parented:
             wanted = worlds.copy()
             wanted[self._parented] = np.linalg.pinv(shown[self._parented]) @ worlds[self._parented]
-        return bases, wanted[:, :3, 3] - bases[:, :3, 3], unit_columns(wanted[:, :3, :3]) @ own_axes
+        turns = unit_columns(wanted[:, :3, :3]) @ own_axes
+        if bones:
+            turns[bones] = wanted[bones, :3, :3] @ np.linalg.pinv(bases[bones, :3, :3])
+        return bases, wanted[:, :3, 3] - bases[:, :3, 3], turns
 
     def scale_signs(self, chosen: Any) -> Array:
         """Multiplying the unit axes of a basis by these leaves its rotation."""

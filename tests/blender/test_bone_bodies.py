@@ -110,3 +110,13 @@ def test_a_bone_that_cannot_be_a_body_is_named_and_left_alone():
     rig.pose.bones["Hand"].constraints.new("IK").target = empty("Goal", (3, 0, 3))
     assert '"Rig: Wrist" is moved by an IK solver' in problems()[0]
     assert not rig.pose.bones["Wrist"].constraints
+
+
+def test_edits_to_a_bone_between_two_frames_count():
+    rig = limb("Wrist")
+    before = tails(rig, "Wrist", [1, 2, 3, 4])[-1]
+    rig.pose.bones["Upper arm"].location.y = 1
+    assert tails(rig, "Wrist", [5, 4])[:, 0] == pytest.approx(before[0] + 2, abs=1e-5)
+    wrist = rig.pose.bones["Wrist"]
+    wrist.constraints.remove(wrist.constraints[0])
+    assert tails(rig, "Wrist", [5])[0, 2] == pytest.approx(3 - G / 2 * (4 / 24) ** 2, abs=1e-5)
