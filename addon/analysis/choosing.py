@@ -60,11 +60,14 @@ class SPRINGWORKS_OT_remove_unknown(Command):
 
 
 def menu_entries(menu: Menu, context: Context) -> None:
-    field = getattr(context, "property", None)
-    if not field or not has_settings(context.scene):
+    field, group = getattr(context, "property", None), getattr(context, "button_pointer", None)
+    if not field or group is None or not has_settings(context.scene):
         return
     owner, path, component = field
-    path = path.removeprefix(PREFIX)
+    try:  # some versions give only the last name of the path
+        path = group.path_from_id(path.rpartition(".")[2]).removeprefix(PREFIX)
+    except (AttributeError, ValueError):  # such as a field of an operator
+        return
     if path.startswith(("analysis.", "view.")):
         return
     if isinstance(owner, Object) or owner == context.scene:

@@ -51,9 +51,9 @@ def a_fit_is_chosen_by_a_right_click_stopped_run_and_undone():
     ops.import_motion(filepath=str(path))
     stage.select(spring)
     yield from pause()
-    yield from press("RIGHTMOUSE", (yield from button("link.stiffness")))
+    yield from press("RIGHTMOUSE", (yield from button("stiffness")))
     yield from picture("menu")
-    yield from send("F", "PRESS", unicode="f")
+    yield from send("H", "PRESS", unicode="h")  # its underlined letter
     yield from pause()
     assert [one.path for one in window.scene.springworks.analysis.unknowns] == ["link.stiffness"]
 
