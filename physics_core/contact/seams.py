@@ -2,19 +2,23 @@
 
 A body is kept in front of the plane of each of its contacts. So it cannot hit a shape whose top
 lies in that plane, though by itself that shape would show it an edge or a side.
+
+Only a ball rests on one point, though. Other shapes keep the contacts that face nearly the same
+way, as these may carry their other end. Where the shape is round, they get the plane's normal.
 """
 
 import numpy as np
 
 from ..kernels.primitives import Array, kernel, law, vector
 from ..laws import vectors
-from ..model.contact_tables import FOUND, NEAR, PLANE, SHAPE, SHAPE_INDEX, Shapes
+from ..model.contact_tables import CYLINDER, FOUND, NEAR, PLANE, ROUND, SHAPE, SHAPE_INDEX, Shapes
 from .arrays import Placed, dot, firsts_of, least_of
 from .convex import convex_of, inwards, outwards, reach_along
 from .separation import reaches
 
 _FLUSH = 1e-3  # of the body's size
 _PARALLEL = 1.0 - 1e-12  # the cosine between normals that are the same
+_CARRIES = 0.995  # likewise, that are nearly so
 _MOST_PLANES = 3  # for each body's shape: a floor and two walls
 _OPEN, _SETTLED, _HIDDEN = 0.0, 1.0, 2.0
 
@@ -54,17 +58,20 @@ def hide_seams(shapes: Shapes, count: int) -> int:
         own, up = int(found[FOUND.pair, j]), vectors.scale(vector(found, FOUND.normal, j), -1.0)
         floor, level = near[NEAR.b, own], vectors.dot(vector(found, FOUND.on_b, j), up)
         flush = _FLUSH * shape[SHAPE.bound, near[NEAR.a, own]]
+        kind = shapes.index[SHAPE_INDEX.kind, near[NEAR.a, own]]
         for k in range(count):
             p = int(found[FOUND.pair, k])
-            b = near[NEAR.b, p]
-            if p == own or -vectors.dot(vector(found, FOUND.normal, k), up) > _PARALLEL:
+            b, cosine = near[NEAR.b, p], -vectors.dot(vector(found, FOUND.normal, k), up)
+            if p == own or cosine > (_CARRIES if kind > CYLINDER else _PARALLEL):
                 found[FOUND.state, k] = max(found[FOUND.state, k], _SETTLED)
             elif shapes.index[mover, b] == shapes.index[mover, floor]:
                 way = vectors.subtract(
                     vector(shape, SHAPE.travel, b), vector(shape, SHAPE.travel, floor)
                 )
                 if abs(_top(shapes, p, up) - level) + abs(vectors.dot(way, up)) < flush:
-                    found[FOUND.state, k] = _HIDDEN
+                    state = _SETTLED if kind != ROUND and cosine > _CARRIES else _HIDDEN
+                    found[FOUND.state, k] = max(found[FOUND.state, k], state)
+                    vectors.put_vector(found, FOUND.normal, k, vectors.scale(up, -1.0))
     left = 0
     for k in range(count):
         if found[FOUND.state, k] != _HIDDEN:
@@ -84,13 +91,15 @@ def without_seams(shapes: Shapes, found: Array) -> Array:
     if not (movers[1:] == movers[:-1]).any():
         return found
     is_open, is_left = found[FOUND.hard] > 0.0, np.ones(len(pair), dtype=bool)
+    alike = np.where(placed.kind[a] > CYLINDER, _CARRIES, _PARALLEL)
     for _ in range(_MOST_PLANES):
         if not len(own := is_open.nonzero()[0]):
             break
         nearest, own = np.full(len(placed.kind), -1), own[least_of(a[own], found[FOUND.gap, own])]
         nearest[a[own]] = own
         j = nearest[a]
-        differs = (j >= 0) & (pair != pair[j]) & (dot(up, up.take(j, 1)) <= _PARALLEL)
+        cosine = dot(up, up.take(j, 1))
+        differs = (j >= 0) & (pair != pair[j]) & (cosine <= alike)
         is_open &= differs
         k = (differs & is_left & (mover == mover[j]) & (placed.kind[b] != PLANE)).nonzero()[0]
         if len(k):
@@ -98,6 +107,9 @@ def without_seams(shapes: Shapes, found: Array) -> Array:
             top = reaches(others, part[k], up[:, None, j], shapes.geometry)[0]
             top += dot(others.centre - found[FOUND.on_b : FOUND.normal, j], up[:, j])
             rise = dot(others.travel - placed.travel[:, b[j]], up[:, j])
-            k = k[np.abs(top) + np.abs(rise) < _FLUSH * placed.bound[a[k]]]
-            is_open[k] = is_left[k] = False
+            is_flush = np.abs(top) + np.abs(rise) < _FLUSH * placed.bound[a[k]]
+            j, k = j[is_flush], k[is_flush]
+            is_open[k], is_left[k] = False, (placed.kind[a[k]] != ROUND) & (cosine[k] > _CARRIES)
+            up[:, k] = up[:, j]
+    found[FOUND.normal : FOUND.gap] = -up
     return found[:, is_left]

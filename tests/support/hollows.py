@@ -1,6 +1,8 @@
-"""Meshes of revolution about Z."""
+"""Meshes of revolution about Z, and terrain."""
 
 import numpy as np
+
+import physics_core as pc
 
 
 def revolved(profile, sides, closed=True):
@@ -28,3 +30,11 @@ def cup(radius, height, wall=0.0, sides=16):
         (0, wall - height / 2),
     ]
     return revolved(outside + inside if wall else outside, sides, closed=False)
+
+
+def grid(cells=12, size=24.0, height=lambda x, y: 0 * x):
+    line = np.linspace(-size / 2, size / 2, cells + 1)
+    x, y = (a.ravel() for a in np.meshgrid(line, line, indexing="ij"))
+    first = (np.arange(cells)[:, None] * (cells + 1) + np.arange(cells)).ravel()[:, None]
+    halves = (np.add(first, (0, cells + 1, cells + 2)), np.add(first, (0, cells + 2, 1)))
+    return pc.Mesh(np.column_stack([x, y, height(x, y)]), np.vstack(halves))

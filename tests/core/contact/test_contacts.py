@@ -2,6 +2,7 @@ import itertools
 
 import numpy as np
 import pytest
+from hollows import grid
 from numpy.testing import assert_allclose
 from published import rotation
 from rigs import NO_GRAVITY
@@ -13,16 +14,6 @@ COMPILED_ONLY = pytest.mark.parametrize("each_backend", ["numba"], indirect=True
 CUBE = np.array(list(itertools.product((-0.5, 0.5), repeat=3)))
 ON_SIDE = (0.5**0.5, 0.5**0.5, 0, 0)
 SECOND = np.arange(25) / 24
-
-
-def grid(cells=12, size=24.0, height=lambda x, y: 0 * x):
-    line = np.linspace(-size / 2, size / 2, cells + 1)
-    x, y = (a.ravel() for a in np.meshgrid(line, line, indexing="ij"))
-    first = (np.arange(cells)[:, None] * (cells + 1) + np.arange(cells)).ravel()[:, None]
-    halves = (np.add(first, (0, cells + 1, cells + 2)), np.add(first, (0, cells + 2, 1)))
-    return pc.Mesh(np.column_stack([x, y, height(x, y)]), np.vstack(halves))
-
-
 FLOORS = {
     "plane": pc.Plane,
     "box": lambda: pc.Box((40, 40, 1), offset=(0, 0, -0.5)),

@@ -4,6 +4,7 @@ import itertools
 
 import numpy as np
 import pytest
+from hollows import grid
 from numpy.testing import assert_allclose
 
 import physics_core as pc
@@ -60,3 +61,23 @@ def test_a_step_between_tiles_still_stops_a_crate():
     )
     scene.add(pc.Anchor(position=(0.7, 0, -0.248), shape=pc.Box((1, 1, 0.5)), friction=0))
     assert pc.simulate(scene, [0.15]).velocity(crate)[0, 0] < 0.9
+
+
+@pytest.mark.parametrize(("slider", "cells"), [("crate", 60), ("can", 12), ("log", 30)])
+def test_all_of_a_body_is_carried_by_a_mesh_that_is_nearly_flat(slider, cells):
+    scene = pc.Scene()
+    scene.add(pc.Anchor(shape=grid(cells, 1.5, lambda x, y: 1e-4 * np.sin(9 * x) * np.cos(7 * y))))
+    place, shape = (0.03, 0.02, 0.1001), SLIDERS[slider]
+    body = scene.add(pc.Body(position=place, velocity=(0.2, 0, 0), shape=shape))
+    motion = pc.simulate(scene, np.linspace(0, 0.08, 9))
+    assert_allclose(motion.position(body)[:, 2], 0.1, atol=2e-4)
+    assert_allclose(motion.orientation(body)[:, 3], 0, atol=0.01)
+
+
+def test_a_plank_rests_on_two_tiles_that_are_not_quite_parallel():
+    scene = pc.Scene()
+    for x in (-0.4, 0.4):
+        tilt = (1, 0, 1e-4 * x, 0)
+        scene.add(pc.Anchor(position=(x, 0, -0.1), orientation=tilt, shape=pc.Box((0.2, 0.2, 0.2))))
+    plank = scene.add(pc.Body(position=(0, 0, 0.05), shape=pc.Box((1, 0.1, 0.1))))
+    assert_allclose(pc.simulate(scene, [0.05, 0.1]).position(plank)[:, 2], 0.05, atol=3e-5)
