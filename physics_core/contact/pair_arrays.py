@@ -15,16 +15,19 @@ from ..model.contact_tables import (
     Geometry,
     Shapes,
 )
-from .arrays import Pairs, Placed, Points, dot, inwards, norm
+from .arrays import Pairs, Placed, Points, cross, direction_of, dot, inwards, norm, outwards
 from .box_arrays import touch_boxes, touch_flat_triangles, touch_planes
 from .concave import is_whole, known_points
 from .motion import can_meet
 from .nearest import corners_of
+from .reduction import outstanding
 from .round_arrays import touch_rounded
 from .separation import widest_gap
 
 _ALONE, _ROUNDED, _SWAPPED, _BOXES, _ON_PLANE, _ON_FLAT, _ON_MESH, _KNOWN = range(8)
 _FEWEST = (0, 2, 2, 4, 1, 2, 3, 1)  # pairs for which arrays are quicker than a loop
+_MANY_TRIANGLES = 16  # under one box
+_FACING_BINS = 2.0
 
 
 def _form_of(a: int, b: int) -> int:
@@ -69,11 +72,35 @@ def _within_reach(shapes: Shapes) -> tuple[Array, Array]:
     return kept, margin[kept]
 
 
+def _foremost(pairs: Pairs, gap: Array, first: Array, geometry: Geometry) -> Array:
+    """The few triangles that stand for all under a box. `first` is the same for each box's."""
+    a, b = pairs.a, pairs.b
+    ahead = Placed(b.shape.copy(), b.index)
+    ahead.centre[:] += pairs.travel
+    gap = np.minimum(gap, widest_gap(a, ahead, pairs.part, geometry)[0])
+    p, q, r = (b.centre[:, None] + outwards(b.axes, corners_of(geometry, pairs.part))).swapaxes(
+        0, 1
+    )
+    middle, normal = (p + q + r) / 3.0, direction_of(cross(q - p, r - p))
+    normal *= np.copysign(1.0, dot(normal, middle - a.centre))
+    return outstanding(Points(first, middle, middle, normal, gap), pairs, _FACING_BINS)
+
+
 def _on_mesh(pairs: Pairs, geometry: Geometry) -> tuple[None, Array]:
-    """Only sorts out the triangles that are too far."""
-    return None, (widest_gap(pairs.a, pairs.b, pairs.part, geometry)[0] <= pairs.margin).nonzero()[
-        0
-    ]
+    """Only sorts out the triangles that do not matter. The gap of a box is exact enough to rank."""
+    gap = widest_gap(pairs.a, pairs.b, pairs.part, geometry)[0]
+    near = (gap <= pairs.margin).nonzero()[0]
+    if len(near) <= _MANY_TRIANGLES:
+        return None, near
+    ends = np.vstack([pairs.a.index, pairs.b.index, pairs.a.centre])[:, near]
+    firsts = np.append(0, (ends[:, 1:] != ends[:, :-1]).any(axis=0).nonzero()[0] + 1)
+    counts = np.diff(firsts, append=len(near))
+    is_crowded = (counts > _MANY_TRIANGLES).repeat(counts) & (pairs.a.kind[near] == BOX)
+    if not len(own := near[is_crowded]):
+        return None, near
+    first = np.searchsorted(own, near[firsts].repeat(counts)[is_crowded])
+    kept = own[_foremost(pairs.take(own), gap[own], first, geometry)]
+    return None, np.append(near[~is_crowded], kept)
 
 
 def _touch(form: int, pairs: Pairs, geometry: Geometry) -> tuple[Points | None, Array | None]:

@@ -1,4 +1,4 @@
-"""Picks the few points that stand for all the contact of two meshes."""
+"""Picks the few points that stand for all the contact of a shape with a mesh."""
 
 import numpy as np
 
@@ -37,12 +37,16 @@ def without_detours(points: Points, depth: Array) -> Points:
 
 
 def reduced(points: Points, pairs: Pairs) -> Points:
-    """Sorted by pair. Of each patch, the deepest point and those that stand out on every side."""
+    return _some(points, outstanding(points, pairs))
+
+
+def outstanding(points: Points, pairs: Pairs, bins: float = _BINS) -> Array:
+    """Of each patch, the deepest point and those that stand out on every side, sorted by pair."""
     near = (points.gap < pairs.margin[points.pair]).nonzero()[0]
     if not len(near):
-        return _some(points, near)
+        return near
     pair = points.pair[near]
-    facing = np.rint(_BINS * inwards(pairs.a.axes.take(pair, 2), points.normal.take(near, 1)))
+    facing = np.rint(bins * inwards(pairs.a.axes.take(pair, 2), points.normal.take(near, 1)))
     patch = pair * 64.0**3 + _CODE.dot(facing)
     order = np.lexsort((points.gap[near], patch))
     points, patch, facing = _some(points, near[order]), patch[order], facing.take(order, 1)
@@ -50,7 +54,7 @@ def reduced(points: Points, pairs: Pairs) -> Points:
     u = direction_of(cross(facing, _ASIDE))
     place = inwards(pairs.a.axes.take(pair, 2), points.on_a - pairs.a.centre.take(pair, 1))
     slope = _LEVEL + _LOOKS_AHEAD * (2.0 * pairs.margin / pairs.size)[pair]
-    scores = _OUT.dot([dot(place, u), dot(place, cross(facing, u)) / _BINS]) - points.gap / slope
+    scores = _OUT.dot([dot(place, u), dot(place, cross(facing, u)) / bins]) - points.gap / slope
     scores = np.rint(scores * (1e4 / pairs.size[pair]))  # so that rounding picks no twin points
     best = np.maximum.reduceat(scores, firsts, axis=1).repeat(np.diff(firsts, append=count), axis=1)
     kept = np.unique(
@@ -58,4 +62,4 @@ def reduced(points: Points, pairs: Pairs) -> Points:
     )
     kept = kept[np.lexsort((points.gap[kept], pair[kept]))]
     rank = np.arange(len(kept)) - np.searchsorted(pair[kept], pair[kept])
-    return _some(points, kept[rank < MOST_CONCAVE_POINTS])
+    return near[order[kept[rank < MOST_CONCAVE_POINTS]]]
