@@ -32,6 +32,8 @@ from .runs import run_of
 
 __all__ = ["inertia_of"]
 
+LOOP_FILTER = (6.0, -9.0, 1.0, 1.0, 1.0)  # the polynomial of `solve_rows`, from its highest power
+
 
 @law
 def end_rate(jacobian: Array, e: Index, rates: Array, n: Index) -> Real:
@@ -134,11 +136,11 @@ def solve_rows(work: Work, top: int, bottom: int, has_loops: bool) -> None:
     if has_loops:
         for r in span(top, bottom):
             error[r] = unknown[r]
-            unknown[r] *= 6.0
-        for power in range(4):
+            unknown[r] *= LOOP_FILTER[0]
+        for power in range(1, 5):
             substitute(work.band, work.factor, unknown, top, bottom)
             for r in span(top, bottom):
-                unknown[r] = padding[r] * unknown[r] + (error[r] if power else -9.0 * error[r])
+                unknown[r] = padding[r] * unknown[r] + LOOP_FILTER[power] * error[r]
     substitute(work.band, work.factor, unknown, top, bottom)
 
 

@@ -2,7 +2,7 @@
 
 A node's frame is its three axes and its position, as rows. Every projection between two nodes,
 and its Jacobian, is linear in the products of A's axes with B's frame. So one matrix for each pair
-of nodes gives them all, and another gives their rates from the frames' derivatives.
+of nodes gives them all. Their rates follow from the frames' derivatives by Leibniz's rule.
 
 A node's speeds are its velocity, and its spin about each principal axis times the root of that
 moment. In those, the kinetic energy of turning is half a sum of squares.
@@ -13,8 +13,8 @@ import numpy as np
 from ..kernels.primitives import Array
 from ..laws.rotation import orientation_rate
 from ..laws.vectors import cross, dot, rotate
-from ..model.row_tables import PROJECTION, ROW_END, SHARE
-from ..model.tables import BODY, BOUNDS, PAIR, ROW, Model
+from ..model.row_tables import PROJECTION, SHARE
+from ..model.tables import BODY, BOUNDS, ROW, Model
 
 _UNIT = np.eye(3)
 _OUTPUTS = 10  # of a projection: its Jacobian by B's velocity and by both spins, and its value
@@ -44,8 +44,8 @@ def _derivatives(spin: Array) -> Array:
 AXES = _quadratic(_axes_and_square, 4)  # of a quaternion
 DERIVATIVES = _quadratic(_derivatives, 4)  # of 1 and a spin
 _BINOMIALS = [[[0, 1, 0], [1, 0, 0], [0, 0, 0]], [[0, 0, 1], [0, 2, 0], [1, 0, 0]]]
-LEIBNIZ = np.einsum("ik,jl,dmn->imjnkld", _UNIT, np.eye(4), _BINOMIALS).reshape(108, 24)
-"""From the products of two frames' derivatives to two derivatives of the frames' products."""
+LEIBNIZ = np.einsum("ik,dmn->midnk", _UNIT, _BINOMIALS).reshape(9, 18)
+"""From a vector and its two derivatives to what another's are multiplied by, in those of a·b."""
 TURNING = np.array([orientation_rate(tuple(q), spin) for q in np.eye(4) for spin in _UNIT])
 
 
@@ -70,11 +70,14 @@ def _outputs(table: Array, roots_a: Array, roots_b: Array) -> Array:
     return np.concatenate([linear, angular_a, angular_b, [dot(normal, reach)]]).swapaxes(0, 1)
 
 
-def _rate_outputs(table: Array) -> Array:
-    """(projections, 1, 12). The products are as above, without those with 1."""
-    point = np.vstack([table[PROJECTION.point : PROJECTION.offset], table[PROJECTION.placed]])
-    normal = table[PROJECTION.normal : PROJECTION.point]
-    return np.einsum("ip,jp->pij", normal, point).reshape(-1, 1, 12)
+def _vectors(table: Array, sides: Array, nodes: int) -> Array:
+    """Takes the rows of all frames to each projection's normal, and then to each one's reach."""
+    found, each = np.zeros((2, table.shape[1], nodes, 4)), np.arange(table.shape[1])
+    found[0, each, sides[0], :3] = table[PROJECTION.normal : PROJECTION.point].T
+    found[1, each, sides[1], :3] = table[PROJECTION.point : PROJECTION.offset].T
+    found[1, each, sides[1], 3] = table[PROJECTION.placed]
+    found[1, each, sides[0], 3] -= table[PROJECTION.placed]
+    return found.reshape(-1, 4 * nodes)
 
 
 class SmallRig:
@@ -87,7 +90,7 @@ class SmallRig:
         self.bodies, self.rows = own(BOUNDS.body), own(BOUNDS.row)
         self.projections, self.count = own(BOUNDS.projection), self.rows.stop - self.rows.start
         body, sides = model.body[:, self.bodies], model.projection_index[:, self.projections]
-        self.anchors = np.unique(sides[sides >= model.body.shape[1]])
+        self.anchors = np.array(sorted(set(sides[sides >= model.body.shape[1]].tolist())), int)
         self.nodes = np.append(np.arange(self.bodies.start, self.bodies.stop), self.anchors)
         fixed = np.broadcast_to(_UNIT, (len(self.anchors), 2, 3, 3))
         self.roots = np.concatenate([_roots(body), fixed])
@@ -100,7 +103,7 @@ class SmallRig:
         sides = np.searchsorted(self.nodes, sides)
         slots = self._group_by_pair(model.projection[:, self.projections], sides)
         self._index_shares(model, own(BOUNDS.share), sides, slots)
-        self._index_band(model, own(BOUNDS.pair))
+        self.vectors = _vectors(model.projection[:, self.projections], sides, len(self.nodes))
 
     def _group_by_pair(self, table: Array, sides: Array) -> Array:
         """Returns each projection's place among the outputs of all pairs."""
@@ -108,34 +111,19 @@ class SmallRig:
         pair, most = pair.ravel(), counts.max()
         slots = np.empty_like(pair)
         slots[np.argsort(pair, kind="stable")] = np.flatnonzero(np.arange(most) < counts[:, None])
-
-        def grouped(matrices: Array) -> Array:
-            room = np.zeros((len(counts) * most, *matrices.shape[1:]))
-            room[slots] = matrices
-            return room.reshape(len(counts), -1, matrices.shape[-1])
-
-        self.outputs = grouped(_outputs(table, *self.roots[sides, 0]))
-        self.rate_outputs = grouped(_rate_outputs(table))
-        self.raw, self.rates = slots * _OUTPUTS + 9, slots * 2 + np.arange(2)[:, None]
+        outputs = np.zeros((len(counts) * most, _OUTPUTS, 21))
+        outputs[slots] = _outputs(table, *self.roots[sides, 0])
+        self.outputs, self.raw = outputs.reshape(len(counts), -1, 21), slots * _OUTPUTS + 9
         self.heights, self.plain = table[PROJECTION.offset].copy(), table[PROJECTION.plain].copy()
         return slots
 
     def _index_shares(self, model: Model, shares: slice, sides: Array, slots: Array) -> None:
         row = model.share[SHARE.row, shares] - self.rows.start
         shared = model.share[SHARE.projection, shares] - self.projections.start
-        self.share_row, self.shared, self.weight = row, shared, model.weight[shares].copy()
+        self.shared, weight = shared, model.weight[shares]
+        self.sums = np.zeros((self.count, len(slots)))  # from projections to rows
+        np.add.at(self.sums, (row, shared), weight)
         self.gradient = slots[shared] * _OUTPUTS + _GRADIENT
-        self.gradient_weight = np.repeat([-1.0, 1.0], [3, 9])[:, None] * self.weight
+        self.gradient_weight = np.repeat([-1.0, 1.0], [3, 9])[:, None] * weight
         columns = 6 * sides[:, None, shared] + np.arange(6)[:, None]
         self.gradient_slot = (row * len(self.lightness) + columns).ravel()
-
-    def _index_band(self, model: Model, pairs: slice) -> None:
-        """Each product that the band sums, by its two places in the dense Jacobian."""
-        entry, *ends = model.pair[: PAIR.give + 1, pairs]
-        row, node = model.row_end[: ROW_END.node + 1, ends]
-        places = (row - self.rows.start) * len(self.lightness) + 6 * (node - self.bodies.start)
-        self.dense_entry = np.repeat(
-            (row[0] - self.rows.start) * self.count + row[1] - self.rows.start, 6
-        )
-        self.push, self.give = (places[:, :, None] + np.arange(6)).reshape(2, -1)
-        self.entry = np.repeat(entry - self.rows.start * model.band_width, 6)

@@ -186,7 +186,18 @@ def _tension(
 
 
 @law
-def measure(model: Model, node: Array, i: Index, now: Array) -> Line:
+def _is_straight(model: Model, i: Index) -> bool:
+    """Whether any of these links has a length, and not a twist."""
+    return not model.uses.twists or any_of(number(model.link, LINK.twist, i) == 0.0)
+
+
+@law
+def _is_twisting(model: Model, i: Index) -> bool:
+    return model.uses.twists and any_of(number(model.link, LINK.twist, i) > 0.0)
+
+
+@law
+def _straight_line(model: Model, node: Array, i: Index) -> Line:
     link, index, uses = model.link, model.link_index, model.uses
     a, b = index[LINK_INDEX.a, i], index[LINK_INDEX.b, i]
     gap = subtract(vector(node, MOTION.position, b), vector(node, MOTION.position, a))
@@ -205,22 +216,41 @@ def measure(model: Model, node: Array, i: Index, now: Array) -> Line:
         along_axis = number(link, LINK.along_axis, i) > 0.0
         direction = choose(along_axis, vector(link, LINK.axis, i), direction)
         length = where(along_axis, dot(gap, direction), length)
-    rate = dot(parting, direction)
+    return Line(length, dot(parting, direction), direction, parting, arm_a, arm_b, gradient)
 
-    if uses.twists:
-        twist, axis = number(link, LINK.twist, i), vector(link, LINK.axis, i)
-        turn_a = quaternion(node, MOTION.orientation, a)
-        turn_b = quaternion(node, MOTION.orientation, b)
-        relative = multiply(
-            multiply(conjugate(turn_a), turn_b), quaternion(link, LINK.untwisted, i)
-        )
-        angle = links.twist_angle(relative, axis, now[index[LINK_INDEX.memory, i] + TURNS])
-        gradient = scale(rotate(turn_a, links.twist_gradient(relative, axis)), twist)
-        winding = subtract(vector(node, MOTION.spin, b), vector(node, MOTION.spin, a))
-        direction = scale(direction, 1.0 - twist)
-        length = where(twist > 0.0, angle, length)
-        rate = where(twist > 0.0, dot(winding, gradient), rate)
-    return Line(length, rate, direction, parting, arm_a, arm_b, gradient)
+
+@law
+def _twist_line(model: Model, node: Array, i: Index, now: Array) -> Line:
+    link, index, zero = model.link, model.link_index, (0.0, 0.0, 0.0)
+    a, b, axis = index[LINK_INDEX.a, i], index[LINK_INDEX.b, i], vector(link, LINK.axis, i)
+    turn_a, turn_b = (
+        quaternion(node, MOTION.orientation, a),
+        quaternion(node, MOTION.orientation, b),
+    )
+    relative = multiply(multiply(conjugate(turn_a), turn_b), quaternion(link, LINK.untwisted, i))
+    angle = links.twist_angle(relative, axis, now[index[LINK_INDEX.memory, i] + TURNS])
+    gradient = rotate(turn_a, links.twist_gradient(relative, axis))
+    winding = subtract(vector(node, MOTION.spin, b), vector(node, MOTION.spin, a))
+    return Line(angle, dot(winding, gradient), zero, zero, zero, zero, gradient)
+
+
+@law
+def measure(model: Model, node: Array, i: Index, now: Array) -> Line:
+    if not _is_twisting(model, i):
+        return _straight_line(model, node, i)
+    turned = _twist_line(model, node, i, now)
+    if not _is_straight(model, i):
+        return turned
+    line, twist = _straight_line(model, node, i), number(model.link, LINK.twist, i)
+    return Line(
+        where(twist > 0.0, turned.length, line.length),
+        where(twist > 0.0, turned.rate, line.rate),
+        scale(line.direction, 1.0 - twist),
+        line.parting,
+        line.arm_a,
+        line.arm_b,
+        scale(turned.gradient, twist),
+    )
 
 
 @law
@@ -249,13 +279,14 @@ def pull_links(model: Model, work: Work, first: int, stop: int, now: Array, slop
             measure(model, work.node, i, now),
         )
         tension = _tension(model, work.reading, i, line.length, line.rate, now, slope)
-        on_a, on_b = scale(line.direction, tension), scale(line.direction, -tension)
-        add_at(wrench, WRENCH.force, a, on_a)
-        add_at(wrench, WRENCH.force, b, on_b)
-        if uses.arms:
-            add_at(wrench, WRENCH.torque, a, cross(line.arm_a, on_a))
-            add_at(wrench, WRENCH.torque, b, cross(line.arm_b, on_b))
-        if uses.twists:
+        if _is_straight(model, i):
+            on_a, on_b = scale(line.direction, tension), scale(line.direction, -tension)
+            add_at(wrench, WRENCH.force, a, on_a)
+            add_at(wrench, WRENCH.force, b, on_b)
+            if uses.arms:
+                add_at(wrench, WRENCH.torque, a, cross(line.arm_a, on_a))
+                add_at(wrench, WRENCH.torque, b, cross(line.arm_b, on_b))
+        if _is_twisting(model, i):
             add_at(wrench, WRENCH.torque, a, scale(line.gradient, tension))
             add_at(wrench, WRENCH.torque, b, scale(line.gradient, -tension))
 

@@ -11,7 +11,6 @@ from .primitives import Array
 
 add_up = np.add.reduce
 
-_MOST_DENSE = 90  # rows: from 100 on LAPACK starts threads, which cost more than they save
 _PERMUTATIONS = np.cross(np.eye(3)[:, None], np.eye(3)).reshape(9, 3).T.copy()
 _UNIT = np.eye(3).reshape(9, 1)
 
@@ -44,22 +43,3 @@ def rotations(turn: Array) -> Array:
 def along_axes(vectors: Array, axes: Array, gains: Array, mean: Array) -> Array:
     """(mean·1 + Σ gain·axis·axisᵀ)·vector, for `axes` (2, 3, n), as `laws.rotation.Inertia` is."""
     return add_up(axes * (add_up(axes * vectors, 1) * gains)[:, None]) + mean * vectors
-
-
-def solve_banded(matrix: Array, values: Array, reach: int) -> Array:
-    """For a dense matrix that is zero beyond `reach` from its diagonal, and columns of values."""
-    half = len(matrix) // 2
-    if len(matrix) <= _MOST_DENSE or half < 2 * reach:
-        return np.linalg.solve(matrix, values)
-    joint = slice(half, half + reach)
-    upper = np.concatenate((matrix[:half, joint], values[:half]), 1)
-    upper = solve_banded(matrix[:half, :half], upper, reach)
-    passed, rest, lower = (
-        matrix[joint, :half] @ upper,
-        matrix[half:, half:].copy(),
-        values[half:].copy(),
-    )
-    rest[:reach, :reach] -= passed[:, :reach]
-    lower[:reach] -= passed[:, reach:]
-    lower = solve_banded(rest, lower, reach)
-    return np.concatenate((upper[:, reach:] - upper[:, :reach] @ lower[:reach], lower))

@@ -28,6 +28,7 @@ TWINS: dict[Callable[..., Any], Callable[..., Any]] = {}
 
 _BLOCK = 32  # rows of a band matrix that LAPACK takes at once
 _MOST_BORDERED = 63  # rows: beyond this, bordering a block costs more than inverting its factor
+_MANY = (slice, np.ndarray)
 _FEW = 8  # up to here a Python loop beats the overhead of NumPy's calls
 
 
@@ -105,24 +106,37 @@ def cos(angle: Real) -> Real:
     return math.cos(angle) if type(angle) is float and abs(angle) < math.inf else np.cos(angle)
 
 
+@law
+def _arctan2(y: float, x: float) -> float:
+    return math.atan2(y, x)
+
+
+@compiled_as(_arctan2)
+def arctan2(y: Real, x: Real) -> Real:
+    """NumPy's own scalars would slow all arithmetic that follows."""
+    return math.atan2(y, x) if type(y) is type(x) is float else np.arctan2(y, x)
+
+
 def number(table: Array, row: int, item: Index) -> Real:
     value = table[row][item] if type(item) is np.ndarray else table[row, item]
     return value if type(value) is np.ndarray else float(value)
 
 
-def _rows(table: Array, row: int, count: int, item: Index) -> Any:
-    if type(item) is np.ndarray:
-        return tuple(table[row : row + count].take(item, axis=1))
-    block = table[row : row + count, item]
-    return tuple(block) if type(item) is slice else block.tolist()
+def _rows(table: Array, row: int, count: int, items: Index) -> Any:
+    block = table[row : row + count]
+    return tuple(block[:, items] if type(items) is slice else block.take(items, axis=1))
 
 
 def vector(table: Array, row: int, item: Index) -> Vector:
-    return _rows(table, row, 3, item)
+    if type(item) in _MANY:
+        return _rows(table, row, 3, item)
+    return table[row : row + 3, item].tolist()
 
 
 def quaternion(table: Array, row: int, item: Index) -> Quaternion:
-    return _rows(table, row, 4, item)
+    if type(item) in _MANY:
+        return _rows(table, row, 4, item)
+    return table[row : row + 4, item].tolist()
 
 
 def _run(flat: Array, start: Index, count: int) -> Any:
@@ -179,15 +193,18 @@ def factor_width(band_width: int) -> int:
     return 2 * max(band_width, _BLOCK)
 
 
+def bordered(count: int) -> Array:
+    """Room for a matrix, with a border of 1 below it and a vast diagonal in the corner.
+
+    Cholesky's factor of the whole then has the inverse of the matrix's own factor in its border.
+    """
+    return np.kron([[0.0, 0.0], [1.0, 1e120]], np.eye(count))
+
+
 @lru_cache(maxsize=64)
 def _block_layout(count: int, width: int, before: int) -> tuple[Array, Array]:
-    """Where a band's rows go in a dense block that has `before` columns on its left.
-
-    Below the block stands a border of 1, and in the corner a vast diagonal. Cholesky's factor of
-    the whole then has the inverse of the block's own factor in its border.
-    """
-    dense, line = np.zeros((2 * count, before + 2 * count)), np.arange(count)
-    dense[count + line, before + line], dense[count + line, before + count + line] = 1.0, 1e120
+    """Where a band's rows go in a bordered block that has `before` columns on its left."""
+    dense, line = np.pad(bordered(count), ((0, 0), (before, 0))), np.arange(count)
     column = before + line[:, None] - np.arange(width)
     return dense, np.where(column < 0, dense.shape[1] - 1, line[:, None] * dense.shape[1] + column)
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..kernels.primitives import Real, Vector, law, sqrt, where
+from ..kernels.primitives import Real, Vector, arctan2, law, sqrt, where
 from .vectors import TINY, add, cross, dot, larger, smaller
 
 
@@ -36,7 +36,7 @@ def projection_rates(normal: Side, arm: Side, reach: Vector, drift: Vector) -> t
 @law
 def whole_angle(x: Real, y: Real, near: Real) -> Real:
     """The angle of (x, y), with as many whole turns as bring it next to `near`."""
-    angle = np.arctan2(y, x)
+    angle = arctan2(y, x)
     return angle + math.tau * ((near - angle + math.pi) // math.tau)
 
 

@@ -1,13 +1,11 @@
 """What a link measures and how hard it pulls. Tension is positive when it draws the ends in."""
 
+import math
 from typing import NamedTuple
 
-import numpy as np
-
-from ..kernels.primitives import Quaternion, Real, Vector, law, where
+from ..kernels.primitives import Quaternion, Real, Vector, arctan2, law, where
 from .vectors import TINY, add, cross, dot, larger, scale, smaller, vector_part
 
-_FULL_TURN = 2.0 * np.pi
 _OVERTURNED = 1e-12  # twist has no meaning once the axis itself is turned end over end
 
 
@@ -88,8 +86,8 @@ def creep_rate(tension: Real, damping: Real) -> Real:
 @law
 def twist_angle(relative: Quaternion, axis: Vector, near: Real) -> Real:
     """The turn of a rotation about `axis`, with as many whole turns as bring it next to `near`."""
-    angle = 2.0 * np.arctan2(dot(vector_part(relative), axis), relative[0])
-    return angle + _FULL_TURN * np.floor((near - angle) / _FULL_TURN + 0.5)
+    angle = 2.0 * arctan2(dot(vector_part(relative), axis), relative[0])
+    return angle + math.tau * ((near - angle + math.pi) // math.tau)
 
 
 @law

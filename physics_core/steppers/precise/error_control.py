@@ -242,7 +242,9 @@ def judge(model: Model, state: State, work: Work, first: int, stop: int, pair: i
             )
             growth, calm = where(pays, growth, lower), where(pays, calm, 0.0)
             patience = where(pays, 0.5 * patience, smaller(2.0 * patience + 2.0, _LONGEST_WAIT))
-            factor = smaller(larger(0.9 * growth, 0.1), 5.0)
+            # One estimate can be small by chance, and a refusal is dear, so steps grow slowly.
+            factor = 0.85 * growth
+            factor = smaller(larger(where(pays, smaller(factor, sqrt(factor)), factor), 0.1), 5.0)
         else:
             calm = calm + where(at_corner | (growth > 2.0), 0.0, where(accepted, 1.0, 0.0))
             rises = (calm > _FIRST_WAIT + patience) & (not model.uses.dampers)
