@@ -17,6 +17,8 @@ from numba.core.targetconfig import ConfigStack
 from numba.core.typing.templates import AbstractTemplate, Signature, infer_global
 from numba.extending import lower_builtin
 
+from .front_end import KernelCompiler, remembered_calls
+
 Builder = Context = Value = Any  # Numba's and LLVM's, which declare no types
 TARGET: Context = cpu_target
 _register_typing: Context = infer_global
@@ -36,6 +38,10 @@ class _Part(JITCodeLibrary):
         codes = [end.return_value for end in ends if end.opname == "ret"]
         self.raises = any(getattr(code, "constant", None) not in _RETURNED for code in codes)
         super().add_ir_module(ir_module)
+
+    def _optimize_functions(self, ll_module: Value) -> None:
+        """The whole is optimised."""
+        ll_module.data_layout = self._codegen._data_layout
 
 
 def _below(library: JITCodeLibrary, seen: set[JITCodeLibrary]) -> Iterator[JITCodeLibrary]:
@@ -72,7 +78,8 @@ class EntryCompiler(compiler.Compiler):
         collects = gc.isenabled()
         gc.disable()  # it would walk all that has been compiled, again and again
         try:
-            return super().compile_extra(func)
+            with remembered_calls(self.state.typingctx):
+                return super().compile_extra(func)
         finally:
             if collects:
                 gc.enable()
@@ -101,7 +108,15 @@ def define(called: Callable, body: Callable, options: dict[str, object]) -> None
             typing, target = TARGET.typing_context, TARGET.target_context
             library = _Part(target.codegen(), body.__name__)
             done[key] = compiler.compile_extra(
-                typing, target, body, arguments, None, flags, {}, library=library
+                typing,
+                target,
+                body,
+                arguments,
+                None,
+                flags,
+                {},
+                library=library,
+                pipeline_class=KernelCompiler,
             )
         return done[key]
 
