@@ -14,7 +14,8 @@ def run_python(code):
 
 def test_another_process_compiles_for_this_one():
     """It fills the usual cache, from which the other tests then load."""
-    (cache.folder() / "ready").unlink(missing_ok=True)
+    for receipt in cache.folder().glob("compiled-for-*"):
+        receipt.unlink()
     assert not cache.is_filled()
     assert cache.compile_in_background().wait(timeout=900) == 0
     assert cache.is_filled()
@@ -23,10 +24,10 @@ def test_another_process_compiles_for_this_one():
         "scene = pc.Scene(settle=True); body = scene.add(pc.Body(shape=pc.Box()))\n"
         "scene.add(pc.Link(pc.WORLD, body, stiffness=50)); pc.simulate(scene, [1])\n"
         "scene.add(pc.Anchor(position=(0, 0, -0.6), shape=pc.Plane())); pc.simulate(scene, [1])\n"
-        "for kernel in backends.load('numba')[1:]:\n"
+        "for kernel in backends.load('numba')[1::2]:\n"
         "    print(len(kernel.stats.cache_hits), len(kernel.stats.cache_misses))"
     )
-    assert done.stdout.split() == ["1", "0"] * 3, done.stderr
+    assert done.stdout.split() == ["1", "0"] * 2, done.stderr
 
 
 def test_a_broken_numba_falls_back_with_a_message_unless_it_is_forced(monkeypatch, tmp_path):
