@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..kernels.primitives import Array, Vector, substitute
+from ..kernels.primitives import Array, Vector
 
 
 def farthest(points: Array, first: int, stop: int, direction: Vector) -> int:
@@ -81,29 +81,3 @@ def add_coupling(
 
 def factor_columns(factor: Array, width: int) -> Array:
     return factor
-
-
-def subtract_held(
-    gives: Array,
-    ends: Array,
-    rows: tuple[int, int],
-    band: Array,
-    factor: Array,
-    scratch: Array,
-    body: int,
-    first: int,
-    blocks: Array,
-) -> None:
-    (top, bottom), count, solved = rows, ends.shape[1], scratch[0]
-    for m in range(6):
-        for r in range(top, bottom):
-            solved[r] = gives[m, r] * (ends[0, r] == body) + gives[m, count + r] * (
-                ends[1, r] == body
-            )
-        substitute(band, factor, solved, top, bottom)
-        for end in range(2):
-            for r in range(top, bottom):
-                own = ends[end, r] - first
-                if own < len(blocks):
-                    for k in range(6):
-                        blocks[own, k, m] -= gives[k, end * count + r] * solved[r]

@@ -1,5 +1,7 @@
 """Chooses how each cluster of a `Problem` is solved."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from ..kernels.primitives import Array
@@ -7,12 +9,20 @@ from ..laws.vectors import TINY
 from ..model.node_packing import components
 from .array_methods import Solution, descend, newton
 from .array_problem import Problem
-from .sweeps import TOLERANCE
 
 _FEW_BODIES, _MOST_BODIES = 12, 128  # of a cluster that always gets Newton's method, or ever does
 _ROUNDS, _NEWTON_STEPS, _DESCENT = 3, 7, 40
-_JARRED_DESCENT = 120
+_FIRST_DESCENT, _JARRED_DESCENT = 28, 120
 _MOST_PARCELS = 8
+PASSABLE, _STILL = 0.3, 1e-4  # of a jarring error: what loose bodies may keep, moving and at rest
+
+
+class Leeway(NamedTuple):
+    """For each item, what decides how exactly its cluster is solved."""
+
+    lively: Array  # whether it moves
+    tied: Array  # whether it is part of a mechanism
+    jarring: Array  # the error, as a speed, that is too much even in a pile
 
 
 def clusters_of(problem: Problem) -> tuple[Array, Array]:
@@ -30,9 +40,8 @@ def _tolerance(free: Array, share: float) -> float:
 
 
 def _solve_exactly(
-    problem: Problem, free: Array, guess: Array, share: float, rounds: int
+    problem: Problem, free: Array, guess: Array, tolerance: float, rounds: int
 ) -> Solution:
-    tolerance = _tolerance(free, share)
     found = newton(problem, free, guess, _NEWTON_STEPS, tolerance)
     for left in range(rounds - 1, -1, -1):
         if found.meets(tolerance):
@@ -55,49 +64,47 @@ def _parcels(clusters: Array, sizes: Array) -> list[list[int]]:
     return parcels
 
 
-def solve(
-    problem: Problem,
-    free: Array,
-    guess: Array,
-    lively: Array,
-    jarring: Array,
-    share: float = TOLERANCE,
-) -> Array:
-    """The impulses. A large cluster with a `lively` item gets only as far as a budget allows.
+def solve(problem: Problem, free: Array, guess: Array, leeway: Leeway, share: float) -> Array:
+    """The impulses. An error within a `share` of the closing speeds counts as none.
 
-    That grows while an error is above the item's `jarring` speed. An error within a `share` of the
-    closing speeds counts as none.
+    Descent goes on from step to step, so it makes a steady load exact even where there is leeway.
+    A large cluster with leeway gets only as far as a budget allows, which grows while it is jarred.
     """
     guess = problem.project(guess * (problem.inertia > 0.0))
     if problem.is_small:
-        return _solve_exactly(problem, free, guess, share, _ROUNDS).impulses
+        return _solve_exactly(problem, free, guess, _tolerance(free, share), _ROUNDS).impulses
     tolerance, (cluster, of_body) = _tolerance(free, share), clusters_of(problem)
     count = len(of_body) + 1
     # What bore a blow in the last step would throw the bodies apart in this one.
     work, spring = (
         np.bincount(cluster, (guess * u).sum(axis=0), count) for u in (free, problem.effect(guess))
     )
-    guess *= np.clip(-work / (spring + TINY), 0.0, 1.0)[cluster]
-    impulses, errors = descend(problem, free, guess, _DESCENT, tolerance)
+    guess *= np.minimum(np.maximum(-work / (spring + TINY), 0.0), 1.0)[cluster]
+    impulses, errors = descend(problem, free, guess, _FIRST_DESCENT, tolerance)
+    is_lively, is_tied, is_jarred = (
+        np.bincount(cluster, flags, count) > 0
+        for flags in (leeway.lively, leeway.tied, errors > leeway.jarring)
+    )
+    allowed = np.where(is_tied, 0.0, np.where(is_lively, PASSABLE, _STILL))
+    enough = np.maximum(allowed[cluster] * leeway.jarring, tolerance)
+    is_open = np.bincount(cluster, errors > enough, count) > 0
     moved = np.flatnonzero(np.bincount(problem.ends.ravel(), minlength=count)[:-1])
     sizes = np.bincount(of_body[moved], minlength=count)
-    is_open, is_lively, is_jarred = (
-        np.bincount(cluster, flags, count) > 0
-        for flags in (errors > tolerance, lively, errors > jarring)
-    )
     is_few = (sizes <= _FEW_BODIES) & (sizes[is_open].sum() <= _MOST_PARCELS * _FEW_BODIES)
     is_exact = is_open & (is_few | (~is_lively & (sizes <= _MOST_BODIES)))
-    for parcel in _parcels(np.flatnonzero(is_exact), sizes):
-        chosen = np.flatnonzero(np.isin(cluster, parcel))
-        rounds = _ROUNDS if sizes[parcel[0]] <= _FEW_BODIES else 1
-        found = _solve_exactly(
-            problem.part(chosen), free[:, chosen], impulses[:, chosen], share, rounds
-        )
-        impulses[:, chosen] = found.impulses
+    clusters = np.flatnonzero(is_exact)
+    for parcel in _parcels(clusters[allowed[clusters].argsort(kind="stable")], sizes):
+        is_chosen = np.zeros(count, dtype=bool)
+        is_chosen[parcel] = True
+        chosen = np.flatnonzero(is_chosen[cluster])
+        part, rounds = problem.part(chosen), _ROUNDS if sizes[parcel[0]] <= _FEW_BODIES else 1
+        impulses[:, chosen] = _solve_exactly(
+            part, free[:, chosen], impulses[:, chosen], float(enough[chosen].min()), rounds
+        ).impulses
     if len(chosen := np.flatnonzero((is_jarred & ~is_exact)[cluster])):
-        enough = 0.5 * float(jarring[chosen].min())
+        bearable = 0.5 * float(leeway.jarring[chosen].min())
         found = descend(
-            problem.part(chosen), free[:, chosen], impulses[:, chosen], _JARRED_DESCENT, enough
+            problem.part(chosen), free[:, chosen], impulses[:, chosen], _JARRED_DESCENT, bearable
         )
         impulses[:, chosen] = found.impulses
     return impulses

@@ -5,7 +5,7 @@ import numpy as np
 from ..kernels.primitives import Array
 from ..laws.contacts import impact_work
 from ..model.impulse_tables import BENT, BLOW, BLOWS, ITEM, NODE, NOW, SHIFT, Items, Pace
-from .array_clusters import clusters_of, solve
+from .array_clusters import Leeway, clusters_of, solve
 from .array_problem import Problem
 from .impacts import (
     MOST_ROUNDS,
@@ -22,10 +22,10 @@ _TOLERANCE = 1e-10  # the errors of many blows add up
 
 def _strike(problem: Problem, rates: Array, leaving: Array, gained: Array) -> Array:
     """The impulses. `gained` is what forces add to the closing speeds by the moment of the blow."""
-    free, never = rates.copy(), np.full(problem.count, np.inf)
+    free, none = rates.copy(), np.zeros(problem.count)
     free[0] -= leaving
     guess = -problem.inertia * free / problem.sharing
-    impulses = solve(problem, free, guess, np.zeros(problem.count), never, _TOLERANCE)
+    impulses = solve(problem, free, guess, Leeway(none, none + 1.0, none + NEVER), _TOLERANCE)
     before = rates.copy()
     before[0] -= gained
     work = impact_work(impulses, before, before + problem.effect(impulses)).sum(axis=0)

@@ -12,7 +12,7 @@ from ..kernels.primitives import Array
 from ..laws.vectors import TINY
 from .array_problem import Problem
 
-_LOOK = 8  # iterations between two looks at the error
+_LOOK = 4  # iterations between two looks at the error
 _BOLD = 1.7  # times the step that is safe whatever the geometry
 _TRUST = 100.0  # Newton's step changes an impulse by at most about this many times its size
 _STIFFEST = 1e10  # of an item's own inertia
@@ -29,29 +29,32 @@ class Solution(NamedTuple):
 def descend(problem: Problem, free: Array, guess: Array, most: int, tolerance: float) -> Solution:
     """Nesterov's method, which starts afresh when it overshoots and shortens a stride that fails.
 
-    Each item takes its share of a body's inertia, so that all can move at once.
+    Each item takes its share of a body's inertia, so that all can move at once. Progress is judged
+    only every few iterations, as that costs as much as one.
     """
     strides, impulses, age = problem.inertia * (_BOLD / (problem.sharing + _BOLD)), guess, 0
-    rates = free + problem.effect(impulses)
+    weights, rates = 1.0 / (strides + TINY), free + problem.effect(guess)
     ahead, rates_ahead = impulses, rates
-    for done in range(most):
-        if done % _LOOK == 0 and problem.errors(impulses, rates).max() <= tolerance:
+    for _ in range(most // _LOOK):
+        judged = impulses, rates
+        for left in range(_LOOK - 1, -1, -1):
+            new, age = problem.project(ahead - strides * rates_ahead), age + 1
+            change, impulses = new - impulses, new
+            if left:
+                ahead = new + age / (age + 3) * change
+                rates_ahead = free + problem.effect(ahead)
+        rates, step = free + problem.effect(impulses), impulses - ahead
+        misses = step * weights
+        if np.abs(misses).max() <= tolerance:
             break
-        new = problem.project(ahead - strides * rates_ahead)
-        new_rates = free + problem.effect(new)
-        step, change = new - ahead, new - impulses
-        weighted = step / (strides + TINY)
-        if (
-            np.vdot(step, new_rates - rates_ahead)
-            > 1.3 * np.vdot(step, weighted)
-            > 1e-3 * tolerance**2 * strides.min()
-        ):
-            strides, ahead, rates_ahead, age = 0.7 * strides, impulses, rates, 0
-            continue
-        age = age + 1 if np.vdot(weighted, change) >= 0.0 else 0
-        onward = age / (age + 3)
-        ahead, rates_ahead = new + onward * change, new_rates + onward * (new_rates - rates)
-        impulses, rates = new, new_rates
+        if np.vdot(step, rates - rates_ahead) > 1.3 * np.vdot(step, misses):
+            strides, weights, age = 0.7 * strides, weights / 0.7, 0
+            impulses, rates = judged
+        if age == 0 or np.vdot(misses, change) < 0.0:
+            ahead, rates_ahead, age = impulses, rates, 0
+        else:
+            ahead = impulses + age / (age + 3) * change
+            rates_ahead = free + problem.effect(ahead)
     return Solution(impulses, problem.errors(impulses, rates).max(axis=0))
 
 

@@ -124,12 +124,22 @@ class Problem:
         jacobian = self.dense_jacobian.reshape(3 * self.count, -1)
         return jacobian @ self.moved[1] @ jacobian.T
 
+    @cached_property
+    def _gives(self) -> Array:
+        """W·Jᵀ, laid out as J is, for bodies that no rows hold."""
+        own = self.response.own.transpose(1, 2, 0).take(self.ends, axis=2)
+        gives = np.einsum("ijen,kejn->kein", own, self.jacobian.reshape(3, 2, 6, -1))
+        return np.ascontiguousarray(gives).reshape(3, 12, -1)
+
     def effect(self, impulses: Array) -> Array:
         """What impulses add to the rates, with what the items themselves yield."""
         if self.is_small:
             rates = (self._matrix @ impulses.ravel()).reshape(3, -1)
-        else:
+        elif self.response.rigs:
             rates = self.rates(self.response.to(self.wrenches(impulses)))
+        else:
+            each = np.einsum("kin,kn->in", self._gives, impulses).ravel()
+            rates = self.rates(np.bincount(self._entries.ravel(), each))
         if self.yields:
             rates[0] += self.bounds.compliance * impulses[0]
         return rates
@@ -138,7 +148,7 @@ class Problem:
         if self.is_small:
             return self._matrix.diagonal().reshape(3, -1)
         halves = self.jacobian.reshape(3, 2, 6, -1).transpose(1, 3, 0, 2)
-        diagonal = np.einsum("enki,enki->kn", halves @ self.response.own[self.ends], halves)
+        diagonal = np.einsum("kin,kin->kn", self._gives, self.jacobian)
         for first, pushed, matrix in self.response.rigs:
             place = np.full(len(self.response.own), len(pushed))
             place[pushed] = np.arange(len(pushed))
@@ -185,8 +195,9 @@ class Problem:
     def project(self, impulses: Array) -> Array:
         """Put impulses within their bounds, in place."""
         impulses[0], most = self.limits(impulses[0])
-        x, y = impulses[1], impulses[2]
-        impulses[1:] *= np.minimum(most / (np.sqrt(x * x + y * y) + TINY), 1.0)
+        across = impulses[1:]
+        squares = across * across
+        across *= most / np.maximum(np.sqrt(squares[0] + squares[1]), most + TINY)
         return impulses
 
     def errors(self, impulses: Array, rates: Array) -> Array:

@@ -17,6 +17,7 @@ from ..model.impulse_tables import (
     ITEM,
     ITEMS,
     KEPT,
+    NODE,
     NOW,
     REACH,
     RIG,
@@ -29,21 +30,21 @@ from ..model.impulse_tables import (
     Rigs,
 )
 from ..model.tables import BODY, BOUNDS, ISLAND, MOTION, SOLVE, Model, Work
-from .array_clusters import solve
+from .array_clusters import PASSABLE, Leeway, solve
 from .array_impacts import bounce
 from .array_methods import descend, newton
 from .array_problem import Bounds, HeldBack, Problem, Response
-from .batched_sweeps import JARRED
 from .manifold import closing_target
 from .rig_items import add_rows, held_back
 from .rows import meet_targets
 from .solve import CALM, LOOSE_ROUNDS, solve_in_loops
-from .sweeps import parting_shift
+from .sweeps import TOLERANCE, parting_shift
 from .warm_start import frames_of, recalled
 
 _AXES = tuple(np.eye(3)[:, :, None])
 _NEXT, _LAST = [1, 2, 0], [2, 0, 1]
 _PARTING_DESCENT = 8
+_JARRED = 1e-3  # of the smaller shape's size, in a step: descent mends an error slower than sweeps
 _BOUNDS = [
     ITEM.least,
     ITEM.greatest,
@@ -126,11 +127,13 @@ def _rates(problem: Problem, nodes: Array, speeds: Array) -> Array:
     return np.einsum("kin,in->kn", problem.jacobian, felt)
 
 
-def _part(items: Items, whole: Problem, nodes: Array, contacts: int, step: float) -> None:
-    """Overlap is undone by a shift, which leaves no velocity behind."""
+def _part(
+    items: Items, whole: Problem, nodes: Array, contacts: int, let_be: Array, step: float
+) -> None:
+    """Overlap is undone by a shift, which leaves no velocity behind, once one is not `let_be`."""
     item, speeds = items.item[:contacts].T, items.speeds
     is_hard = item[ITEM.compliance] == 0.0
-    if not (is_hard & (item[ITEM.gap] < -SLOP * item[ITEM.size])).any():
+    if not (is_hard & (item[ITEM.gap] < -let_be[:contacts])).any():
         return
     opening = _rates(whole, nodes, step * speeds[NOW] + speeds[SHIFT])[0, :contacts]
     free, wanted = (
@@ -201,9 +204,10 @@ def solve_items(
         torques[:, rolls],
     )
 
-    size = np.where(item[ITEM.size] > 0.0, item[ITEM.size], np.inf)
+    size = np.where(item[ITEM.size] > 0.0, item[ITEM.size], UNBOUNDED)
     lively = np.abs(speeds[BEFORE, :3, nodes[0]]).max(axis=1) > CALM * size
-    applied = np.zeros((3, count))
+    tied = items.node[NODE.tied][nodes].any(axis=0)
+    leeway, applied = Leeway(lively, tied, _JARRED * size / pace.step), np.zeros((3, count))
     for _ in range(LOOSE_ROUNDS if loose else 1):
         if loose:  # the rig's rows answer the impulses so far, and then the items answer them
             speeds[FREE, :, bodies] += response.alone(problem.wrenches(impulses + spent - applied))[
@@ -214,7 +218,7 @@ def solve_items(
             rates = _rates(problem, nodes, speeds[FREE]) - problem.rates(
                 response.to(problem.wrenches(impulses))
             )
-        impulses = solve(problem, rates - aims, impulses, lively, JARRED * size / pace.step)
+        impulses = solve(problem, rates - aims, impulses, leeway, TOLERANCE)
     speeds[FREE, :, bodies] += response.alone(problem.wrenches(impulses + spent - applied))[:-1].T
     if rigged:
         meet_targets(model, work, rigs, g, g + 1, speeds[FREE])
@@ -225,4 +229,5 @@ def solve_items(
         spent.T.ravel(),
     )
     if contacts:
-        _part(items, problem, nodes, contacts, pace.step)
+        let_be = PASSABLE * _JARRED * (lively & ~tied & (not problem.is_small))
+        _part(items, problem, nodes, contacts, np.maximum(let_be, SLOP) * size, pace.step)

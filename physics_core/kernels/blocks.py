@@ -6,7 +6,7 @@ blocks, each the change in one body's speeds for a unit impulse on some body.
 
 import numpy as np
 
-from .primitives import Array, Vector, factor_width, substitute
+from .primitives import Array, Vector, factor_width
 
 
 def farthest(points: Array, first: int, stop: int, direction: Vector) -> int:
@@ -51,31 +51,3 @@ def add_coupling(
 def factor_columns(factor: Array, width: int) -> Array:
     """The part of a wider array that holds the factor of a band."""
     return factor[:, : factor_width(width)]
-
-
-def subtract_held(
-    gives: Array,
-    ends: Array,
-    rows: tuple[int, int],
-    band: Array,
-    factor: Array,
-    scratch: Array,
-    body: int,
-    first: int,
-    blocks: Array,
-) -> None:
-    """Take from the response to one body what a run of rows holds back: Gᵀ·(J·M⁻¹·Jᵀ)⁻¹·G.
-
-    G = J·M⁻¹ is in `gives` (6, 2·rows), by the bodies in `ends` (2, rows). `blocks` are those of
-    the bodies from `first` on. `scratch` is (6, rows).
-    """
-    (top, bottom), count = rows, len(blocks)
-    dense, line = np.zeros((bottom - top, count + 1, 6)), np.arange(bottom - top)
-    for end, shift in enumerate((0, ends.shape[1])):
-        column = np.minimum(ends[end, top:bottom] - first, count)  # anchors come after all bodies
-        dense[line, column] = gives[:, top + shift : bottom + shift].T
-    solved = scratch.T
-    solved[top:bottom] = dense[:, body - first]
-    substitute(band, factor, solved, top, bottom)
-    held = dense.reshape(len(line), -1).T.dot(solved[top:bottom])
-    blocks -= held[: 6 * count].reshape(count, 6, 6)
