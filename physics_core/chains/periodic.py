@@ -14,7 +14,9 @@ from .step import BEND, GIVE, SWING
 from .stepper import State
 
 _MEMORY = 12  # cycles
-MOST_CYCLES = 40
+MOST_CYCLES = 60
+_PATIENCE = 16  # cycles in which the miss has not halved
+_WORSE = 1.5
 _CLOSED = 2e-5  # radians, in the bends and in how far they go in `_BEAT`
 _GOOD_ENOUGH = 2e-3  # for chains whose contacts come and go, which no mixing makes exact
 _BEAT = 0.05  # seconds
@@ -31,6 +33,7 @@ class Shooting:
         self._misses: list[Floats] = []
         self.miss = np.full(len(self._groups), np.inf)
         self._least, self._stalled = self.miss, np.zeros(len(self._groups))
+        self._usable = np.zeros(len(self._groups), dtype=np.int64)  # the last cycles, to mix
 
     def _measure(self, history: Floats) -> Floats:
         """What counts of a state, with a row for each bone."""
@@ -43,17 +46,20 @@ class Shooting:
         miss = self._measure(end.history) - self._measure(start.history)
         self._ends = [*self._ends[-_MEMORY:], end.history.copy()]
         self._misses = [*self._misses[-_MEMORY:], miss]
-        self.miss = np.array([np.abs(miss[bones]).max() for bones in self._groups])
+        before, self.miss = self.miss, np.array([np.abs(miss[b]).max() for b in self._groups])
+        # A mix that made things worse was of cycles too far apart for the map to be linear.
+        self._usable = np.where(self.miss > _WORSE * before, 1, self._usable + 1)
         gains = self.miss < self._least / 2
         self._least = np.where(gains, self.miss, self._least)
         self._stalled = np.where(gains, 0, self._stalled + 1)
-        is_hopeless = self._stalled >= np.where(self.miss < _GOOD_ENOUGH, 2, _MEMORY)
+        is_hopeless = self._stalled >= _PATIENCE
         return bool(((self.miss < _CLOSED) | is_hopeless).all())
 
     def improve(self, end: State) -> None:
         """Turn the end of the last cycle into a better start."""
-        ends, misses = np.array(self._ends), np.array(self._misses)
-        for bones, miss in zip(self._groups, self.miss, strict=True):
+        all_ends, all_misses = np.array(self._ends), np.array(self._misses)
+        for bones, miss, usable in zip(self._groups, self.miss, self._usable, strict=True):
+            ends, misses = all_ends[-usable:], all_misses[-usable:]
             if len(ends) < 2 or miss < _CLOSED / 10:
                 continue
             changes = (misses[:-1, bones] - misses[-1, bones]).reshape(len(ends) - 1, -1)
@@ -70,6 +76,14 @@ class Shooting:
         for bones, miss in zip(self._groups, self.miss, strict=True):
             found[bones] = not miss < _GOOD_ENOUGH
         return found
+
+
+def close_seam(cycle: list[Floats], chosen: Flags) -> None:
+    """Spread what some bones' swings still miss at the end of a cycle over all of it."""
+    miss = (cycle[-1][-1, 0] - cycle[0][0, 0]) * chosen[:, None]
+    for number, swings in enumerate(cycle):
+        shares = (number + np.linspace(0.0, 1.0, len(swings))) / len(cycle)
+        swings[:, 0] -= shares[:, None, None] * miss
 
 
 def tied_groups(tree: Indices, pairs: Sequence[tuple[int, int]]) -> Indices:

@@ -12,7 +12,7 @@ from ..scene.scene import Scene
 from .animation import AHEAD, Animation, hermite
 from .articulated import solver_for
 from .description import Chain, Tie
-from .periodic import MOST_CYCLES, Shooting, tied_groups
+from .periodic import MOST_CYCLES, Shooting, close_seam, tied_groups
 from .rotations import Floats
 from .signals import Signals
 from .step import SHIFT, shift_of, stretched
@@ -123,6 +123,7 @@ class Run:
         unclosed, jumps = shooting.unclosed(skeleton.count), animation.cuts(self.period - 1)
         self.unrepeated = np.flatnonzero(unclosed[: skeleton.trees]).tolist()
         self.unlooped = np.flatnonzero(jumps).tolist()
+        close_seam(cycle, ~unclosed)
         self._swings = cycle
         yield
 

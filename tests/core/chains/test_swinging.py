@@ -135,6 +135,18 @@ def test_a_lightly_damped_loop_is_the_steady_response():
     assert not run.unrepeated and not run.unlooped
 
 
+@pytest.mark.parametrize(("ratio", "gravity", "unrepeated"), [(0.1, 1.0, []), (0.0, 0.0, [0])])
+def test_a_wide_swing_repeats_unless_nothing_damps_its_resonance(ratio, gravity, unrepeated):
+    def shake(time):
+        return (0.2 * gravity + 0.002) * np.array([np.sin(2 * np.pi * time), 0, 0])
+
+    options = {"frequency": 1.0, "damping_ratio": ratio, "gravity": gravity}
+    run = run_of(1, 3 if gravity else 1, place=shake, loops=True, **options)
+    last, first = joints_of(run, [24 - 1e-6, 24], 0.3)
+    assert run.unrepeated == unrepeated
+    assert unrepeated or np.abs(last - first).max() < 1e-5
+
+
 def test_a_loop_says_when_its_animation_does_not_close():
     run = run_of(1, 1, turn=lambda t: Rotation.from_euler("z", 2 * t), loops=True)
     run.reach(0)
