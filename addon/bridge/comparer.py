@@ -26,6 +26,13 @@ def _is_playing() -> bool:
     return any(window.screen.is_animation_playing for window in windows)
 
 
+def _is_unposed(owner: ID) -> bool:
+    """Blender does not pose an armature in Edit Mode, so samples from then are of no use later."""
+    return getattr(getattr(owner, "data", None), "id_type", "") == "ARMATURE" and (
+        owner.data.is_editmode  # pyright: ignore[reportAttributeAccessIssue]
+    )
+
+
 class _Owner:
     """One datablock and its nodes."""
 
@@ -59,7 +66,7 @@ class _Owner:
     def values(self) -> object:
         animated = animated_paths(self._owner)
         own = [(node.part, node.name, own_digest(node, animated)) for node in self._nodes]
-        return self._owner.session_uid, own, animated
+        return self._owner.session_uid, own, animated, _is_unposed(self._owner)
 
     def key(self) -> tuple[object, object]:
         return self.values(), self._animation()
@@ -69,7 +76,7 @@ class _Owner:
         data, pose = getattr(owner, "animation_data", None), getattr(owner, "pose", None)
         strips = [(s.frame_start, s.frame_end) for s in strips_of(data)] if data else ()
         return (
-            pose and pose.bones.keys(),
+            pose and (pose.bones.keys(), _is_unposed(owner)),
             data and (plain(data.action), strips, list(map(len, self._tables()))),
             [own_digest(node, self._animated) for node in self._plain_nodes],
             self._count <= _FEW_CURVES and self._animation(),

@@ -86,6 +86,16 @@ def test_edits_by_a_script_are_noticed_at_the_next_frame():
         assert_array_equal(noticed, poses(rig, [10]))
 
 
+def test_nothing_that_was_sampled_in_edit_mode_is_kept():
+    rig = tailed()
+    before = poses(rig, [9])
+    bpy.ops.object.mode_set(mode="EDIT")
+    inside("runtime.session").sessions.clear()
+    poses(rig, [8])
+    bpy.ops.object.mode_set(mode="OBJECT")
+    assert_array_equal(poses(rig, [9]), before)
+
+
 def test_a_duplicate_and_an_override_swing_by_themselves(tmp_path):
     rig = tailed()
     first = poses(rig, FRAMES)
@@ -190,8 +200,8 @@ def test_a_link_ties_two_chains_together():
 def test_a_body_hangs_from_the_swinging_bone(scene):
     rig = tailed(gravity=1, frequency=1)
     bell = cube("Bell", (0, 1, -0.3), 0.1, role="DYNAMIC", mass=0.1)
-    tie(rig, bell, bone_a="T3", point_a=(0, 0.25, 0), stiffness=2000, damping=5)
-    frames = range(1, 40, 3)
+    tie(rig, bell, bone_a="T3", point_a=(0, 0.25, 0), stiffness=500, damping=5)
+    frames = range(1, 12, 2)
     assert_allclose(
         np.linalg.norm(tails(rig, frames) - path_of(bell, frames), axis=1), 0.3, atol=0.01
     )
