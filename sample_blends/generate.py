@@ -17,6 +17,8 @@ _FRAMES = {  # of the pictures
     "trampoline": 22,
     "spring_3d_floor": 10,
     "damper_floor": 28,
+    "hoist": 30,
+    "ring_chain": 10,
 }
 _USUAL_FRAME = 18
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import bpy
 from bpy.types import Area, Scene, Window
 
-from . import contacts, creature, free_bodies, machines, ragdoll, springs, tower
+from . import contacts, creature, free_bodies, machines, mechanisms, ragdoll, springs, tower
 from .kit import now, ops
 
 
@@ -36,6 +36,9 @@ EXAMPLES = {
         Example("Damper on a Floor", 14, contacts.damper_floor),
         Example("Kelvin–Voigt on a Floor", 15, contacts.kelvin_voigt_floor),
         Example("Creature", 16, creature.creature),
+        Example("Hoist", 18, mechanisms.hoist),
+        Example("Planetary Train", 19, mechanisms.planetary_train),
+        Example("Ring Chain", 20, mechanisms.ring_chain),
         Example("Ragdoll on Stairs", 22, ragdoll.ragdoll_on_stairs),
         Example("Tuned Mass Damper", 25, tower.tuned_mass_damper),
     )

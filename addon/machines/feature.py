@@ -20,7 +20,7 @@ from ..properties.access import is_baked, is_coupling, is_rope
 from ..properties.versions import is_newer
 from ..runtime.session import Session
 from . import rope_look
-from .gearing import Gearing, check_joints, read_coupling
+from .gearing import Dials, Gearing, check_joints, read_coupling
 from .ropes import Reeving, find_ends, read_rope
 from .spots import unit
 
@@ -70,11 +70,13 @@ class Machines(Feature):
         return any(_listed(obj) != known for obj, known in self._lists.items())
 
     def plan(self, scene: Scene, plan: Plan) -> None:
+        dials: Dials = {}
+
         def add_rope(obj: Object) -> None:
             self.reevings[obj] = read_rope(plan, obj, self._ends[obj])
 
         def read_gearing(obj: Object) -> None:
-            if gearing := read_coupling(plan, obj):
+            if gearing := read_coupling(plan, dials, obj):
                 self.gearings[obj] = gearing
 
         self.reevings, self.gearings, self._start = {}, {}, plan.timeline.start
@@ -83,6 +85,7 @@ class Machines(Feature):
         for obj in self._couplings:
             plan.attempt(read_gearing, obj)
         self._drop_contradictions(plan)
+        plan.add(*dials.values())
         for obj, gearing in self.gearings.items():
             self._add_coupling(plan, obj, gearing)
         if self.reevings:
@@ -108,9 +111,8 @@ class Machines(Feature):
 
     @staticmethod
     def _add_coupling(plan: Plan, obj: Object, gearing: Gearing) -> None:
-        plan.couplings[obj] = coupling = gearing.coupling
-        dials = [joint for joint in (coupling.joint_a, coupling.joint_b) if joint.kind == "dial"]
-        plan.add(*dials, coupling)
+        plan.couplings[obj] = gearing.coupling
+        plan.add(gearing.coupling)
         if not obj.springworks.coupling.collide:
             a, b = gearing.spots
             plan.keep_apart((a.end, b.end))

@@ -25,6 +25,7 @@ from ..properties.joint_kinds import JOINT_KINDS
 from .spots import Spot, across, start_place, unit
 
 _ALIGNED = 1e-3  # the sine of an angle that counts as none
+Dials = dict[tuple, "pc.Joint"]  # what measures a joint's wheel against a carrier, by those two
 
 
 class Gear(NamedTuple):
@@ -119,13 +120,14 @@ def _is_carried(plan: Plan, gear: Gear, other: Gear) -> bool:
     )
 
 
-def _measure(plan: Plan, gear: Gear, other: Gear) -> tuple[pc.Joint, float]:
+def _measure(plan: Plan, dials: Dials, gear: Gear, other: Gear) -> tuple[pc.Joint, float]:
     """The joint whose travel, times a sign, is that of the wheel against the carrier."""
     if not _is_carried(plan, gear, other):
         return plan.joints[gear.joint], gear.sign
     own, others = plan.joints[gear.joint], plan.joints[other.joint]
     carrier, wheel = others.a if other.sign > 0 else others.b, own.b if gear.sign > 0 else own.a
-    return pc.Joint("dial", carrier, wheel, name=own.name, axis=own.axis, collide=True), 1.0
+    dial = pc.Joint("dial", carrier, wheel, name=own.name, axis=own.axis, collide=True)
+    return dials.setdefault((own, carrier), dial), 1.0
 
 
 def _tangent(gear: Gear, other: Gear) -> Array:
@@ -181,7 +183,7 @@ def _spot(plan: Plan, gear: Gear, radius: float) -> Spot:
     return Spot(gear.wheel, carry(inverse, gear.centre), inverse[:3, :3] @ gear.axis, radius)
 
 
-def read_coupling(plan: Plan, obj: Object) -> Gearing | None:
+def read_coupling(plan: Plan, dials: Dials, obj: Object) -> Gearing | None:
     """None if one of its joints is refused, which has a message of its own."""
     coupling = obj.springworks.coupling
     joints = (coupling.joint_a, coupling.joint_b)
@@ -200,7 +202,7 @@ def read_coupling(plan: Plan, obj: Object) -> Gearing | None:
         radii = [0.0, 0.0]
     else:
         radii, unit_length = _radii(obj, gears), plan.timeline.metres_per_unit
-        (first, sign_a), (second, sign_b) = _measure(plan, a, b), _measure(plan, b, a)
+        (first, sign_a), (second, sign_b) = (_measure(plan, dials, *two) for two in (gears, (b, a)))
         pace_a, pace_b = (radius * unit_length or 1.0 for radius in radii)
         ratio = sign_a * sign_b * _direction(coupling, a, b) * pace_a / pace_b
         radii = _drawn_radii(coupling, a, b, radii)
