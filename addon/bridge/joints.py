@@ -4,6 +4,7 @@ from ..properties.joint import JointSettings
 from ..properties.joint_kinds import JOINT_KINDS
 from ..properties.joint_kinds.kind import Reader
 from .declared import Arguments
+from .exact_keys import read_exactly
 from .values import Array, Values
 
 
@@ -28,6 +29,7 @@ def read_freedom(values: Values, joint: JointSettings, world: Array) -> Argument
         limit = read.number if kind.travel == "angle" else read.length
         found["limits"] = [limit(f"{end}_{kind.travel}") for end in ("lower", "upper")]
     if kind.travel and joint.use_motor:
-        keyable += ["motor_target" if _follows_target(values, joint) else "motor_speed"]
-        keyable += ["motor_force"]
+        aim = "motor_target" if _follows_target(values, joint) else "motor_speed"
+        found[aim] = read_exactly(values, joint, aim)
+        keyable.append("motor_force")
     return found | {name: values.varying(joint, name) for name in keyable}

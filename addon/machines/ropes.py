@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from bpy.types import Object, Scene
 
+from ..bridge.exact_keys import read_exactly
 from ..bridge.plan import Plan
 from ..bridge.survey import End, Survey, find_place, need_settings
 from ..bridge.values import Array
@@ -106,7 +107,9 @@ def read_rope(plan: Plan, obj: Object, ends: list[End]) -> Reeving:
     spots, path, points = _thread(plan, obj, ends)
     is_winched = values.is_animated(rope, "rest_length")
     if is_typed := is_winched or not rope.auto_rest_length:
-        law["rest_length"] = values.length(rope, "rest_length")
+        law["rest_length"] = read_exactly(
+            values, rope, "rest_length", plan.timeline.metres_per_unit
+        )
     if rope.use_stiffness:
         law |= {name: values.varying(rope, name) for name in ("stiffness", "damping")}
     if len({end.carrier for end in ends}) > 1:

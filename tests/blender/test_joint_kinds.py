@@ -84,3 +84,16 @@ def test_every_kind_ignores_the_settings_of_others_and_has_marks():
         marks = inside("views.joint_marks").marks_of(joints, frames, np.ones((1, 3)), np.ones(1))
         assert all(np.isfinite(part).all() for part in marks)
         assert bool(len(marks.axes)) == (kind not in ("FIXED", "GENERIC"))
+
+
+def test_a_servo_reports_the_torque_and_power_that_its_cyclic_keys_take(scene):
+    scene.use_gravity, wheel = False, cube("Wheel", use_inertia=True, inertia=(2, 2, 2))
+    hinge = joint(empty("Post"), wheel, "HINGE")
+    (curve,) = key(hinge, "springworks.joint.motor_target", {1: 0, 25: 3, 49: 0})
+    curve.modifiers.new("CYCLES")
+    for frame in (10, 14, 20, 62):
+        scene.frame_set(frame)
+        loads, share = hinge.springworks.loads, (frame - 1) / 24 % 1
+        torque, speed = 2 * 3 * (6 - 12 * share), 3 * 6 * share * (1 - share)
+        assert loads.motor_force == pytest.approx(torque, rel=1e-5)
+        assert loads.motor_power == pytest.approx(torque * speed, rel=1e-5)
