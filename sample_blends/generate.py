@@ -17,6 +17,7 @@ _FRAMES = {  # of the pictures
     "trampoline": 22,
     "spring_3d_floor": 10,
     "damper_floor": 28,
+    "ragdoll_on_stairs": 38,
     "hoist": 30,
     "ring_chain": 10,
 }

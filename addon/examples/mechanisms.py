@@ -26,6 +26,7 @@ from .kit import (
     prop,
     rod,
     select,
+    step_at,
 )
 
 _MODULE = 0.05  # a gear's pitch diameter for each tooth
@@ -113,7 +114,7 @@ def planetary_train(scene: Scene) -> None:
 
 
 def _ring(name: str, at: Point, turn: Point, colour: Point, **body: object) -> Object:
-    shape, sides, around = bmesh.new(), 20, 8
+    shape, sides, around = bmesh.new(), 16, 6
     section = [math.tau * n / around for n in range(around)]
     profile = [(0.3 + 0.06 * math.cos(angle), 0.06 * math.sin(angle)) for angle in section]
     angles = [math.tau * n / sides for n in range(sides)]
@@ -130,10 +131,11 @@ def _ring(name: str, at: Point, turn: Point, colour: Point, **body: object) -> O
 def ring_chain(scene: Scene) -> None:
     """Six rings hold one another by their shapes alone, and swing"""
     scene.frame_end, top, pitch = 120, 3.15, 0.475
+    step_at(scene, 48)
     hook_on_stand()
     turns = ((0, math.pi / 2, 0), (math.pi / 2, 0, 0))
     _ring("Eye", (0, 0, top), turns[0], GREY, role="ANCHOR")
     for n in range(1, 6):
-        start = {"role": "DYNAMIC", "velocity": (0.35 * n, 0, 0)}
+        start = {"role": "DYNAMIC", "velocity": (0.25 * n, 0, 0)}
         _ring("Ring", (0, 0, top - n * pitch), turns[n % 2], (ORANGE, BLUE)[n % 2], **start)
     film((-0.3, 0, 1.9), 11.0, (0.55, -1, 0.16))
