@@ -19,9 +19,9 @@ from ..kernels.primitives import (
 )
 from ..laws.vectors import larger, smaller
 from ..model.row_tables import AT_GREATEST, AT_LEAST, CATCHING_UP, ENGAGED, YIELDING
-from ..model.tables import BOUNDS, ROW, ROW_INDEX, SOLVE, TRIAL, Model, State, Work
+from ..model.tables import BOUNDS, JOINT, ROW, ROW_INDEX, SOLVE, TRIAL, Model, State, Work
 from ..scene.rows import SERVO
-from .roles import force_bounds, is_motor
+from .roles import force_bounds, is_motor, setting
 
 _CLEAR_BAND = 1e-7  # m or rad for a limit; per second for a motor
 _FORCE_BAND = 1e-5  # of acceleration
@@ -36,6 +36,17 @@ _WIDE = 1e30
 @law
 def _jolt(solve: Array, r: Index) -> Real:
     return number(solve, SOLVE.impulse, r) * number(solve, SOLVE.give, r)
+
+
+@law
+def _would_lag(model: Model, solve: Array, r: Index) -> Real:
+    """False for a servo that could give its impulse before it has lost its target.
+
+    A target in single precision has such a small jump in its speed at every frame.
+    """
+    strength = setting(model, r, JOINT.inertia) * setting(model, r, JOINT.motor_force)
+    lags = number(solve, SOLVE.impulse, r) ** 2 >= 2.0 * _LOST * strength
+    return lags | (number(model.row, ROW.role, r) != SERVO)
 
 
 @law
@@ -73,7 +84,7 @@ def switch_modes(
         mode, force = number(solve, SOLVE.mode, r), number(solve, SOLVE.multiplier, r)
         (least, greatest), margin = force_bounds(model, r), _margin(model, work, r)
         impact, conflict = number(solve, SOLVE.impulse, r) / _INSTANT, _conflict(solve, r)
-        force = where(abs(_jolt(solve, r)) > _JOLT, impact, force)
+        force = where((abs(_jolt(solve, r)) > _JOLT) & _would_lag(model, solve, r), impact, force)
         force = where(abs(conflict) > 1.0, conflict * 1e100, force)
         lags = abs(number(solve, SOLVE.slack, r)) > where(mode == ENGAGED, _LOST, _CAUGHT_UP)
         engaged = where(lags & (number(model.row, ROW.role, r) == SERVO), CATCHING_UP, ENGAGED)

@@ -31,6 +31,14 @@ def test_a_weak_servo_gives_all_its_force_and_arrives_without_overshoot(options,
     assert np.abs(motion.motor_force(joint)).max() == pytest.approx(100)
 
 
+def test_a_target_in_single_precision_does_not_make_a_servo_chatter():
+    scene, samples = pc.Scene(NO_GRAVITY), TIMES[:-1, None] + np.arange(5) / 96
+    target = pc.Track(TIMES, np.float32(20 * samples + 10 * samples**2), "pieces")
+    joint = wheel(scene, 0.01, spin=20, motor_target=target)[1]
+    scene.add(pc.Coupling(joint, wheel(scene, 0.99, spin=20)[1]))
+    assert_allclose(pc.simulate(scene, TIMES[:-1]).motor_force(joint), 20, rtol=0.02)
+
+
 def test_a_servo_that_is_told_to_pass_a_limit_presses_against_it():
     scene = pc.Scene(NO_GRAVITY)
     joint = wheel(scene, limits=(0, 0.5), motor_target=SMOOTH, motor_force=70)[1]
