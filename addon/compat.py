@@ -3,7 +3,7 @@
 from typing import Any
 
 import bpy
-from bpy.types import ID, Action, FCurve
+from bpy.types import ID, Action, FCurve, Material
 
 HAS_SLOTS = bpy.app.version >= (4, 4, 0)
 
@@ -64,9 +64,10 @@ class Channels:
         return curve
 
 
-def new_curve(owner: Any, path: str, index: int, group: str) -> FCurve:
+def new_curve(owner: ID, path: str, index: int, group: str) -> FCurve:
     """Add an F-curve to the action of a datablock."""
     data = owner.animation_data
+    assert data is not None and data.action is not None
     channels = Channels(data.action, owner, slot_name(data))
     assign_action(data, data.action, channels.slot)
     return channels.new(path, index, group)
@@ -113,7 +114,7 @@ def set_node_mode(node: Any, mode: str) -> None:
         node.mode = mode
 
 
-def shader_nodes(material: Any) -> Any:
+def shader_nodes(material: Material) -> Any:
     if material.node_tree is None:
         material.use_nodes = True
     tree: Any = material.node_tree

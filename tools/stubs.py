@@ -17,12 +17,19 @@ REGISTERED = {
     "PoseBone": "typing.Any",
 }
 CALLED_BACK = ("Gizmo", "GizmoGroup", "Menu", "Operator", "Panel", "UIList")
+OF_MANY_KINDS = ("Constraint", "Modifier")  # whose members follow from their `type`
+NEVER_FAIL = "new|copy|to_mesh"  # they raise an error sooner than return None
 NEVER_NONE = {
     "Context": "area collection preferences region scene view_layer window_manager workspace",
-    "ID": "original",
+    "DepsgraphUpdate": "id",
+    "FCurve": "driver",
+    "ID": "original animation_data_create",
+    "Object": "pose",
     "Menu": "layout",
     "Operator": "layout",
     "Panel": "layout",
+    "RigidBodyWorld": "effector_weights",
+    "ViewLayer": "depsgraph",
 }
 
 
@@ -43,8 +50,26 @@ def _amended(definition: str) -> str:
         body = re.sub(r"layout: (None \| UILayout|UILayout \| None)", "layout: UILayout", body)
     if name == "WindowManager":
         body = f"    springworks_modes: bpy_prop_collection_idprop[PropertyGroup]\n{body}"
-    if name == "PropertyGroup":  # an object or a scene, depending on the group
+    if name in (
+        "PropertyGroup",
+        "PoseBone",
+        "Constraint",
+        "RigidBodyWorld",
+    ):  # an object, or else a scene
         body = f"    id_data: typing.Any\n{body}"
+    if name == "Object":  # its type decides
+        body = re.sub(r"\n    data: (\([^)]*\)|.*)", "\n    data: typing.Any", body)
+    if name == "ID":
+        body = f"    animation_data: AnimData | None\n    springworks: typing.Any\n{body}"
+    if name == "BlendData":
+        body = re.sub(r"ids: [^,)]*Sequence\[ID\]", "ids: collections.abc.Iterable[ID]", body)
+    if name == "bpy_prop_array":
+        body = f"    def __getitem__(self, key: int | slice) -> typing.Any: ...\n{body}"
+    if name in OF_MANY_KINDS:
+        body = f"    def __setattr__(self, name: str, value: object) -> None: ...\n{body}"
+        body = f"    def __getattr__(self, name: str) -> typing.Any: ...\n{body}"
+    body = body.replace("-> bpy_prop | typing.Any:", "-> typing.Any:")
+    body = re.sub(rf"(def (?:{NEVER_FAIL})\([^()]*\) -> \w+) \| None:", r"\1:", body)
     if name in REGISTERED:
         body = f"    springworks: {REGISTERED[name]}\n{body}"
     return f"{header}\n{body}"

@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from contextlib import contextmanager
 from itertools import pairwise
 
@@ -120,7 +120,7 @@ class Bake:
             if problem.blocking and concerns:
                 raise Refusal(f"Nothing was baked. {problem.message}")
 
-    def work(self) -> Iterator[float]:
+    def work(self) -> Generator[float, None, None]:
         """Find the keys, giving the share done now and then."""
         session, scene, frames = self._session, self._scene, self._frames
         assert session.plan is not None

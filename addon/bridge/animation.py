@@ -1,7 +1,8 @@
 """Which properties of a datablock are animated, and by what."""
 
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Iterable, Iterator
+
+from bpy.types import ID, AnimData, FCurve, NlaStrip, Object, PoseBone
 
 from ..compat import curves_in, curves_of
 from ..properties.access import has_settings, is_baked, is_baked_body
@@ -17,17 +18,17 @@ def rotation_path(mode: str) -> str:
     return named.get(mode, "rotation_euler")
 
 
-def driver_key(driver: Any) -> str:
+def driver_key(driver: FCurve) -> str:
     return f"{driver.data_path}[{driver.array_index}]"
 
 
-def _unfold(strips: Any) -> Iterator[Any]:
+def _unfold(strips: Iterable[NlaStrip]) -> Iterator[NlaStrip]:
     for strip in strips:
         yield strip
         yield from _unfold(strip.strips)
 
 
-def strips_of(data: Any) -> list[Any]:
+def strips_of(data: AnimData) -> list[NlaStrip]:
     tracks = [track for track in data.nla_tracks if not track.mute] if data.use_nla else []
     return [strip for track in tracks for strip in _unfold(track.strips) if not strip.mute]
 
@@ -36,17 +37,17 @@ def joined_path(holder: str, name: str) -> str:
     return f"{holder}.{name}" if holder and not name.startswith("[") else holder + name
 
 
-def wears_bake(obj: Any) -> bool:
+def wears_bake(obj: Object) -> bool:
     """Whether the object or any of its bones is baked."""
     return is_baked(obj) or (has_settings(obj) and obj.springworks.bake.has_baked_bones)
 
 
-def baked_bones(obj: Any) -> list[Any]:
+def baked_bones(obj: Object) -> list[PoseBone]:
     has_any = obj.pose and has_settings(obj) and obj.springworks.bake.has_baked_bones
     return list(filter(is_baked, obj.pose.bones)) if has_any else []
 
 
-def baked_paths(obj: Any) -> set[str]:
+def baked_paths(obj: Object) -> set[str]:
     """The paths that an object's bake has taken over."""
     found = set()
     for holder in filter(is_baked, (obj, *baked_bones(obj))):
@@ -56,19 +57,19 @@ def baked_paths(obj: Any) -> set[str]:
     return found
 
 
-def is_paused(obj: Any, driver: Any) -> bool:
+def is_paused(obj: ID, driver: FCurve) -> bool:
     """Whether the object's bake has muted a driver."""
     return f" {driver_key(driver)} " in f" {obj.springworks.bake.muted_drivers} "
 
 
-def hides_animation(owner: Any) -> bool:
+def hides_animation(owner: ID) -> bool:
     """Whether the simulation looks through an object's baked keys, at what they replaced."""
     if owner.id_type != "OBJECT" or not has_settings(owner):
         return False
     return is_baked_body(owner) or owner.springworks.bake.has_baked_bones
 
 
-def keyed_curves(owner: Any) -> list[Any]:
+def keyed_curves(owner: ID) -> list[FCurve]:
     """The F-curves of the action and the NLA. A baked object gives those that were replaced."""
     data = getattr(owner, "animation_data", None)
     if data is None:
@@ -79,7 +80,7 @@ def keyed_curves(owner: Any) -> list[Any]:
     return [c for c in curves if not c.mute and not (c.group and c.group.mute) and not c.is_empty]
 
 
-def drivers_of(owner: Any) -> list[Any]:
+def drivers_of(owner: ID) -> list[FCurve]:
     data = getattr(owner, "animation_data", None)
     if data is None:
         return []
@@ -87,23 +88,23 @@ def drivers_of(owner: Any) -> list[Any]:
     return [d for d in data.drivers if not d.mute or (hidden and is_paused(owner, d))]
 
 
-def animated_paths(owner: Any) -> dict[str, set[int]]:
+def animated_paths(owner: ID | None) -> dict[str, set[int]]:
     """The animated components of each path."""
     paths: dict[str, set[int]] = {}
-    if getattr(owner, "animation_data", None) is not None:
+    if owner is not None and getattr(owner, "animation_data", None) is not None:
         for curve in keyed_curves(owner) + drivers_of(owner):
             paths.setdefault(curve.data_path, set()).add(curve.array_index)
     return paths
 
 
-def has_plain_keys(owner: Any, path: str) -> bool:
+def has_plain_keys(owner: ID, path: str) -> bool:
     """Whether evaluating the action's F-curves is all it takes to know a property's value."""
     data = owner.animation_data
     driven = any(driver.data_path == path for driver in drivers_of(owner))
-    return not driven and not strips_of(data)
+    return not driven and not (data and strips_of(data))
 
 
-def replaces_fully(data: Any) -> bool:
+def replaces_fully(data: AnimData) -> bool:
     """Blender blends an action only where there are NLA strips to blend it with."""
     blending = (data.action_blend_type, data.action_influence, data.action_extrapolation)
     return blending == ("REPLACE", 1.0, "HOLD") or not strips_of(data)

@@ -39,7 +39,7 @@ class Figure(NamedTuple):
     influence: Callable[[float], float] | None = None  # at a frame, unless it is always 1
 
 
-def centre_of(values: Values, obj: Any, solid: Solid) -> Array:
+def centre_of(values: Values, obj: Body, solid: Solid) -> Array:
     if has_settings(obj) and obj.springworks.body.use_center_of_mass:
         return np.array(values.constant(obj.springworks.body, "center_of_mass"))
     return solid.centre
@@ -65,7 +65,7 @@ def is_uneven(frames: Array) -> bool:
     return bool((np.abs(squares - size * np.eye(3)) > _UNEVEN * size).any())
 
 
-def _check_place(values: Values, obj: Any, place: Place) -> None:
+def _check_place(values: Values, obj: Body, place: Place) -> None:
     name = f'Body "{obj.name}"'
     if math.isnan(place.thinnest):
         raise Refusal(f"{name} has a transform that is not a number. Type a new one.", obj)
@@ -85,7 +85,7 @@ def _check_place(values: Values, obj: Any, place: Place) -> None:
         )
 
 
-def _spin(values: Values, settings: Any) -> dict[str, Any]:
+def _spin(values: Values, settings: Settings) -> dict[str, Any]:
     field = "angular_momentum" if settings.spin_mode == "MOMENTUM" else "angular_velocity"
     return {field: values.constant(settings, field)}
 
@@ -96,7 +96,7 @@ def _influence(values: Values, settings: Settings) -> Callable[[float], float] |
     return values.by_frame(settings, "influence")
 
 
-def read_body(values: Values, obj: Any, solid: Solid, carrier: Any) -> Figure:
+def read_body(values: Values, obj: Body, solid: Solid, carrier: Body | None) -> Figure:
     settings, timeline = obj.springworks.body, values.timeline
     place, unit = values.place(own_node(obj)), timeline.metres_per_unit
     _check_place(values, obj, place)
@@ -138,7 +138,7 @@ def read_body(values: Values, obj: Any, solid: Solid, carrier: Any) -> Figure:
     return Figure(obj, body, place, centre, stretch, carrier, _influence(values, settings))
 
 
-def _steering(values: Values, obj: Any) -> pc.Steering | None:
+def _steering(values: Values, obj: Body) -> pc.Steering | None:
     settings = obj.springworks.body
     if not settings.use_steering:
         return None
@@ -185,7 +185,7 @@ def read_loads(values: Values, figure: Figure) -> list[pc.Load | pc.Thrust]:
     return loads
 
 
-def read_sun(values: Values, obj: Any, solid: Solid) -> pc.Body:
+def read_sun(values: Values, obj: Body, solid: Solid) -> pc.Body:
     """An anchor that attracts is a body that is never released."""
     place = values.place(Node(obj, Part.TRANSFORM))
     pose = values.pose(place, centre_of(values, obj, solid), turning=False)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from bpy.types import Object
@@ -12,7 +12,7 @@ from mathutils import Vector
 from ..engine import declarations, embedding, pc
 from ..problems import Refusal
 from ..properties.body import ANCHORS_ONLY
-from .adapter import Body, BoneBody
+from .adapter import Body, BoneBody, owner_of
 from .declared import read_declared
 from .rotations import rotation_part, to_quaternions, unit_columns
 from .solids import Member, Solid
@@ -34,11 +34,9 @@ class Frame(NamedTuple):
         return (points - self.centre) @ self.linear.T
 
 
-def _from_points(
-    obj: Object, kind: str, solid: Solid, frame: Frame, moves: bool
-) -> embedding.Shape:
+def _from_points(obj: Body, kind: str, solid: Solid, frame: Frame, moves: bool) -> embedding.Shape:
     if kind == "WALLS":
-        return pc.Walls([frame.carry(ring)[:, :2] for ring in outlines_of(obj, solid)])
+        return pc.Walls([frame.carry(ring)[:, :2] for ring in outlines_of(owner_of(obj), solid)])
     if not len(solid.triangles if kind == "MESH" else solid.points[1:]):
         raise Refusal(
             f'"{obj.name}" has no faces for its collision shape. Choose another shape.', obj
@@ -53,11 +51,15 @@ def _from_points(
     return pc.Mesh(points, solid.triangles) if kind == "MESH" else pc.Hull(points)
 
 
+def _z_of(obj: Object) -> Vector:
+    return obj.matrix_world.transposed()[2].xyz.normalized()
+
+
 def _up_of_floor(obj: Object) -> float:
     """Along its Z. A negative scale along that, its own or a parent's, does not turn it over."""
-    own, up, holder = obj.matrix_world.col[2].xyz.normalized(), 1.0, obj
+    own, up, holder = _z_of(obj), 1.0, obj
     while holder:
-        if holder == obj or abs(holder.matrix_world.col[2].xyz.normalized().dot(own)) > 0.99:
+        if holder == obj or abs(_z_of(holder).dot(own)) > 0.99:
             up *= math.copysign(1.0, holder.scale.z * holder.delta_scale.z)
         holder = holder.parent
     return up
@@ -90,7 +92,7 @@ def own_shape(obj: Body, solid: Solid, frame: Frame, moves: bool) -> embedding.S
     if kind in ("CONVEX_HULL", "MESH", "WALLS"):
         return _from_points(obj, kind, solid, frame, moves)
     if kind == "PLANE":
-        up = _up_of_floor(obj)
+        up = _up_of_floor(owner_of(obj))
         top = solid.middle + np.array([0, 0, up * solid.size[2] / 2 * bool(len(solid.points))])
         upright = bool(up * frame.linear[2, 2] >= 0)
         return pc.Plane(offset=frame.carry(top), orientation=(upright, not upright, 0, 0))
@@ -118,7 +120,7 @@ def _part(member: Member, frame: Frame) -> embedding.Shape:
     else:
         shape = own_shape(member.obj, solid, own, moves=True)
     offset = frame.carry(member.matrix[:3, 3])
-    return pc.Compound([shape], offset=offset, orientation=to_quaternions(turn))
+    return pc.Compound([shape], offset=offset, orientation=to_quaternions(turn))  # pyright: ignore
 
 
 def _shape(obj: Body, solid: Solid, frame: Frame) -> embedding.Shape:
@@ -131,10 +133,10 @@ def _shape(obj: Body, solid: Solid, frame: Frame) -> embedding.Shape:
             "and a role other than Dynamic.",
             obj,
         )
-    return pc.Compound(shapes) if solid.members else shapes[0]
+    return pc.Compound(shapes) if solid.members else shapes[0]  # pyright: ignore
 
 
-def read_surface(values: Values, obj: Body, solid: Solid, frame: Frame) -> dict[str, object]:
+def read_surface(values: Values, obj: Body, solid: Solid, frame: Frame) -> dict[str, Any]:
     """The arguments that make a body or an anchor collide."""
     body = obj.springworks.body
     if body.collision_shape == "NONE" and not solid.members:

@@ -8,7 +8,7 @@ from operator import attrgetter
 from typing import Any, NamedTuple
 
 import bpy
-from bpy.types import FCurve, Object
+from bpy.types import Constraint, FCurve, Modifier, Object, PoseBone
 
 from ..compat import curves_of, node_input
 from ..properties.access import is_baked, role_of
@@ -46,11 +46,11 @@ class Node(NamedTuple):
         return _PREFIXES.get(self.part) or (self.name,)
 
 
-def pose_bone(obj: Any, name: str) -> Any:
+def pose_bone(obj: Object, name: str) -> PoseBone | None:
     return obj.pose.bones.get(name) if name and obj.pose else None
 
 
-def place_node(obj: Any, bone: str = "") -> Node:
+def place_node(obj: Object, bone: str = "") -> Node:
     return Node(obj, Part.BONE, bone) if pose_bone(obj, bone) else Node(obj, Part.TRANSFORM)
 
 
@@ -69,7 +69,7 @@ def shown_node(body: Body) -> Node:
 def _parent_node(node: Node) -> Node | None:
     obj = node.owner
     if node.part is Part.BONE:
-        parent = pose_bone(obj, node.name).parent
+        parent = obj.pose.bones[node.name].parent
         return place_node(obj, parent.name if parent else "")
     return obj.parent and place_node(obj.parent, obj.parent_bone * (obj.parent_type == "BONE"))
 
@@ -89,27 +89,27 @@ def body_above(node: Node) -> Body | None:
     return place and _body_of(place)
 
 
-def active_constraints(holder: Any) -> list[Any]:
+def active_constraints(holder: Object | PoseBone) -> list[Constraint]:
     """The user's, with those that are muted only by a bake or by their animation."""
     found = [c for c in holder.constraints if not c.name.startswith(_INERT_CONSTRAINT)]
     paused = holder.springworks.bake.muted_constraints if found and is_baked(holder) else ""
     return [c for c in found if not c.mute or c.name in paused.split("\n") or _is_switched(c)]
 
 
-def _is_switched(constraint: Any) -> bool:
+def _is_switched(constraint: Constraint) -> bool:
     data = constraint.id_data.animation_data
     tables = [data.drivers, *filter(None, map(curves_of, (data, *strips_of(data))))] if data else []
     paths = [constraint.path_from_id(name) for name in ("mute", "enabled")] if tables else []
     return any(table.find(path) for table in tables for path in paths)
 
 
-def posing_constraints(obj: Any) -> list[Any]:
+def posing_constraints(obj: Object) -> list[Constraint]:
     """Those by which Springworks poses the bones of an armature."""
     bones = obj.pose.bones if obj.pose else ()
     return [c for bone in bones for c in bone.constraints if c.name.startswith(_INERT_CONSTRAINT)]
 
 
-def mark_as_moving(obj: Any, moving: bool) -> None:
+def mark_as_moving(obj: Object, moving: bool) -> None:
     """Alembic and USD export an object as still unless it has keys or a constraint, even muted."""
     marks = [c for c in obj.constraints if c.name.startswith(_INERT_CONSTRAINT)]
     if moving and not marks:
@@ -121,7 +121,7 @@ def mark_as_moving(obj: Any, moving: bool) -> None:
                 obj.constraints.remove(mark)
 
 
-def is_rigid_body(obj: Any) -> bool:
+def is_rigid_body(obj: Object) -> bool:
     """Whether Blender's own rigid body simulation moves the object, at least some of the time."""
     body = obj.rigid_body
     if body is None or body.type != "ACTIVE":
@@ -129,13 +129,13 @@ def is_rigid_body(obj: Any) -> bool:
     return not body.kinematic or "rigid_body.kinematic" in animated_paths(obj)
 
 
-def _aimed_at(obj: Any, subtarget: str, needs_shape: bool = False) -> Iterator[Node]:
+def _aimed_at(obj: Object, subtarget: str, needs_shape: bool = False) -> Iterator[Node]:
     yield place_node(obj, subtarget)
     if needs_shape or obj.type == "CURVE" or (subtarget and obj.type != "ARMATURE"):
         yield Node(obj, Part.GEOMETRY)
 
 
-def _constraint_inputs(constraint: Any) -> Iterator[Node]:
+def _constraint_inputs(constraint: Constraint) -> Iterator[Node]:
     for holder in (constraint, *getattr(constraint, "targets", ())):
         for field, bone in (
             ("target", "subtarget"),
@@ -155,7 +155,7 @@ class _Index:
         self._drivers = sorted(drivers_of(owner), key=attrgetter("data_path"))
         self._paths = [driver.data_path for driver in self._drivers]
 
-    def drivers(self, node: Node) -> Iterator[Any]:
+    def drivers(self, node: Node) -> Iterator[FCurve]:
         for prefix in node.prefixes() if self._paths else ():
             first, stop = (bisect_left(self._paths, prefix + end) for end in ("", "\U0010ffff"))
             yield from self._drivers[first:stop]
@@ -173,14 +173,14 @@ class _Index:
 
 
 def _bone_inputs(node: Node, index: _Index) -> Iterator[Node]:
-    bone = pose_bone(node.owner, node.name)
+    bone = node.owner.pose.bones[node.name]
     yield place_node(node.owner, bone.parent.name if bone.parent else "")
     for constraint in active_constraints(bone):
         yield from _constraint_inputs(constraint)
     yield from (Node(node.owner, Part.BONE, tip) for tip in index.solvers.get(node.name, ()))
 
 
-def modifier_values(modifier: Any) -> list[Any]:
+def modifier_values(modifier: Modifier) -> list[object]:
     """What a Geometry Nodes modifier passes to its tree."""
     tree = getattr(modifier, "node_group", None)
     sockets = (
@@ -189,12 +189,12 @@ def modifier_values(modifier: Any) -> list[Any]:
     return [node_input(modifier, item.identifier) for item in sockets if item.in_out == "INPUT"]
 
 
-def _geometry_inputs(obj: Any) -> Iterator[Node]:
+def _geometry_inputs(obj: Object) -> Iterator[Node]:
     for data in (obj.data, getattr(obj.data, "shape_keys", None)):
         yield from (Node(data, Part.PROPERTY, path) for path in animated_paths(data))
     for modifier in obj.modifiers:
         fields = [p.identifier for p in modifier.bl_rna.properties if p.type == "POINTER"]
-        targets: list[Any] = [getattr(modifier, f) for f in fields] + modifier_values(modifier)
+        targets = [getattr(modifier, f) for f in fields] + modifier_values(modifier)
         for target in targets:
             if isinstance(target, bpy.types.Object):
                 yield Node(obj, Part.TRANSFORM)
@@ -203,7 +203,7 @@ def _geometry_inputs(obj: Any) -> Iterator[Node]:
                     yield from _aimed_at(target, bone, target.type in ("MESH", "LATTICE"))
 
 
-def _driver_inputs(driver: Any) -> Iterator[Node]:
+def _driver_inputs(driver: FCurve) -> Iterator[Node]:
     for variable in driver.driver.variables:
         for target in variable.targets:
             path = target.data_path
@@ -211,9 +211,9 @@ def _driver_inputs(driver: Any) -> Iterator[Node]:
                 yield Node(bpy.context.scene, Part.PROPERTY, path)
             elif target.id is None:
                 continue
-            elif variable.type != "SINGLE_PROP":
+            elif isinstance(target.id, Object) and variable.type != "SINGLE_PROP":
                 yield place_node(target.id, target.bone_target)
-            elif target.id.id_type == "OBJECT" and any(word in path for word in _PLACES):
+            elif isinstance(target.id, Object) and any(word in path for word in _PLACES):
                 yield place_node(target.id, path.split('"')[1] if '"' in path else "")
             else:
                 indexed = path.endswith("]") and not path.endswith('"]')
@@ -292,7 +292,7 @@ def is_animated(node: Node) -> bool:
 
 def is_constrained(node: Node) -> bool:
     if node.part is Part.BONE:
-        return bool(active_constraints(pose_bone(node.owner, node.name)))
+        return bool(active_constraints(node.owner.pose.bones[node.name]))
     return node.part is Part.TRANSFORM and bool(active_constraints(node.owner))
 
 

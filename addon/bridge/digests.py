@@ -6,7 +6,7 @@ from functools import cache
 from typing import Any
 
 import numpy as np
-from bpy.types import ID, FCurve
+from bpy.types import ID, FCurve, Mesh, Object, PoseBone, RigidBodyWorld, bpy_struct
 
 from ..properties.access import is_baked_body
 from .animation import (
@@ -47,7 +47,7 @@ _PARENT_FIELDS = (
 )
 
 
-def bulk(items: Any, field: str, width: int = 1, kind: Any = np.float32) -> Any:
+def bulk(items: Any, field: str, width: int = 1, kind: type = np.float32) -> np.ndarray:
     """One field of a whole collection, as rows."""
     values = np.empty(len(items) * width, dtype=kind)
     items.foreach_get(field, values)
@@ -76,7 +76,7 @@ def editable_fields(kind: Any) -> tuple[str, ...]:
     )
 
 
-def _still(value: Any, moving: set[int] | None) -> Any:
+def _still(value: object, moving: set[int] | None) -> object:
     """The components that animation does not overwrite."""
     value = plain(value)
     if moving is None:
@@ -84,7 +84,9 @@ def _still(value: Any, moving: set[int] | None) -> Any:
     return [v for i, v in enumerate(value) if i not in moving] if isinstance(value, tuple) else None
 
 
-def _settings(struct: Any, animated: dict[str, set[int]], fields: Any = None) -> list[Any]:
+def _settings(
+    struct: bpy_struct | None, animated: dict[str, set[int]], fields: Iterable[str] = ()
+) -> list[object]:
     if struct is None:
         return []
     prefix = f"{struct.path_from_id()}." if animated else ""
@@ -92,7 +94,7 @@ def _settings(struct: Any, animated: dict[str, set[int]], fields: Any = None) ->
     return [_still(getattr(struct, field), animated.get(prefix + field)) for field in fields]
 
 
-def curve_digest(curve: Any) -> tuple:
+def curve_digest(curve: FCurve) -> tuple:
     keys = curve.keyframe_points
     modifiers = [
         (m.type, _settings(m, {}), [_settings(p, {}) for p in getattr(m, "control_points", ())])
@@ -105,10 +107,9 @@ def curve_digest(curve: Any) -> tuple:
     )
 
 
-def animation_digest(owner: Any, curves: list[FCurve], drivers: list[FCurve]) -> list[object]:
+def animation_digest(owner: ID, curves: list[FCurve], drivers: list[FCurve]) -> list[object]:
     found: list[object] = list(map(curve_digest, curves))
-    if found:
-        data = owner.animation_data
+    if found and (data := owner.animation_data):
         found += [data.action_blend_type, data.action_influence, data.action_extrapolation]
         found += [track.is_solo for track in data.nla_tracks]
         for strip in strips_of(data):
@@ -129,7 +130,7 @@ def _constraint_fields(kind: type) -> tuple[str, ...]:
     return tuple(field for field in editable_fields(kind) if field not in ("mute", "enabled"))
 
 
-def _constraints(holder: Any, animated: dict[str, set[int]]) -> list[Any]:
+def _constraints(holder: Object | PoseBone, animated: dict[str, set[int]]) -> list[object]:
     return [
         (
             c.type,
@@ -148,7 +149,7 @@ def _with_aliases(animated: dict[str, set[int]]) -> dict[str, set[int]]:
     return found
 
 
-def _transform(node: Node, animated: dict[str, set[int]]) -> list[Any]:
+def _transform(node: Node, animated: dict[str, set[int]]) -> list[object]:
     obj = node.owner
     found = [_still(own_value(obj, path), animated.get(path)) for path in TRANSFORM_PATHS]
     found += _settings(obj, {}, ("rotation_mode", *_PARENT_FIELDS))
@@ -164,7 +165,7 @@ def _transform(node: Node, animated: dict[str, set[int]]) -> list[Any]:
     return found
 
 
-def _bone(node: Node, animated: dict[str, set[int]]) -> list[Any]:
+def _bone(node: Node, animated: dict[str, set[int]]) -> list[object]:
     bone = pose_bone(node.owner, node.name)
     if bone is None:
         return []
@@ -182,10 +183,10 @@ def _bone(node: Node, animated: dict[str, set[int]]) -> list[Any]:
     ]
 
 
-def _geometry(obj: Any, animated: dict[str, set[int]]) -> list[Any]:
+def _geometry(obj: Object, animated: dict[str, set[int]]) -> list[object]:
     """All but a mesh's own points, which are many and have `mesh_digest`."""
     data = obj.data
-    found: list[Any] = [plain(data), animated_paths(data), len(unbaked(obj))]
+    found: list[object] = [plain(data), animated_paths(data), len(unbaked(obj))]
     for modifier in obj.modifiers:
         values = None if animated else plain(modifier_values(modifier))
         found += [modifier.type, _settings(modifier, animated), values]
@@ -239,7 +240,7 @@ def digests(nodes: Iterable[Node]) -> list[object]:
     return found
 
 
-def world_digest(world: Any) -> list[Any]:
+def world_digest(world: RigidBodyWorld | None) -> list[object]:
     """The settings of Blender's rigid body world."""
     if world is None:
         return []
@@ -257,7 +258,7 @@ def world_digest(world: Any) -> list[Any]:
     ]
 
 
-def mesh_digest(mesh: Any) -> bytes:
+def mesh_digest(mesh: Mesh) -> bytes:
     points, corners = bulk(mesh.vertices, "co", 3), bulk(mesh.loops, "vertex_index", 1, np.int32)
     if not len(corners):
         corners = bulk(mesh.edges, "vertices", 2, np.int32)

@@ -4,20 +4,22 @@ What the user had is kept on the object itself, so that it is right after undo, 
 in an autosave.
 """
 
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import numpy as np
+from bpy.types import Object, PoseBone
 from mathutils import Euler, Matrix, Quaternion, Vector
 
 from ..properties.access import has_settings, is_baked, is_baked_body
 from .animation import DELTA_PATHS, POSE_PATHS, rotation_path
 
 
-def is_displaced(obj: Any) -> bool:
+def is_displaced(obj: Object) -> bool:
     return has_settings(obj) and obj.springworks.displacement.is_displaced
 
 
-def as_quaternion(mode: str, value: Any) -> Any:
+def as_quaternion(mode: str, value: Sequence[float]) -> Quaternion:
     if mode == "AXIS_ANGLE":
         return Quaternion(value[1:], value[0])
     return (
@@ -27,13 +29,13 @@ def as_quaternion(mode: str, value: Any) -> Any:
     )  # pyright: ignore[reportArgumentType]
 
 
-def from_quaternion(mode: str, turn: Any) -> Any:
+def from_quaternion(mode: str, turn: Quaternion) -> Any:
     if mode == "AXIS_ANGLE":
         return (turn.angle, *turn.axis)
-    return turn if mode == "QUATERNION" else turn.to_euler(mode)
+    return turn if mode == "QUATERNION" else turn.to_euler(mode)  # pyright: ignore
 
 
-def _put_aside(obj: Any) -> tuple[str, Any] | None:
+def _put_aside(obj: Object) -> tuple[str, Any] | None:
     """The mode and value of the user's rotation, if its channel is in other use."""
     settings = obj.springworks
     if is_baked_body(obj):
@@ -47,7 +49,7 @@ def _put_aside(obj: Any) -> tuple[str, Any] | None:
     return None
 
 
-def own_value(obj: Any, path: str) -> Any:
+def own_value(obj: Object, path: str) -> Any:
     """A transform channel as the user set it, whatever the simulation or a bake has put there."""
     if not has_settings(obj):
         return getattr(obj, path)
@@ -60,21 +62,21 @@ def own_value(obj: Any, path: str) -> Any:
     return getattr(settings.bake if path in POSE_PATHS and is_baked_body(obj) else obj, path)
 
 
-def own_bone_value(bone: Any, path: str) -> Any:
+def own_bone_value(bone: PoseBone, path: str) -> Any:
     """A channel of a pose bone as the user set it, whatever a bake has put there."""
     kept = bone.springworks.bake if is_baked(bone) else None
     is_kept = kept and (path in POSE_PATHS or path in kept.channels.split("\n"))
     return getattr(kept if is_kept else bone, path)
 
 
-def own_delta_turn(obj: Any) -> Any:
+def own_delta_turn(obj: Object) -> Quaternion:
     mode = obj.rotation_mode
     if mode == "AXIS_ANGLE":
         return Quaternion()
     return as_quaternion(mode, own_value(obj, f"delta_{rotation_path(mode)}"))
 
 
-def own_basis(obj: Any) -> Any:
+def own_basis(obj: Object) -> Matrix:
     """A body's is rounded alike whether or not it is displaced, or a pile would fall otherwise."""
     if not has_settings(obj):
         return obj.matrix_basis.copy()
@@ -91,16 +93,16 @@ def own_basis(obj: Any) -> Any:
     if mode != "AXIS_ANGLE":
         turn = as_quaternion(mode, getattr(deltas, f"delta_{path}")[:]) @ turn
     place: Any = Vector(location[:]) + Vector(deltas.delta_location[:])
-    return Matrix.LocRotScale(place, turn, obj.scale * obj.delta_scale)
+    return Matrix.LocRotScale(place, turn, obj.scale * obj.delta_scale)  # pyright: ignore
 
 
-def as_array(matrix: Any) -> Any:
+def as_array(matrix: Matrix) -> np.ndarray:
     """Several times as quick as leaving it to NumPy."""
     numbers = (*matrix[0][:], *matrix[1][:], *matrix[2][:], *matrix[3][:])
     return np.array(numbers).reshape(4, 4)
 
 
-def parent_frame(obj: Any, basis_of: Any = own_basis) -> Any:
+def parent_frame(obj: Object, basis_of: Callable[[Object], Matrix] = own_basis) -> Matrix:
     """The matrix that an object's channels are relative to, for plain parenting."""
     parent = obj.parent
     if parent is None:
@@ -108,7 +110,7 @@ def parent_frame(obj: Any, basis_of: Any = own_basis) -> Any:
     return parent_frame(parent, basis_of) @ basis_of(parent) @ obj.matrix_parent_inverse
 
 
-def displace(obj: Any) -> None:
+def displace(obj: Object) -> None:
     """Call before writing a pose."""
     kept = obj.springworks.displacement
     if kept.is_displaced and not kept.has_axis_angle and obj.rotation_mode != "AXIS_ANGLE":
@@ -125,7 +127,7 @@ def displace(obj: Any) -> None:
     kept.is_displaced = True
 
 
-def restore(obj: Any) -> None:
+def restore(obj: Object) -> None:
     if not is_displaced(obj):
         return
     kept, path = obj.springworks.displacement, rotation_path(obj.rotation_mode)
@@ -139,7 +141,7 @@ def restore(obj: Any) -> None:
 class Pause:
     """Puts objects at their start pose until `resume`."""
 
-    def __init__(self, objects: Any) -> None:
+    def __init__(self, objects: Iterable[Object]) -> None:
         self._shown = []
         for obj in filter(is_displaced, objects):
             paths = (*DELTA_PATHS, "rotation_axis_angle")

@@ -7,6 +7,7 @@ from contextvars import ContextVar
 from typing import Any
 
 import bpy
+from bpy.types import ID, Depsgraph, Object, Scene
 from mathutils import Matrix
 
 from .animation import animated_paths, hides_animation, keyed_curves, rotation_path
@@ -16,7 +17,7 @@ from .displacement import Pause, as_quaternion
 from .point_caches import first_simulated_frame
 from .timeline import remapping, set_frame
 
-Stage = Callable[[float], Any]
+Stage = Callable[[float], Depsgraph]
 """Goes to a frame, and returns the dependency graph that is evaluated there."""
 
 NO_SIZE = 1e-6  # what a scale of zero is sampled as
@@ -53,11 +54,11 @@ def as_the_user_left_it(nodes: list[Node]) -> Iterator[None]:
         yield
 
 
-def _depend_on(probe: Any, number: int, node: Node) -> None:
+def _depend_on(probe: Object, number: int, node: Node) -> None:
     """Make the helper's empty need a node, so that it is evaluated even when hidden."""
     if node.part is Part.PROPERTY:
         probe[f"v{number}"] = 0.0
-        driver = probe.driver_add(f'["v{number}"]').driver
+        driver = probe.driver_add(f'["v{number}"]').driver  # pyright: ignore
         driver.type = "SUM"
         is_array = hasattr(node.owner.path_resolve(node.name), "__len__")
         for index in range(3 if is_array else 1):
@@ -74,11 +75,11 @@ def _depend_on(probe: Any, number: int, node: Node) -> None:
 
 
 @contextmanager
-def helper_stage(scene: Any, roots: list[Node], nodes: list[Node]) -> Iterator[Stage]:
+def helper_stage(scene: Scene, roots: list[Node], nodes: list[Node]) -> Iterator[Stage]:
     """A throw-away scene that evaluates only `roots`. Only the main thread may make one."""
     with as_the_user_left_it(nodes):
         helper: Any = bpy.data.scenes.new(".Springworks")
-        probes: list[Any] = []
+        probes: list[Object] = []
         try:
             helper.render.fps, helper.render.fps_base = scene.render.fps, scene.render.fps_base
             for number, node in enumerate(roots):
@@ -89,7 +90,7 @@ def helper_stage(scene: Any, roots: list[Node], nodes: list[Node]) -> Iterator[S
                 if node.part is Part.GEOMETRY and node.owner.name not in helper.objects:
                     helper.collection.objects.link(node.owner)
 
-            def go(frame: float) -> Any:
+            def go(frame: float) -> Depsgraph:
                 set_frame(helper, frame)
                 return helper.view_layers[0].depsgraph
 
@@ -98,7 +99,7 @@ def helper_stage(scene: Any, roots: list[Node], nodes: list[Node]) -> Iterator[S
             bpy.data.batch_remove([helper, *probes])
 
 
-def _unkeyed_values(scene: Any) -> list[tuple[Any, str, Any]]:
+def _unkeyed_values(scene: Scene) -> list[tuple[ID, str, object]]:
     """The present value of each keyed property, which a frame change would overwrite."""
     found = []
     for owner in (scene, *scene.objects):
@@ -111,7 +112,7 @@ def _unkeyed_values(scene: Any) -> list[tuple[Any, str, Any]]:
     return found
 
 
-def _assign(owner: Any, path: str, value: Any) -> None:
+def _assign(owner: ID, path: str, value: object) -> None:
     if path.endswith('"]'):
         head, _, key = path[:-2].rpartition('["')
         (owner.path_resolve(head) if head else owner)[key] = value
@@ -121,13 +122,13 @@ def _assign(owner: Any, path: str, value: Any) -> None:
 
 
 @contextmanager
-def scene_stage(scene: Any, nodes: list[Node], keep_edits: bool) -> Iterator[Stage]:
+def scene_stage(scene: Scene, nodes: list[Node], keep_edits: bool) -> Iterator[Stage]:
     """The real scene, for what only it can evaluate. It ends at the frame where it began."""
     shown, rate = scene.frame_current + scene.frame_subframe, remapping(scene)
     edits = _unkeyed_values(scene) if keep_edits else []
     reached = [first_simulated_frame(scene) - 1]
 
-    def go(frame: float) -> Any:
+    def go(frame: float) -> Depsgraph:
         while reached[0] < frame - 1:
             reached[0] += 1
             set_frame(scene, reached[0] / rate)
@@ -159,15 +160,15 @@ def scene_stage(scene: Any, nodes: list[Node], keep_edits: bool) -> Iterator[Sta
             _assign(owner, path, value)
 
 
-def _rows(matrix: Any) -> list[float]:
+def _rows(matrix: Matrix) -> list[float]:
     return [*matrix[0], *matrix[1], *matrix[2]]
 
 
-def _has_size(obj: Any) -> bool:
-    return min(map(abs, obj.scale * obj.delta_scale)) >= NO_SIZE
+def _has_size(obj: Object) -> bool:
+    return min(map(abs, (obj.scale * obj.delta_scale)[:])) >= NO_SIZE
 
 
-def _sized_basis(obj: Any) -> Matrix:
+def _sized_basis(obj: Object) -> Matrix:
     """A scale of zero would lose the rotation."""
     if _has_size(obj):
         return obj.matrix_basis
@@ -176,10 +177,10 @@ def _sized_basis(obj: Any) -> Matrix:
     if mode != "AXIS_ANGLE":
         turn = as_quaternion(mode, getattr(obj, f"delta_{path}")) @ turn
     scale = [s if abs(s) >= NO_SIZE else NO_SIZE for s in obj.scale * obj.delta_scale]
-    return Matrix.LocRotScale(obj.location + obj.delta_location, turn, scale)
+    return Matrix.LocRotScale(obj.location + obj.delta_location, turn, scale)  # pyright: ignore
 
 
-def _parent_frame(obj: Any) -> Matrix:
+def _parent_frame(obj: Object) -> Matrix:
     parent = obj.parent
     if _has_size(obj) and not active_constraints(obj):
         return obj.matrix_world @ obj.matrix_basis.inverted_safe()
@@ -193,7 +194,7 @@ def _parent_frame(obj: Any) -> Matrix:
     return frame @ obj.matrix_parent_inverse
 
 
-def read(node: Node, graph: Any) -> list[float]:
+def read(node: Node, graph: Depsgraph) -> list[float]:
     """A node's numbers. A matrix gives its top three rows; a basis gives its parent frame first."""
     owner = node.owner.evaluated_get(graph)
     if node.part is Part.PROPERTY:

@@ -10,7 +10,6 @@ from bpy.types import Object, Scene
 from ..properties.access import is_baked, is_link, role_of
 from .adapter import Body, owner_of
 from .animation import POSE_PATHS, animated_paths
-from .compounds import shape_name
 from .timeline import remapping, start_of
 
 if TYPE_CHECKING:
@@ -74,7 +73,9 @@ def note_instanced_rigs(found: Survey, objects: list[Object]) -> None:
 
 def note_idle_colliders(found: Survey) -> None:
     shapeless = [
-        obj for obj in found.bodies if shape_name(obj) == "NONE" and obj not in found.parts
+        obj
+        for obj in found.bodies
+        if obj.springworks.body.collision_shape == "NONE" and obj not in found.parts
     ]
     is_idle = found.colliders and found.claimed.isdisjoint(found.colliders)
     if is_idle and shapeless and len(shapeless) == len(found.bodies):

@@ -11,10 +11,11 @@ from operator import attrgetter
 from typing import Any
 
 import numpy as np
-from bpy.types import Object
+from bpy.types import Object, Scene
 
 from ..engine import embedding, pc
 from ..problems import Problem, Refusal
+from ..properties.link import LinkSettings
 from ..properties.scene import TOLERANCES
 from .adapter import Body, BoneBody
 from .bodies import Figure, centre_of, read_body, read_loads, read_sun, solid_of_bone
@@ -31,7 +32,7 @@ from .solids import Solid
 from .survey import End, Survey
 from .values import Array, Values
 
-SolidOf = Callable[[Any], Solid]
+SolidOf = Callable[[Object], Solid]
 _PLAIN = {float, int, bool, str, type(None)}
 
 
@@ -40,7 +41,7 @@ class Plan:
 
     def __init__(
         self,
-        scene: Any,
+        scene: Scene,
         found: Survey,
         values: Values,
         solid_of: SolidOf,
@@ -49,16 +50,16 @@ class Plan:
         self.found, self._features = found, features
         self.values, self.timeline = values, values.timeline
         self._solid_of_object = with_parts(values, found.parts, solid_of)
-        self.figures: dict[Any, Figure] = {}
-        self.links: dict[Any, pc.Link] = {}
-        self.joints: dict[Any, pc.Joint] = {}
+        self.figures: dict[Body, Figure] = {}
+        self.links: dict[Object, pc.Link] = {}
+        self.joints: dict[Object, pc.Joint] = {}
         self.ropes: dict[Object, pc.Rope] = {}
         self.couplings: dict[Object, pc.Coupling] = {}
-        self.points: dict[Any, list[Array]] = {}  # each link's ends, in their objects' spaces
+        self.points: dict[Object, list[Array]] = {}  # each link's ends, in their objects' spaces
         self.problems: list[Problem] = list(found.problems)
-        self.colliders: dict[Any, tuple[pc.Anchor, Frame]] = {}
-        self._outlines: dict[Any, Array] | None = None
-        self._items: list[Any] = []
+        self.colliders: dict[Object, tuple[pc.Anchor, Frame]] = {}
+        self._outlines: dict[Body, Array] | None = None
+        self._items: list[object] = []
         self._anchors: dict[tuple, pc.Anchor] = {}
         settings = scene.springworks
         fixed = settings.accuracy == "FIXED"
@@ -92,7 +93,7 @@ class Plan:
     def _solid_of(self, body: Body) -> Solid:
         return solid_of_bone(body) if isinstance(body, BoneBody) else self._solid_of_object(body)
 
-    def attempt(self, read: Callable[..., None], obj: Any, *arguments: Any) -> None:
+    def attempt(self, read: Callable[..., None], obj: Body | Scene, *arguments: object) -> None:
         try:
             read(obj, *arguments)
         except Refusal as refusal:
@@ -104,7 +105,7 @@ class Plan:
     def add(self, *items: Any) -> None:
         self._items += map(self.scene.add, items)
 
-    def _read_world(self, scene: Any) -> pc.Scene:
+    def _read_world(self, scene: Scene) -> pc.Scene:
         values, settings = self.values, scene.springworks
         try:
             gravity, on = values.length(scene, "gravity"), values.varying(scene, "use_gravity")
@@ -119,17 +120,17 @@ class Plan:
         except pc.SceneError as error:
             raise Refusal(f'{error} Correct it in the settings of "{scene.name}".') from error
 
-    def _read_body(self, obj: Any, carrier: Any) -> None:
+    def _read_body(self, obj: Body, carrier: Body | None) -> None:
         figure = read_body(self.values, obj, self._solid_of(obj), carrier)
         for feature in self._features:
             figure = feature.amend(self, figure)
         self.add(figure.body, *read_loads(self.values, figure))
         self.figures[obj] = figure
 
-    def _read_sun(self, obj: Any) -> None:
+    def _read_sun(self, obj: Object) -> None:
         self.add(read_sun(self.values, obj, self._solid_of(obj)))
 
-    def _read_collider(self, obj: Any) -> None:
+    def _read_collider(self, obj: Object) -> None:
         values, solid = self.values, self._solid_of(obj)
         place = values.place(place_node(obj))
         frame = Frame(solid.middle, place.stretch * self.timeline.metres_per_unit)
@@ -155,7 +156,7 @@ class Plan:
                     self.colliders[end.obj][0], self.figures[other.carrier].body
                 )
 
-    def _read_end(self, link: Any, side: str, end: End) -> tuple[Any, Array, Array]:
+    def _read_end(self, link: LinkSettings, side: str, end: End) -> tuple[Any, Array, Array]:
         is_typed = getattr(link, f"use_point_{side}")
         point = np.array(self.values.constant(link, f"point_{side}")) if is_typed else None
         return self.attach(end, point, turning=link.kind == "TORSION")
@@ -167,7 +168,7 @@ class Plan:
 
         Without a point it is the end's centre.
         """
-        values, figure = self.values, self.figures.get(end.carrier)
+        values, figure = self.values, self.figures.get(end.carrier) if end.carrier else None
         own = figure is not None and end.obj == end.carrier and not end.bone
         if point is None and figure is not None and own:
             return figure.body, np.zeros(3), figure.centre
@@ -189,12 +190,12 @@ class Plan:
         if key not in self._anchors:
             place = self.values.place(place_node(end.obj, end.bone))
             given = (feature.anchor_pose(self, end, point, turning) for feature in self._features)
-            pose = next(filter(None, given), None) or self.values.pose(place, point, turning)
+            pose: dict = next(filter(None, given), None) or self.values.pose(place, point, turning)
             self._anchors[key] = pc.Anchor(end.obj.name, **pose)
             self.add(self._anchors[key])
         return self._anchors[key]
 
-    def _read_joint(self, obj: Any, ends: tuple[End, End]) -> None:
+    def _read_joint(self, obj: Object, ends: tuple[End, End]) -> None:
         if not any(end.carrier in self.figures for end in ends):
             return
         world, parts = self.values.place(place_node(obj)).world, []
@@ -212,7 +213,7 @@ class Plan:
         if not joint.collide:
             self.keep_apart(ends)
 
-    def _read_link(self, obj: Any, ends: tuple[End, End]) -> None:
+    def _read_link(self, obj: Object, ends: tuple[End, End]) -> None:
         link = obj.springworks.link
         (a, arm_a, point_a), (b, arm_b, point_b) = map(self._read_end, (link, link), "ab", ends)
         self.points[obj] = [point_a, point_b]
@@ -228,7 +229,7 @@ class Plan:
         """Of its own scene, or of a variant of it."""
         return embedding.Simulation(scene or self.scene, *self.method, backend, smooths=True)
 
-    def outlines(self) -> dict[Any, Array]:
+    def outlines(self) -> dict[Body, Array]:
         """Each collision shape as line segments (n, 2, 3) in its object's own space."""
         if self._outlines is None:
             unit, self._outlines = self.timeline.metres_per_unit, {}
@@ -259,7 +260,7 @@ def _fields_of(kind: Any) -> Callable[[Any], tuple]:
     return attrgetter(*(f.name for f in dataclasses.fields(kind) if f.init and f.name != "name"))
 
 
-def _comparable(value: Any, numbers: dict[Any, int]) -> Any:
+def _comparable(value: Any, numbers: dict[object, int]) -> object:
     if isinstance(value, pc.Track):  # its first piece shows how it was made from the samples
         return value.values[0].tobytes()
     if dataclasses.is_dataclass(value) and type(value).__hash__ and value in numbers:

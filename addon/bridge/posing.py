@@ -1,10 +1,11 @@
 """From the poses of bodies to the channels of their objects."""
 
 from collections import deque
+from collections.abc import Iterable
 from itertools import compress, repeat
-from typing import Any
 
 import numpy as np
+from bpy.types import Object
 
 from ..properties.access import is_baked
 from . import displacement
@@ -21,7 +22,7 @@ Written = tuple[str, Array, Array]
 """A channel, rows of the plan's bodies, and the values that they now have."""
 
 
-def _set_channels(objects: list[Any], channels: dict[str, Array]) -> None:
+def _set_channels(objects: list[Object], channels: dict[str, Array]) -> None:
     """An object's second write costs half as much if it follows the first at once."""
     # A list for each object would keep the garbage collector busy; `zip` reuses one tuple.
     writes = [
@@ -46,7 +47,7 @@ class Poser:
         self.objects = [figure.obj for figure in self.figures]
         self._samples, self._unit = plan.values.samples, plan.timeline.metres_per_unit
 
-        def stack(values: Any, *shape: int) -> Array:
+        def stack(values: Iterable[object], *shape: int) -> Array:
             return np.array(list(values), dtype=np.float64).reshape(-1, *shape)
 
         self._parents = stack((f.place.parent for f in self.figures), 4, 4)
@@ -114,7 +115,7 @@ class Poser:
             turns[bones] = wanted[bones, :3, :3] @ np.linalg.pinv(bases[bones, :3, :3])
         return bases, wanted[:, :3, 3] - bases[:, :3, 3], turns
 
-    def scale_signs(self, chosen: Any) -> Array:
+    def scale_signs(self, chosen: Iterable[int]) -> Array:
         """Multiplying the unit axes of a basis by these leaves its rotation."""
         scales = [self._objects[i].scale * self._objects[i].delta_scale for i in chosen]
         return np.where(np.array(scales).reshape(-1, 3) < 0, -1.0, 1.0)[:, None, :]
@@ -142,7 +143,7 @@ class Poser:
             written += [(path, chosen, self._written[mode, path]) for path in channels]
         return written if is_plain else None
 
-    def _write(self, objects: list[Any], mode: str, channels: dict[str, Array]) -> None:
+    def _write(self, objects: list[Object], mode: str, channels: dict[str, Array]) -> None:
         """Only what has changed, since each write has Blender evaluate the object again."""
         changed = np.zeros(len(objects), dtype=int)  # a bit for each channel
         for bit, (path, wanted) in enumerate(channels.items()):

@@ -4,12 +4,12 @@ import bisect
 import math
 import time
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager, nullcontext
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from enum import Enum
 from functools import cache
-from typing import Any
 
 import numpy as np
+from bpy.types import Mesh, Scene
 
 from . import evaluation
 from .animation import animated_paths, has_plain_keys
@@ -33,13 +33,13 @@ def key_of(node: Node) -> Key:
     return (node.owner.session_uid, node.part, node.name)
 
 
-def follows_rigid_bodies(scene: Any, nodes: list[Node]) -> bool:
+def follows_rigid_bodies(scene: Scene, nodes: list[Node]) -> bool:
     world = scene.rigidbody_world
     moved = any(node.part is Part.TRANSFORM and is_rigid_body(node.owner) for node in nodes)
     return moved and world is not None and world.enabled
 
 
-def route_of(scene: Any, root: Node) -> Route:
+def route_of(scene: Scene, root: Node) -> Route:
     if root.owner == scene and has_plain_keys(scene, root.name):
         return Route.KEYS
     nodes = upstream([root])
@@ -78,7 +78,7 @@ class _Series:
 
 
 @contextmanager
-def _reader(scene: Any, route: Route, roots: list[Node], keep_edits: bool) -> Iterator[Callable]:
+def _reader(scene: Scene, route: Route, roots: list[Node], keep_edits: bool) -> Iterator[Callable]:
     """Gives a function from a frame to each root's numbers."""
     if route is Route.KEYS:
         readers = [evaluation.key_reader(root) for root in roots]
@@ -100,13 +100,17 @@ def _reader(scene: Any, route: Route, roots: list[Node], keep_edits: bool) -> It
         yield read_all
 
 
-def open_stage(scene: Any, roots: list[Node], route: Route, keep_edits: bool = True) -> Any:
+def open_stage(
+    scene: Scene, roots: list[Node], route: Route, keep_edits: bool = True
+) -> AbstractContextManager[evaluation.Stage]:
     if route is Route.HELPER and evaluation.on_main_thread():
         return evaluation.helper_stage(scene, roots, upstream(roots))
     return evaluation.scene_stage(scene, upstream(roots), keep_edits)
 
 
-def evaluated_meshes(scene: Any, nodes: list[Node], frame: int, keep_edits: bool) -> Iterator[Any]:
+def evaluated_meshes(
+    scene: Scene, nodes: list[Node], frame: int, keep_edits: bool
+) -> Iterator[Mesh]:
     """Each node's mesh at a frame, short of unbaked simulations. It lasts until the next one."""
     harmless = without_simulations if evaluation.on_main_thread() else nullcontext
     with harmless(nodes) as roots, open_stage(scene, roots, Route.HELPER, keep_edits) as go:
@@ -128,7 +132,7 @@ class Samples:
 
     def extend(
         self,
-        scene: Any,
+        scene: Scene,
         routes: dict[Route, list[Node]],
         until: int,
         keep_edits: bool,

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from typing import Any
 
 import bpy
-from bpy.types import ID, Object
+from bpy.types import ID, Object, PoseBone
 
 from .dependencies import Node, Part, active_constraints, drivers_among, pose_bone
 from .digests import by_owner
@@ -44,9 +44,10 @@ def _redirect(holder: object, fields: tuple[str, ...], copies: dict[ID, Object])
             setattr(holder, field, copy)
 
 
-def _strip(copy: Any, nodes: list[Node], copies: dict[ID, Object]) -> None:
+def _strip(copy: Object, nodes: list[Node], copies: dict[ID, Object]) -> None:
     """`nodes` are those of the copy's original."""
-    needed, holders = {node.name for node in nodes if node.part is Part.BONE}, [copy]
+    needed = {node.name for node in nodes if node.part is Part.BONE}
+    holders: list[Object | PoseBone] = [copy]
     for bone in copy.pose.bones if copy.pose else ():
         if bone.name in needed:
             holders.append(bone)
@@ -62,7 +63,7 @@ def _strip(copy: Any, nodes: list[Node], copies: dict[ID, Object]) -> None:
     paths = {curve.data_path for curve in drivers_among(nodes)}
     for curve in list(copy.animation_data.drivers) if copy.animation_data else ():
         if curve.data_path not in paths:
-            copy.animation_data.drivers.remove(curve)
+            copy.animation_data.drivers.remove(curve)  # pyright: ignore
             continue
         for target in (t for variable in curve.driver.variables for t in variable.targets):
             _redirect(target, ("id",), copies)
@@ -81,7 +82,7 @@ def stripped(roots: list[Node], nodes: list[Node]) -> Iterator[list[Node]]:
     try:
         owners = {o: own for o, own in by_owner(nodes).items() if isinstance(o, Object)}
         for obj in owners:
-            made.append(copies.setdefault(obj, obj.copy()))
+            made.append(copies.setdefault(obj, obj.copy()))  # pyright: ignore
             if obj.pose and obj.data and obj.data.animation_data:  # its drivers read the original
                 made.append(data := obj.data.copy())
                 data.animation_data_clear()

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
+from bpy.types import bpy_struct
 
 from ..engine import pc
 from .dependencies import Node, Part
@@ -53,8 +54,9 @@ class Values:
         self.used: list[Key] = []  # in the order in which tracks were made of them
         self.frozen: list[tuple[Any, str]] = []  # settings that are animated but read only once
 
-    def _key(self, group: Any, name: str) -> Key | None:
-        if not self._animated or (owner := group.id_data).session_uid not in self._animated:
+    def _key(self, group: bpy_struct, name: str) -> Key | None:
+        owner = group.id_data if self._animated else None
+        if owner is None or owner.session_uid not in self._animated:
             return None
         key = (owner.session_uid, Part.PROPERTY, group.path_from_id(name))
         if key not in self._keys:
@@ -65,10 +67,10 @@ class Values:
     def _track(self, frames: Array, rows: Array) -> pc.Track:
         return pc.Track(*self.timeline.pieces(frames, rows), "pieces")
 
-    def is_animated(self, group: Any, name: str) -> bool:
+    def is_animated(self, group: bpy_struct, name: str) -> bool:
         return self._key(group, name) is not None
 
-    def constant(self, group: Any, name: str, factor: float = 1.0) -> Any:
+    def constant(self, group: bpy_struct, name: str, factor: float = 1.0) -> Any:
         """A setting as it is at the start."""
         if key := self._key(group, name):
             if np.ptp(self.samples.pieces(key)[1], axis=(0, 1)).any():
@@ -80,7 +82,7 @@ class Values:
             return value * factor
         return tuple([v * factor for v in value[:]])
 
-    def varying(self, group: Any, name: str, factor: Any = 1.0) -> Any:
+    def varying(self, group: bpy_struct, name: str, factor: float | Array = 1.0) -> Any:
         """`factor` is a number, or a matrix that turns a vector."""
         key = self._key(group, name)
         if key is None and isinstance(factor, float):
@@ -88,20 +90,22 @@ class Values:
         if key is None:
             return factor @ np.array(getattr(group, name))
         frames, rows = self.samples.pieces(key)
-        return self._track(frames, rows * factor if isinstance(factor, float) else rows @ factor.T)
+        return self._track(
+            frames, rows * factor if isinstance(factor, float) else rows @ np.transpose(factor)
+        )
 
-    def by_frame(self, group: Any, name: str) -> Callable[[float], float]:
+    def by_frame(self, group: bpy_struct, name: str) -> Callable[[float], float]:
         """A number that only changes what is shown, as a function of the frame."""
         key, still, samples = self._key(group, name), getattr(group, name), self.samples
         return lambda frame: float(samples.at(key, frame)[0]) if key else still
 
-    def length(self, group: Any, name: str) -> Any:
+    def length(self, group: bpy_struct, name: str) -> Any:
         return self.varying(group, name, self.timeline.metres_per_unit)
 
     def _grows(self, key: Key | None) -> bool:
         return key is not None and has_no_size(self.samples.at(key, self.timeline.start))
 
-    def _matrices(self, node: Node, key: Key | None) -> tuple[Any, Any]:
+    def _matrices(self, node: Node, key: Key | None) -> tuple[Array, Array]:
         if key:
             parent, basis = split_sample(self.samples.at(key, self.timeline.start))
             if self._grows(key):

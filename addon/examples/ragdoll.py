@@ -2,6 +2,7 @@
 
 import math
 
+import numpy as np
 from bpy.types import Object, Scene
 
 from .figures import skeleton, tube_skin
@@ -34,10 +35,7 @@ def _mannequin() -> Object:
     for name, (_, (head, tail)) in limbs.items():
         radius, colour = looks[name.partition(".")[0]]
         over = 0.0 if name == "Head" else 0.6 * radius / math.dist(head, tail)
-        ends = [
-            tuple(a + share * (b - a) for a, b in zip(head, tail, strict=True))
-            for share in (-over, 1 + over)
-        ]
+        ends = (head + np.outer((-over, 1 + over), np.subtract(tail, head))).tolist()
         tube_skin(rig, [name], ends, [radius], colour)
     return rig
 
@@ -56,7 +54,7 @@ def _run(rig: Object) -> None:
             turns |= {f"Arm.{side}": 0.6 * way, f"Forearm.{side}": -0.8}
         for name, angle in turns.items():
             bone = rig.pose.bones[name]
-            axis = bone.bone.matrix_local.row[0].xyz  # the world's X
+            axis = bone.bone.matrix_local[0].xyz  # the world's X
             bone.rotation_quaternion = (math.cos(angle / 2), *(math.sin(angle / 2) * axis))
             bone.keyframe_insert("rotation_quaternion", frame=frame)
 
@@ -75,5 +73,5 @@ def ragdoll_on_stairs(scene: Scene) -> None:
     ops.springworks.make_ragdoll(release_frame=_TRIP)
     scene.frame_end = 100
     step_at(scene, 48)
-    film((0, -0.4, 1.25), 8.0, (1, -0.55, 0.25))
+    film((0, -0.4, 1.1), 10.5, (1, -0.55, 0.25))
     select(rig)

@@ -1,12 +1,13 @@
 """Bake and Free Bake. What does the work is imported on use, to keep enabling quick."""
 
-from typing import Any
+from collections.abc import Generator
 
 import bpy
 from bpy.props import BoolProperty, FloatProperty, IntProperty
+from bpy.types import Context, Event, Scene
 
 from ..runtime.handlers import exclusively
-from .base import FORGOTTEN, Command
+from .base import FORGOTTEN, Command, Outcome
 from .long_work import LongCommand
 
 
@@ -36,12 +37,12 @@ class SPRINGWORKS_OT_bake(LongCommand):
     )
     ask: BoolProperty(description="Show these options first", options={"HIDDEN", "SKIP_SAVE"})
 
-    def _fill_in_range(self, scene: Any) -> None:
+    def _fill_in_range(self, scene: Scene) -> None:
         for end in ("frame_start", "frame_end"):
             if not self.properties.is_property_set(end):
                 setattr(self, end, getattr(scene, end))
 
-    def begin(self, context: Any) -> Any:
+    def begin(self, context: Context) -> Generator[float, None, None]:
         from ..bake.job import Bake
 
         self._fill_in_range(context.scene)
@@ -62,13 +63,13 @@ class SPRINGWORKS_OT_bake(LongCommand):
         count = len(self._bake.objects)
         self.report({"INFO"}, f"Baked {count} {'body' if count == 1 else 'bodies'}")
 
-    def execute(self, context: Any) -> Any:
+    def execute(self, context: Context) -> Outcome:
         if self.ask:  # the dialog was confirmed
             self.ask = False
             return self.invoke(context, None)
         return super().execute(context)
 
-    def invoke(self, context: Any, event: Any) -> Any:
+    def invoke(self, context: Context, event: Event | None) -> Outcome:
         if bpy.app.background:
             return super().execute(context)
         if self.ask:
@@ -83,7 +84,7 @@ class SPRINGWORKS_OT_free_bake(Command):
     bl_idname = "springworks.free_bake"
     bl_label = "Free Bake"
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         from ..bake.job import free_bake
 
         with exclusively():

@@ -1,31 +1,32 @@
 """An operator whose work a window does in slices, with progress shown and Esc to cancel."""
 
 from collections.abc import Generator
-from typing import Any
+
+from bpy.types import Context, Event
 
 from ..problems import Refusal
 from ..runtime.handlers import exclusively
-from .base import Command, check_versions
+from .base import Command, Outcome, check_versions
 
 
 class LongCommand(Command):
     doing = "Working"
 
-    def begin(self, context: Any) -> Generator[float, None, None]:
+    def begin(self, context: Context) -> Generator[float, None, None]:
         """The work, which yields the share that is done."""
         raise NotImplementedError
 
     def finish(self) -> None:
         raise NotImplementedError
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         work = self.begin(context)
         with exclusively():
             for _ in work:
                 pass
         self.finish()
 
-    def run_in_slices(self, context: Any) -> Any:
+    def run_in_slices(self, context: Context) -> Outcome:
         try:
             check_versions(context.scene)
             self._work = self.begin(context)
@@ -37,7 +38,7 @@ class LongCommand(Command):
         manager.modal_handler_add(self)
         return {"RUNNING_MODAL"}
 
-    def modal(self, context: Any, event: Any) -> Any:
+    def modal(self, context: Context, event: Event) -> Outcome:
         """Takes every event, so that the scene cannot change under the work."""
         if event.type == "ESC":
             self.cancel(context)
@@ -62,7 +63,7 @@ class LongCommand(Command):
         context.workspace.status_text_set(f"{self.doing}: {done:.0%}. Press Esc to cancel")
         return {"RUNNING_MODAL"}
 
-    def cancel(self, context: Any) -> None:
+    def cancel(self, context: Context) -> None:
         if hasattr(self, "_timer"):  # closing a dialog or a file browser comes here too
             self._work.close()
             context.window_manager.event_timer_remove(self._timer)

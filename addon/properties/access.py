@@ -7,7 +7,7 @@ group that its library lacks.
 
 from typing import Any
 
-from bpy.types import Object
+from bpy.types import ID, Object, Scene
 
 from .versions import is_newer
 
@@ -64,10 +64,10 @@ def is_baked_body(obj: Any) -> bool:
     return is_baked(obj) and obj.springworks.body.role == "DYNAMIC"
 
 
-def baked_objects(scene: Any) -> list[Any]:
+def baked_objects(scene: Scene) -> list[Object]:
     ours = [obj for obj in scene.objects if has_settings(obj) and not is_newer(obj)]
     return [obj for obj in ours if is_baked(obj) or obj.springworks.bake.has_baked_bones]
 
 
-def is_editable(owner: Any) -> bool:
+def is_editable(owner: ID) -> bool:
     return owner.library is None

@@ -6,10 +6,11 @@ import bpy
 from bpy.types import PropertyGroup
 
 from .access import role_of
+from .body import BodySettings
 from .fields import NO_KEYS, number, switch, vector
 
 
-def _bodies(ragdoll: PropertyGroup) -> list[PropertyGroup]:
+def _bodies(ragdoll: PropertyGroup) -> list[BodySettings]:
     bones = ragdoll.id_data.pose.bones if ragdoll.id_data.pose else ()
     return [bone.springworks.body for bone in bones if role_of(bone) == "DYNAMIC"]
 

@@ -36,7 +36,8 @@ def _riders(rig: Object, leader: dict[str, str]) -> dict[str, str]:
             found[name] = limb
     for name, limb in [(n, limb) for n, limb in leader.items() if n == limb or n in found]:
         bone = bones[name]
-        while bone.bone.use_connect and (bone := bone.parent).name not in leader:
+        while bone.bone.use_connect and bone.parent and bone.parent.name not in leader:
+            bone = bone.parent
             found[bone.name] = limb  # Blender keeps a connected head on its parent's tail
     return found
 

@@ -42,5 +42,5 @@ def guess_limits(bone: Bone, above: Bone) -> dict[str, object]:
     if limits.folds:
         straight = bone.matrix_local.inverted_safe().to_3x3() @ (bone.head_local - above.head_local)
         if (bend := straight.angle(Vector((0, 1, 0)), 0.0)) > _STRAIGHT:
-            lean = straight.cross(Vector((0, 1, 0))).normalized() * max(cone - bend, 0.0)
+            lean = straight.cross(Vector((0, 1, 0))).normalized() * max(cone - bend, 0.0)  # pyright: ignore
     return {"cone": cone, "twist_limits": (-twist, twist), "lean": lean}

@@ -163,7 +163,7 @@ def make_ragdoll(
     for (name, capsule), own_mass, radius in zip(capsules.items(), masses, radii, strict=True):
         settings, inwards = (
             rig.pose.bones[name].springworks,
-            np.linalg.pinv(bones[name].matrix_local),
+            np.array(bones[name].matrix_local.inverted_safe()),
         )
         ends = capsule.ends @ inwards[:3, :3].T + inwards[:3, 3]
         settings.use_ends, (settings.end_a, settings.end_b) = True, ends

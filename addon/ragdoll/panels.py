@@ -39,13 +39,15 @@ class SPRINGWORKS_PT_ragdoll_limb(Panel):
     @classmethod
     def poll(cls, context: Context) -> bool:
         bone = context.active_pose_bone if context.mode == "POSE" else None
-        return has_settings(bone) and bone.springworks.ragdoll.is_part
+        return bone is not None and has_settings(bone) and bone.springworks.ragdoll.is_part
 
     def draw_header_preset(self, context: Context) -> None:
-        self.layout.label(text=context.active_pose_bone.name, translate=False)
+        if bone := context.active_pose_bone:
+            self.layout.label(text=bone.name, translate=False)
 
     def draw(self, context: Context) -> None:
         layout, bone = self.layout, context.active_pose_bone
+        assert bone is not None
         settings = bone.springworks
         if role_of(bone) != "DYNAMIC":
             return paragraph(layout, context, "This bone moves with the body above it.")

@@ -4,12 +4,11 @@ import functools
 import math
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
-from typing import Any
 
 import bpy
-from bpy.types import Depsgraph
+from bpy.types import Depsgraph, Object, Scene, Window
 
 from ..bridge import displacement
 from ..bridge.dependencies import mark_as_moving
@@ -44,7 +43,7 @@ def exclusively() -> Iterator[None]:
 
 
 @contextmanager
-def _guarded(scene: Any) -> Iterator[Session]:
+def _guarded(scene: Scene) -> Iterator[Session]:
     session = session_of(scene)
     try:
         with exclusively():
@@ -61,7 +60,7 @@ def _is_free() -> bool:
     return not (_busy or _saving or is_stepping())
 
 
-def _windows() -> Any:
+def _windows() -> Iterable[Window]:
     manager = bpy.context.window_manager
     return manager.windows if manager and not bpy.app.background else ()
 
@@ -81,7 +80,7 @@ def _is_by_hand() -> bool:
     return sys._getframe(1).f_back is None and not _is_rendering()
 
 
-def _after_frame_change(session: Session, scene: Any) -> float:
+def _after_frame_change(session: Session, scene: Scene) -> float:
     """How long a window may wait. It waits for a single frame, which an exporter may be after."""
     cached = len(session.cache) if session.cache is not None else 0
     if scene.frame_current_final - origin_of(scene) > cached + 1:
@@ -90,7 +89,7 @@ def _after_frame_change(session: Session, scene: Any) -> float:
     return _PATIENCE_IN_PLAYBACK if playing else math.inf
 
 
-def _frame_change_pre(scene: Any, *_: Any) -> None:
+def _frame_change_pre(scene: Scene, *_: object) -> None:
     if not _is_free():
         return
     by_hand = _is_by_hand()
@@ -111,7 +110,7 @@ def _armature_edited(graph: Depsgraph) -> bool:
     return not all(map(is_shadow_data, edited))
 
 
-def _take_hints(session: Session, scene: Any, graph: Any, all_meshes: bool = False) -> bool:
+def _take_hints(session: Session, scene: Scene, graph: Depsgraph, all_meshes: bool = False) -> bool:
     """Look for the edits that the watch does not compare at every frame."""
     if session.watch is None:
         return False
@@ -132,21 +131,21 @@ def _take_hints(session: Session, scene: Any, graph: Any, all_meshes: bool = Fal
     return bool(changed)
 
 
-def _frame_change_post(scene: Any, graph: Any = None) -> None:
+def _frame_change_post(scene: Scene, graph: Depsgraph | None = None) -> None:
     if _is_free() and graph is not None:
         with _guarded(scene) as session:
             if _take_hints(session, scene, graph):
                 session.show(scene)
 
 
-def _needs_no_pose(session: Session, scene: Any) -> bool:
+def _needs_no_pose(session: Session, scene: Scene) -> bool:
     settles = has_settings(scene) and (scene.springworks.settle or scene.springworks.loop)
     is_idle = session.at_rest and not settles and not (read_by_drivers or session.gauges)
     is_idle = is_idle and not session.found.guests
     return is_idle and scene.frame_current_final <= start_of(scene)
 
 
-def _depsgraph_update_post(scene: Any, graph: Any) -> None:
+def _depsgraph_update_post(scene: Scene, graph: Depsgraph) -> None:
     if not _is_free() or not on_main_thread() or bpy.app.is_job_running("RENDER"):
         return
     by_hand = _is_by_hand()
@@ -206,17 +205,17 @@ def _show_open_scenes() -> None:
     _wake()
 
 
-def _forget_objects(*_: Any) -> None:
+def _forget_objects(*_: object) -> None:
     for session in sessions.values():
         session.forget_objects()
 
 
-def _after_undo(*_: Any) -> None:
+def _after_undo(*_: object) -> None:
     _forget_objects()
     _show_open_scenes()
 
 
-def _before_load(*_: Any) -> None:
+def _before_load(*_: object) -> None:
     read_by_drivers.clear()
     _forget_objects()
 
@@ -226,25 +225,25 @@ def _keep_saved_starts() -> None:
     own = sys.argv[: sys.argv.index("--")] if "--" in sys.argv else sys.argv
     renders = {"-a", "--render-anim", "-f", "--render-frame"} & set(own)
     if bpy.app.background and renders and {"-s", "--frame-start"} & set(own):
-        scenes: Any = bpy.data.scenes
+        scenes = bpy.data.scenes
         for scene in filter(has_settings, scenes):
             settings = scene.springworks
             if is_editable(scene) and not is_newer(scene) and not settings.use_start_frame:
                 settings.start_frame, settings.use_start_frame = scene.frame_start, True
 
 
-def _after_load(*_: Any) -> None:
+def _after_load(*_: object) -> None:
     sessions.clear()
     _saving.clear()
     _keep_saved_starts()
     _show_open_scenes()
 
 
-def _our_objects() -> list[Any]:
+def _our_objects() -> list[Object]:
     return [obj for obj in bpy.data.objects if has_settings(obj) and not is_newer(obj)]
 
 
-def _before_save(*_: Any) -> None:
+def _before_save(*_: object) -> None:
     """A file holds start poses, so that it is right without the extension too."""
     for scene in bpy.data.scenes:
         if scene.session_uid in sessions:
@@ -256,7 +255,7 @@ def _before_save(*_: Any) -> None:
     _saving.append(displacement.Pause(_our_objects()))
 
 
-def _after_save(*_: Any) -> None:
+def _after_save(*_: object) -> None:
     while _saving:
         _saving.pop().resume()
     for scene in bpy.data.scenes:
@@ -265,7 +264,7 @@ def _after_save(*_: Any) -> None:
                 session.resume(scene)
 
 
-def _before_render(scene: Any, *_: Any) -> None:
+def _before_render(scene: Scene, *_: object) -> None:
     """Keep Python from switching threads in the middle of a callback while a window renders.
 
     Blender forbids writes to its data while any panel draws, by one flag for all threads. A switch
@@ -276,26 +275,26 @@ def _before_render(scene: Any, *_: Any) -> None:
         sys.setswitchinterval(_UNBROKEN_SECONDS)
 
 
-def _start_render(scene: Any, *_: Any) -> None:
+def _start_render(scene: Scene, *_: object) -> None:
     _before_render(scene)
     if _is_free():
         with _guarded(scene) as session:  # for the drivers that the viewport has never run
             session.connect_gauges(scene)
 
 
-def _after_render(*_: Any) -> None:
+def _after_render(*_: object) -> None:
     if _switch_interval:
         sys.setswitchinterval(_switch_interval.pop())
 
 
-def _role_changed(obj: Any) -> None:
+def _role_changed(obj: Object) -> None:
     dynamic = role_of(obj) == "DYNAMIC"
     if not dynamic:
         displacement.restore(obj)
     mark_as_moving(obj, dynamic)
 
 
-def _look_changed(obj: Any, only_numbers: bool) -> None:
+def _look_changed(obj: Object, only_numbers: bool) -> None:
     """No look changes the motion, so the scene is not read again."""
     if only_numbers:
         return modifiers.resize(obj)
@@ -306,7 +305,7 @@ def _look_changed(obj: Any, only_numbers: bool) -> None:
 
 def _logged(handler: Callable) -> Callable:
     @functools.wraps(handler)
-    def call(*arguments: Any) -> None:
+    def call(*arguments: object) -> None:
         try:
             handler(*arguments)
         except Exception:

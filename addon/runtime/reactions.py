@@ -2,10 +2,12 @@
 
 from typing import Any
 
+from bpy.types import Object
+
 from .readings import sessions_for
 
 
-def reaction(obj: Any, name: str) -> Any:
+def reaction(obj: Object, name: str) -> Any:
     """Its `"force"` or its `"torque"` on end B."""
     uid = obj.original.session_uid
     for session in sessions_for(obj):

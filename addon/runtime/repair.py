@@ -4,9 +4,11 @@ Apply Transform, Set Origin and Transforms to Deltas take the pose shown for the
 are known by their effect: the channels changed, yet the shape stayed where it was.
 """
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
+from bpy.types import ID, Object, Scene
 from mathutils import Matrix
 
 from ..bridge import displacement
@@ -17,8 +19,8 @@ from ..bridge.rotations import carry
 from ..problems import Problem
 from ..properties.access import has_settings, is_baked, is_link, is_rope
 
-Array = Any
-Change = tuple[int, str, Any]  # an object, a path in it, and the value to write there
+Array = np.ndarray
+Change = tuple[int, str, object]  # an object, a path in it, and the value to write there
 
 _PROBES = 4
 _UNMOVED = np.eye(4)
@@ -30,7 +32,7 @@ _repairs: dict[tuple[int, bytes], list[Change]] = {}
 class _Known(NamedTuple):
     """A still object is compared in the world, and any other in its parent's space."""
 
-    obj: Any
+    obj: Object
     uid: int
     row: int | None  # among the posed bodies
     is_still: bool
@@ -39,18 +41,18 @@ class _Known(NamedTuple):
     probes: Array
 
 
-def _frame(obj: Any, is_still: bool, shown: bool) -> Array:
+def _frame(obj: Object, is_still: bool, shown: bool) -> Array:
     if not (is_still and obj.parent):
         return _UNMOVED
     basis_of = (lambda parent: parent.matrix_basis) if shown else displacement.own_basis
     return as_array(displacement.parent_frame(obj, basis_of))
 
 
-def _own(obj: Any, is_still: bool) -> Array:
+def _own(obj: Object, is_still: bool) -> Array:
     return _frame(obj, is_still, shown=False) @ as_array(displacement.own_basis(obj))
 
 
-def _probes_of(obj: Any) -> Array:
+def _probes_of(obj: Object) -> Array:
     """A few points of an object's own data."""
     points: Any = getattr(obj.data, "vertices", ())
     if splines := getattr(obj.data, "splines", ()):
@@ -74,11 +76,11 @@ def _looks_the_same(known: _Known, before: Array, now: Array) -> bool:
     )
 
 
-def _fingerprint(obj: Any) -> tuple[int, bytes]:
+def _fingerprint(obj: Object) -> tuple[int, bytes]:
     return obj.session_uid, np.array([obj.location, obj.delta_location, obj.scale]).tobytes()
 
 
-def _apply(objects: dict[int, Any], changes: list[Change]) -> None:
+def _apply(objects: dict[int, Object], changes: list[Change]) -> None:
     for uid, path, value in changes:
         if obj := objects.get(uid):
             if path == "matrix_basis":
@@ -87,7 +89,7 @@ def _apply(objects: dict[int, Any], changes: list[Change]) -> None:
             setattr(obj.path_resolve(head) if head else obj, field, value)
 
 
-def _moved_points(obj: Any, objects: dict[int, Any], into_new_space: Array) -> list[Change]:
+def _moved_points(obj: Object, objects: dict[int, Object], into_new_space: Array) -> list[Change]:
     """For the typed points and axes that are given in an object's own space."""
     found = []
     if has_settings(obj) and obj.springworks.body.use_center_of_mass:
@@ -114,25 +116,27 @@ def _moved_points(obj: Any, objects: dict[int, Any], into_new_space: Array) -> l
     ]
 
 
-def _shown(obj: Any, is_still: bool) -> Array:
+def _shown(obj: Object, is_still: bool) -> Array:
     return _frame(obj, is_still, shown=True) @ as_array(obj.matrix_basis)
 
 
-def _know(obj: Any, row: int | None, is_still: bool, probes: dict[Any, Array]) -> _Known:
+def _know(obj: Object, row: int | None, is_still: bool, probes: dict[ID | None, Array]) -> _Known:
     if obj.data not in probes:
         probes[obj.data] = _probes_of(obj)
     matrices = _own(obj, is_still), _shown(obj, is_still)
     return _Known(obj, obj.session_uid, row, is_still, *matrices, probes[obj.data])
 
 
-def _depth(obj: Any) -> int:
+def _depth(obj: Object) -> int:
     return 1 + _depth(obj.parent) if obj.parent else 0
 
 
 class Memory:
     """Where objects started, and where they were last shown."""
 
-    def __init__(self, members: list[Any], still: dict[Any, None], posed: list[Any]) -> None:
+    def __init__(
+        self, members: list[Object], still: dict[Object, None], posed: Sequence[object]
+    ) -> None:
         rows, probes = {obj: row for row, obj in enumerate(posed)}, {}
         placed = sorted((obj for obj in members if obj in still or obj in rows), key=_depth)
         self._known = [_know(obj, rows.get(obj), obj in still, probes) for obj in placed]
@@ -148,7 +152,7 @@ class Memory:
             return known.start, world
         return basis, changed(basis, shift, turn)
 
-    def repair(self, scene: Any) -> list[Problem]:
+    def repair(self, scene: Scene) -> list[Problem]:
         """Mend what can be, parents first, and return what cannot."""
         objects = {obj.session_uid: obj for obj in scene.objects} if self._known else {}
         present = [
@@ -181,7 +185,7 @@ class Memory:
         return problems
 
 
-def repair_again(scene: Any) -> None:
+def repair_again(scene: Scene) -> None:
     """After undo or redo has gone back to the moment between an edit and its repair."""
     if _repairs:
         objects = {obj.session_uid: obj for obj in scene.objects}

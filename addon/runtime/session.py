@@ -5,10 +5,9 @@ import math
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
 
 import bpy
-from bpy.types import Object
+from bpy.types import Object, Scene
 
 from ..bridge import displacement
 from ..bridge.adapter import owner_uid
@@ -65,8 +64,8 @@ class Session:
         self.at_rest = False  # no body is displaced
         self.keep_edits = True  # no frame change is under way, so unkeyed edits still count
         self.samples = Samples(0)
-        self._samples_key: Any = None
-        self._signature: Any = None
+        self._samples_key: object = None
+        self._signature: object = None
         self._logged: set[str] = set()
         self._set_up: list[Problem] = []
         self.refusal: Problem | None = None  # why the last frame could not be shown
@@ -80,8 +79,8 @@ class Session:
         self.shown: Frame | None = None
         self.looks: Looks | None = None
         self.link_numbers: dict[int, int] = {}
-        self.gauges: list[tuple[Any, str]] = []
-        self._members: dict[int, Any] = {}
+        self.gauges: list[tuple[Object, str]] = []
+        self._members: dict[int, Object] = {}
         self.shapes.meshes = {}
         self.at_rest = False
         self.found = Survey()
@@ -97,13 +96,13 @@ class Session:
         """Read the scene again at the next refresh."""
         self._may_be_stale = True
 
-    def refresh(self, scene: Any) -> None:
+    def refresh(self, scene: Scene) -> None:
         watchers = (self.watch, *self.features)
         if self._may_be_stale or any(w is None or w.has_changed(scene) for w in watchers):
             self._read(scene)
 
     @_uncollected()
-    def _read(self, scene: Any) -> None:
+    def _read(self, scene: Scene) -> None:
         unmended = [*self._unmended, *self._memory.repair(scene)]
         self.forget_objects()
         self._unmended = unmended
@@ -132,7 +131,7 @@ class Session:
             if not (any(obj in figures for figures in plans) or is_newer(obj)):
                 displacement.restore(obj)
 
-    def _prepare(self, scene: Any, nodes: list[Node]) -> None:
+    def _prepare(self, scene: Scene, nodes: list[Node]) -> None:
         found, render, origin = self.found, scene.render, timeline_of(scene, 1.0).origin
         self.shapes.start_over(scene, list(found.shaped), origin, self.keep_edits)
         for node in found.sampled:
@@ -157,7 +156,7 @@ class Session:
             self.samples.extend(scene, self._routes, timeline.horizon + 1, self.keep_edits)
         self._plan(scene)
 
-    def _timeline(self, scene: Any) -> Timeline:
+    def _timeline(self, scene: Scene) -> Timeline:
         if (node := Node(scene, Part.PROPERTY, _TIME_SCALE)) in self.found.sampled:
             frames, scales = self.samples.pieces(key_of(node))
             timeline = ramped_timeline(scene, frames, scales[:, :, 0])
@@ -165,7 +164,7 @@ class Session:
             timeline = timeline_of(scene, scene.springworks.time_scale)
         return timeline._replace(known_until=self.samples.end())
 
-    def _plan(self, scene: Any) -> None:
+    def _plan(self, scene: Scene) -> None:
         found = self.found
         values = Values(self._timeline(scene), self.samples, found.sampled)
         self.plan = plan = Plan(scene, found, values, self.shapes.solid_of, self.features)
@@ -178,7 +177,7 @@ class Session:
         else:
             self.cache.adopt(plan, longer_tracks=bool(found.sampled))
 
-    def follow_bake(self, scene: Any) -> None:
+    def follow_bake(self, scene: Scene) -> None:
         """Keys on bodies that stood still change nothing of the plan, so it is not read again."""
         found, plan = self.found, self.plan
         if (
@@ -197,7 +196,7 @@ class Session:
         ahead = timeline.frame(timeline.seconds(frame) + _WINDOW)
         return math.ceil(min(max(ahead, frame), frame + FARTHEST) - 1e-6) + _LOOKAHEAD
 
-    def sample(self, scene: Any, until: float, deadline: float = math.inf) -> bool:
+    def sample(self, scene: Scene, until: float, deadline: float = math.inf) -> bool:
         """Know the animated inputs far enough to simulate up to a frame."""
         assert self.plan is not None
         origin, needed = self.plan.timeline.origin, self._needed(until)
@@ -207,7 +206,7 @@ class Session:
             self.samples.extend(scene, self._routes, max(needed, ahead), self.keep_edits, deadline)
         return self.samples.end() >= needed
 
-    def frame(self, scene: Any, frame: float, deadline: float = math.inf) -> Frame | None:
+    def frame(self, scene: Scene, frame: float, deadline: float = math.inf) -> Frame | None:
         """The simulation at a frame; None if the deadline came first."""
         assert self.plan is not None
         if self.cache is None:
@@ -222,7 +221,7 @@ class Session:
             return self.frame(scene, frame, deadline)
         return self.cache.at(frame) if self.cache.reach(frame, deadline) else None
 
-    def sample_ahead(self, scene: Any, deadline: float) -> bool:
+    def sample_ahead(self, scene: Scene, deadline: float) -> bool:
         """Up to the scene's end, which a render's thread could not do well."""
         last = end_of(scene) + 1
         return self.plan is None or (
@@ -230,7 +229,7 @@ class Session:
             and all(feature.sample_ahead(scene, last, deadline) for feature in self.features)
         )
 
-    def dress(self, scene: Any) -> None:
+    def dress(self, scene: Scene) -> None:
         """Fit the links' looks to the plan."""
         if self.looks and not self.looks.is_dressed and on_main_thread():
             self.looks = None
@@ -248,7 +247,7 @@ class Session:
         if self.looks:
             self.looks.forget_shown()
 
-    def show(self, scene: Any, patience: float = math.inf) -> None:
+    def show(self, scene: Scene, patience: float = math.inf) -> None:
         """Pose the live bodies for the scene's frame, unless that takes over `patience` seconds."""
         self.refresh(scene)
         frame = scene.frame_current_final
@@ -279,7 +278,9 @@ class Session:
             self._pose(scene, found, frame)
         return self.report()
 
-    def show_features(self, scene: Any, at_start: bool = False, deadline: float = math.inf) -> bool:
+    def show_features(
+        self, scene: Scene, at_start: bool = False, deadline: float = math.inf
+    ) -> bool:
         """Whether all of them were posed in time."""
         if at_start or self.plan is None or not scene.springworks.enabled:
             for feature in self.features:
@@ -288,14 +289,14 @@ class Session:
         frame = scene.frame_current_final
         return all(feature.show(scene, frame, deadline) for feature in self.features)
 
-    def pause(self, scene: Any) -> None:
+    def pause(self, scene: Scene) -> None:
         """Show the start of all but the objects, whose deltas `displacement.Pause` takes off."""
         self.show_looks(at_start=True)
         self.show_features(scene, at_start=True)
         if self.poser:
             self.poser.bones.show_start()
 
-    def resume(self, scene: Any) -> None:
+    def resume(self, scene: Scene) -> None:
         self.show_looks()
         self.show_features(scene, at_start=self.shown_at is None)
         if self.poser and self._memory.shown:
@@ -307,7 +308,7 @@ class Session:
         number = frame - self.plan.timeline.origin
         return self.cache is None or number != int(number) or number >= len(self.cache)
 
-    def _pose(self, scene: Any, found: Frame | None, frame: float) -> None:
+    def _pose(self, scene: Scene, found: Frame | None, frame: float) -> None:
         assert self.plan and self.poser and self.watch
         start, written = self.plan.timeline.start, None
         as_modeled = not (self.plan.scene.settle or self.plan.timeline.period)
@@ -344,7 +345,7 @@ class Session:
         unit = 1.0 if obj.springworks.link.kind == "TORSION" else self.plan.timeline.metres_per_unit
         return tension if name == "tension" else length / unit
 
-    def connect_gauges(self, scene: Any) -> None:
+    def connect_gauges(self, scene: Scene) -> None:
         """Find the drivers that read readouts. It looks through the whole file."""
         if gauges.connect(scene.objects):
             self.mark_for_check()
@@ -386,7 +387,7 @@ read_by_drivers: set[int] = set()
 """The objects whose getters some driver has called since the readouts last changed."""
 
 
-def session_of(scene: Any) -> Session:
+def session_of(scene: Scene) -> Session:
     if scene.session_uid not in sessions:
         sessions[scene.session_uid] = Session()
     return sessions[scene.session_uid]

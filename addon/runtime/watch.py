@@ -5,10 +5,11 @@ scenes, are compared only after a hint from the dependency graph.
 """
 
 import os
-from typing import Any
 
 import numpy as np
+from bpy.types import Object, Scene
 
+from ..bridge.adapter import Body
 from ..bridge.animation import DELTA_PATHS, animated_paths, rotation_path
 from ..bridge.comparer import Comparer
 from ..bridge.dependencies import Node, Part, upstream
@@ -24,11 +25,11 @@ _FEW = 50  # objects: up to here, reading them one by one is quicker than in bul
 _WRITTEN = (*DELTA_PATHS, "rotation_axis_angle")
 
 
-def members_of(scene: Any) -> bytes:
+def members_of(scene: Scene) -> bytes:
     return bulk(scene.objects, "session_uid", 1, np.int32).tobytes()
 
 
-def _channels_of(objects: list[Any]) -> list[str]:
+def _channels_of(objects: list[Object]) -> list[str]:
     """Those that place these objects, for as long as their rotation modes stay."""
     rotations = {rotation_path(mode) for mode in {obj.rotation_mode for obj in objects}}
     deltas = {f"delta_{path}" for path in rotations} & set(DELTA_PATHS)
@@ -36,7 +37,7 @@ def _channels_of(objects: list[Any]) -> list[str]:
 
 
 class Watch:
-    def __init__(self, scene: Any, found: Survey, nodes: list[Node]) -> None:
+    def __init__(self, scene: Scene, found: Survey, nodes: list[Node]) -> None:
         """`nodes` are those that the samples depend on."""
         self._edits, self._members = hooks.edits, members_of(scene)
         self._is_idle = not found.members
@@ -66,32 +67,34 @@ class Watch:
             row_of = {obj: row for row, obj in enumerate(scene.objects)}
             if all(obj in row_of for obj in self._still):
                 self._rows = np.array([row_of[obj] for obj in self._still])
-        self._posed: Any = None  # the row in `_still` of each of the poser's bodies, or -1
+        self._posed: np.ndarray | None = (
+            None  # the row in `_still` of each of the poser's bodies, or -1
+        )
         self._channels = {p: self._read_channel(scene, p) for p in _channels_of(self._still)}
         self._rest = self._read_rest(scene)
         self._comparer = Comparer(() if self._is_idle or self._is_baked else self._nodes)
 
-    def _read_channel(self, scene: Any, path: str) -> Any:
+    def _read_channel(self, scene: Scene, path: str) -> np.ndarray:
         if self._rows is None:
             return np.array([getattr(obj, path)[:] for obj in self._still], np.float32)
         values = np.empty((self._count, len(getattr(self._still[0], path))), np.float32)
         scene.objects.foreach_get(path, values.ravel())
         return values.take(self._rows, axis=0)
 
-    def _read_modes(self, scene: Any) -> Any:
+    def _read_modes(self, scene: Scene) -> object:
         if self._rows is None:
             return [obj.rotation_mode for obj in self._still]
         modes = np.empty(self._count, np.int32)
         scene.objects.foreach_get("rotation_mode", modes)
         return modes[self._rows].tobytes()
 
-    def _channels_changed(self, scene: Any) -> bool:
+    def _channels_changed(self, scene: Scene) -> bool:
         return any(
             self._read_channel(scene, path).tobytes() != known.tobytes()
             for path, known in self._channels.items()
         )
 
-    def _read_rest(self, scene: Any) -> list[Any]:
+    def _read_rest(self, scene: Scene) -> list[object]:
         if self._is_idle or self._is_baked:
             return []
         render, units, animated = scene.render, scene.unit_settings, animated_paths(scene)
@@ -113,10 +116,10 @@ class Watch:
             [curve_digest(obj.springworks.link.curve) for obj in self._drawn],
         ]
 
-    def accept_poses(self, scene: Any, posed: list[Any], written: list[Written] | None) -> None:
+    def accept_poses(self, scene: Scene, posed: list[Body], written: list[Written] | None) -> None:
         """What was just written is no edit. If unknown, as for a new poser, it is read back."""
         if written is None or self._posed is None:
-            number = {obj: i for i, obj in enumerate(self._still)}
+            number: dict[Body, int] = {obj: i for i, obj in enumerate(self._still)}
             self._posed = np.array([number.get(obj, -1) for obj in posed], dtype=int)
             for path in self._channels.keys() & _WRITTEN:
                 self._channels[path] = self._read_channel(scene, path)
@@ -126,10 +129,10 @@ class Watch:
             if (is_still := rows >= 0).any():
                 self._channels[path][rows[is_still]] = values[is_still]
 
-    def objects_changed(self, scene: Any) -> bool:
+    def objects_changed(self, scene: Scene) -> bool:
         return members_of(scene) != self._members
 
-    def structure_changed(self, scene: Any) -> bool:
+    def structure_changed(self, scene: Scene) -> bool:
         if self.objects_changed(scene):
             return True
         return not self._is_baked and list(map(_structure, self._placed)) != self._structure
@@ -137,7 +140,7 @@ class Watch:
     def bones_changed(self) -> bool:
         return self._comparer.values_changed()
 
-    def has_changed(self, scene: Any) -> bool:
+    def has_changed(self, scene: Scene) -> bool:
         if hooks.edits != self._edits:
             return True
         if self._is_idle or self._is_baked:
@@ -153,7 +156,7 @@ class Watch:
             return True
 
 
-def _structure(obj: Any) -> tuple:
+def _structure(obj: Object) -> tuple:
     if is_link(obj) and role_of(obj) == "NONE":
         return (obj.animation_data and animated_paths(obj),)
     parent, constraints = obj.parent, obj.constraints
@@ -166,7 +169,7 @@ def _structure(obj: Any) -> tuple:
     )
 
 
-def rigid_world_nodes(scene: Any) -> list[Node]:
+def rigid_world_nodes(scene: Scene) -> list[Node]:
     """All that Blender's rigid body simulation depends on."""
     takes_part = [
         obj
