@@ -82,7 +82,7 @@ class Poses:
     def __init__(self, layout: Layout, grid: Grid, unit: float) -> None:
         self.grid, self._unit, springs = grid, unit, layout.springs
         self.skeleton = chains.Skeleton([chains.Bone(s.name, s.parent, s.chain) for s in springs])
-        self.animation = chains.Animation(self.skeleton)
+        self.animation = chains.Animation(self.skeleton, splits_frames=grid.spacing < 0.75)
         self._samples: list[Sample] = []
         self.sheared = np.zeros(len(springs), dtype=bool)
         self.vanished: dict[int, float] = {}  # bones of no length, and the first such frame

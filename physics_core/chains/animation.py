@@ -65,8 +65,9 @@ def _slopes(moves: Floats, is_cut: Flags) -> tuple[Floats, Floats]:
 class Animation:
     """A sample has a row for each bone (quaternion, offset, length), then one for each origin."""
 
-    def __init__(self, skeleton: Skeleton) -> None:
-        self.skeleton = skeleton
+    def __init__(self, skeleton: Skeleton, splits_frames: bool = False) -> None:
+        """Where the samples split frames, a cut from one frame to the next spans two intervals."""
+        self.skeleton, self._splits_frames = skeleton, splits_frames
         self._rows: list[Floats] = []
         self._ends: list[Floats] = []  # each bone's head and tail in the world
         self._lead = 0  # samples before time 0
@@ -109,7 +110,7 @@ class Animation:
         rows, ends = rows[phases], ends[phases]
         rows[:, roots, 4:7] += cycles[:, None, None] * stride
         ends += cycles[:, None, None, None] * stride[tree, None]
-        cycle = Animation(self.skeleton)
+        cycle = Animation(self.skeleton, self._splits_frames)
         cycle._lead = AHEAD
         cycle._append(rows, ends)
         return cycle
@@ -118,7 +119,9 @@ class Animation:
         """Which trees jump in each interval, but for the first two and the last two."""
         tree, trees = self.skeleton.tree, self.skeleton.trees
         moves = lengths_of(np.diff(ends, axis=0)).max(axis=2)
-        around = np.max([moves[:-4], moves[1:-3], moves[3:-1], moves[4:]], axis=0)
+        around = np.maximum(moves[:-4], moves[4:])
+        if not self._splits_frames:
+            around = np.max([around, moves[1:-3], moves[3:-1]], axis=0)
         lone = moves[2:-2] > _CUT_RATIO * around
         cuts = np.zeros((len(lone), trees), dtype=bool)
         for number in np.flatnonzero(lone.any(axis=1)):

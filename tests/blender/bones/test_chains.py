@@ -53,6 +53,14 @@ def test_a_chain_swings_about_its_animation_and_changes_none_of_it():
     assert_array_equal(poses(rig, [*FRAMES, 5.3]), animated(rig, [*FRAMES, 5.3]))
 
 
+@pytest.mark.parametrize(("fps", "interpolation"), [(12, "LINEAR"), (30, "BEZIER")])
+def test_a_character_that_is_teleported_with_its_collider_keeps_its_pose(scene, fps, interpolation):
+    scene.render.fps, rig = fps, tailed(sways=False)
+    cube("Back", (0, 0.5, -0.3), 0.4, role="ANCHOR", collision_shape="BOX").parent = rig
+    key(rig, "location", {4: 0, 5: 5}, interpolation, index=2)
+    assert_allclose(poses(rig, range(1, 9)), animated(rig, range(1, 9)), atol=1e-4)
+
+
 def test_a_frame_has_one_pose_however_it_is_reached(tmp_path):
     rig = tailed(gravity=1)
     steady = poses(rig, [20])
