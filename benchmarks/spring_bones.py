@@ -1,6 +1,7 @@
 """A frame of first playback with spring bones in chains of ten, against the same bones keyed."""
 
 import math
+from typing import Any
 
 import blender_process
 from measuring import show
@@ -9,14 +10,14 @@ _FRAMES = 120
 _CHAIN = 10
 
 
-def _keyed_rig(count: int) -> object:
+def _keyed_rig(count: int) -> Any:
     """Every bone has rotation keys, and the chains hang from one bone that moves."""
     import bpy
 
     bpy.ops.wm.read_homefile(use_empty=True)
     bpy.context.scene.frame_end = _FRAMES
     bpy.ops.object.armature_add(enter_editmode=True)
-    rig = bpy.context.object
+    rig: Any = bpy.context.object
     bones = rig.data.edit_bones
     base = parent = bones[0]
     for number in range(count):

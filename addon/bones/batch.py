@@ -1,7 +1,7 @@
 """Bakes several actions of one armature, each by itself and over its own frames."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Generator
 from contextlib import ExitStack
 
 import bpy
@@ -65,6 +65,7 @@ def _keys(scene: Scene, armature: Object, frames: np.ndarray) -> list[Keys]:
 
 def _bake_one(scene: Scene, armature: Object, action: Action, slot: str) -> Action:
     data, settings = armature.animation_data, scene.springworks
+    assert data is not None
     first, last = math.floor(action.frame_range[0]), math.ceil(action.frame_range[1])
     loops = (action.use_cyclic or settings.loop) and last > first + 1
     with ExitStack() as undo:
@@ -80,14 +81,18 @@ def _bake_one(scene: Scene, armature: Object, action: Action, slot: str) -> Acti
         scene.frame_start, scene.frame_end = first, last - loops
         _set(undo, settings, loop=loops, use_start_frame=True, start_frame=first)
         with keys_written(action.name, _keys(scene, armature, np.arange(first, last + 1.0))):
+            assert data.action is not None
             baked = data.action.copy()
         free_keys([armature])
+    assert baked is not None
     baked.use_frame_range, baked.use_cyclic = action.use_frame_range, action.use_cyclic
     baked.frame_start, baked.frame_end = action.frame_start, action.frame_end
     return baked
 
 
-def bake_actions(scene: Scene, armature: Object, actions: list[Action]) -> Iterator[float]:
+def bake_actions(
+    scene: Scene, armature: Object, actions: list[Action]
+) -> Generator[float, None, None]:
     """All or nothing. The armature is left baked, so that its springs do not act twice."""
     check_can_take_keys(armature)
     if not scene.springworks.enabled:

@@ -155,7 +155,9 @@ def fit_colliders(scene: Scene, armature: Object, names: set[str], smallest: flo
             made.append(obj := _collider(scene, armature, bone))
             _shape(obj, capsule)
             place = capsule.centre - (0.0, bone.length, 0.0)  # a child counts from the tail
-            obj.matrix_basis = Matrix.Translation(place) @ Matrix.Rotation(-math.pi / 2, 4, "X")
+            obj.matrix_basis = Matrix.Translation(place.tolist()) @ Matrix.Rotation(
+                -math.pi / 2, 4, "X"
+            )
     return made
 
 

@@ -7,7 +7,7 @@ import time
 from collections.abc import Generator, Iterable
 
 import numpy as np
-from bpy.types import Depsgraph, Object, Scene
+from bpy.types import Armature, Depsgraph, Object, Scene
 
 from ..bridge.comparer import Comparer
 from ..bridge.dependencies import Node, Part, place_node, upstream
@@ -116,7 +116,7 @@ class SpringBones(Feature):
     def take_hint(self, scene: Scene, graph: Depsgraph) -> bool:
         if self._inputs is None or not graph.id_type_updated("ARMATURE") or not on_main_thread():
             return False
-        edited = [u.id.original for u in graph.updates if u.id.id_type == "ARMATURE"]
+        edited = [u.id for u in graph.updates if isinstance(u.id, Armature)]
         if all(map(is_shadow_data, edited)):
             return False
         shadows = [shadow for shadow, _ in self._shadows.values()]

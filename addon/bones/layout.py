@@ -89,7 +89,7 @@ class Layout:
         self.heads: list[Spring] = []  # of the chains
         self.armatures: dict[int, Object] = {}
         level: list[tuple[PoseBone, Spring]] = []
-        children: dict[PoseBone, list[PoseBone]] = {}
+        children: dict[PoseBone | None, list[PoseBone]] = {}
         for armature in armatures:
             if not is_editable(armature):
                 message = "is linked, so its spring bones do not move. Make a library override"

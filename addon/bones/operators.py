@@ -15,6 +15,7 @@ from ..properties.access import is_editable
 from ..properties.chain import KEYABLE, ChainSettings
 from .capsules import fit_colliders
 from .layout import begins_chain, chain_head, has_chains
+from .tying import tie_chains
 
 PRESETS = (
     ("HAIR", "Hair", "Soft, and hangs under its weight", "STRANDS", 0),
@@ -139,6 +140,17 @@ class SPRINGWORKS_OT_copy_chain_settings(_InPoseMode):
         self.report({"INFO"}, f"Copied to {len(heads)} {'chain' if len(heads) == 1 else 'chains'}")
 
 
+class SPRINGWORKS_OT_tie_chains(_InPoseMode):
+    """Link each selected spring bone to its neighbours in other chains, as around a skirt"""
+
+    bl_idname = "springworks.tie_chains"
+    bl_label = "Tie Chains"
+
+    def run(self, context: Context) -> None:
+        count = tie_chains(context, _selected(context))
+        self.report({"INFO"}, f"Made {count} {'tie' if count == 1 else 'ties'}")
+
+
 class SPRINGWORKS_OT_key_chain(_InPoseMode):
     """Key this setting at the current frame, or remove the key that holds its present value"""
 
@@ -235,6 +247,7 @@ CLASSES = (
     SPRINGWORKS_OT_add_spring_bones,
     SPRINGWORKS_OT_remove_spring_bones,
     SPRINGWORKS_OT_copy_chain_settings,
+    SPRINGWORKS_OT_tie_chains,
     SPRINGWORKS_OT_key_chain,
     SPRINGWORKS_OT_fit_colliders,
     ActionChoice,

@@ -63,7 +63,9 @@ def draw(canvas: Canvas, context: Context) -> None:
         return
     feature, view = spring_bones_of(scene), scene.springworks.view
     layout, described = feature.layout, feature.described
-    for uid, armature in layout.armatures.items() if layout and described else ():
+    if layout is None or not described:
+        return
+    for uid, armature in layout.armatures.items():
         numbers = layout.of(uid)
         names = [layout.springs[number].name for number in numbers]
         if armature.mode == "EDIT" or not armature.visible_get() or not names:

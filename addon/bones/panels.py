@@ -73,6 +73,7 @@ class SPRINGWORKS_PT_chain_more(Panel):
         numbers(layout, chain, "drag", "field_weight", "mass")
         if chain.collide:
             layout.column().prop(chain, "collision_groups")
+        layout.operator("springworks.tie_chains")
 
 
 CLASSES = (SPRINGWORKS_PT_chain, SPRINGWORKS_PT_chain_more)

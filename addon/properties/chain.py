@@ -9,14 +9,14 @@ from .on_bones import OnBone
 
 KEYABLE = ("frequency", "damping_ratio", "gravity", "influence", "reset")
 _SHARE = {"soft_max": 1.0, "subtype": "FACTOR"}
-_KEYS = {"options": {"ANIMATABLE"}}
+_KEYS: dict[str, Option] = {"options": {"ANIMATABLE"}}
 
 
 def _fixed(name: str, description: str, default: float, **options: Option) -> Definition:
     return number(name, description, default, options=set(), **options)
 
 
-class ChainSettings(OnBone, bpy.types.PropertyGroup):
+class ChainSettings(OnBone, bpy.types.PropertyGroup):  # pyright: ignore[reportIncompatibleMethodOverride]
     enabled: switch("Spring Bones", "This bone and all below it swing about their animation")
     frequency: number(
         "Frequency (Hz)", "How often the whole chain swings in a second, without gravity", 2.0,

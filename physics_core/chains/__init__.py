@@ -4,8 +4,10 @@ from .animation import Animation
 from .description import Bone, Chain, Tie
 from .run import Pose, Run, samples_needed
 from .skeleton import SHORTEST, Skeleton
+from .ties import MOST_TIES
 
 __all__ = [
+    "MOST_TIES",
     "SHORTEST",
     "Animation",
     "Bone",

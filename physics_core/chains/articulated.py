@@ -65,7 +65,7 @@ class DenseSolve:
     def __call__(
         self, skeleton: Skeleton, axes: Floats, spatial: Floats, joint: Floats
     ) -> tuple[Floats, Floats]:
-        trees, size = self._bones.shape
+        trees, size = self._lineage.shape[:2]
         axes, spatial, joint = (
             part.take(self._bones, axis=0, mode="clip") for part in (axes, spatial, joint)
         )

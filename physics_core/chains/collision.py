@@ -43,7 +43,7 @@ class Planes(NamedTuple):
     level: Floats
 
     def joined(self, other: "Planes") -> "Planes":
-        return Planes(*map(np.concatenate, zip(self, other, strict=True)))
+        return Planes._make(map(np.concatenate, zip(self, other, strict=True)))
 
 
 class Segments(NamedTuple):
@@ -166,4 +166,4 @@ class Contacts:
         points = bones.heads[bone] + planes.along[:, None] * bones.rods[bone]
         gaps = dots(planes.normal, points - self._roots[self._tree[bone]]) - planes.level
         sunk: Flags = gaps < -_SINKING * build.reach[bone]
-        return Planes(*(part[sunk] for part in planes)) if sunk.any() else None
+        return Planes._make(part[sunk] for part in planes) if sunk.any() else None

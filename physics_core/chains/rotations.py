@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from ..laws.vectors import multiply
 
-Floats = NDArray[np.float64]
+Floats = NDArray[np.floating]
 Indices = NDArray[np.int64]
 Flags = NDArray[np.bool_]
 

@@ -39,7 +39,7 @@ class Ties:
         self._skeleton, self._bones = skeleton, np.array(ends)
         self._points = np.array([(tie.link.point_a, tie.link.point_b) for tie in ties])
         self._is_cord = np.array([tie.link.pull_only for tie in ties])
-        self.first_lengths = np.zeros(len(ties))
+        self.first_lengths: Floats = np.zeros(len(ties))
         self.follow(ties)
 
     def follow(self, ties: Sequence[Tie]) -> None:

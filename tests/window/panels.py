@@ -1,5 +1,6 @@
 """Every panel and menu of the extension, whichever package registers it."""
 
+import armatures
 import bpy
 import checkout
 import stage
@@ -85,6 +86,10 @@ def every_panel_and_menu_draws():
     yield from each_choice(bpy.context.object.springworks.joint, "kind")
     yield from each_choice(window.scene.springworks, "accuracy")
     yield from picture("joint")
+    rig = armatures.tailed(use_angle_limit=True)
+    armatures.pose_bones(rig, "T0")
+    yield from picture("bones")
+    bpy.ops.object.mode_set(mode="OBJECT")
     assert not undrawn, f"this test never makes these panels show: {undrawn}"
     for name in (*(menu.__name__ for menu in registered(bpy.types.Menu)), "TOPBAR_MT_file_export"):
         bpy.ops.wm.call_menu(name=name)

@@ -1,7 +1,7 @@
 import bpy
 import numpy as np
 import pytest
-from armatures import animated, chain, pose_bones, poses, strand, tailed, tails
+from armatures import animated, armature, chain, pose_bones, poses, strand, tailed, tails
 from numpy.testing import assert_allclose, assert_array_equal
 from stage import assign, cube, curves, empty, inside, key, path_of, problems, reopen, select
 from tails import ringing
@@ -203,6 +203,23 @@ def test_a_link_ties_two_chains_together():
         np.linalg.norm(tails(rig, FRAMES, "T1") - tails(rig, FRAMES, "S1"), axis=1), 0.4, atol=1e-3
     )
     assert not problems()
+
+
+@pytest.mark.parametrize(("arc", "ties"), [(2 * np.pi, 10), (2.0, 8)])
+def test_tie_chains_joins_the_neighbours_of_a_ring_or_an_open_row(arc, ties):
+    bones = {"Base": ((0, 0, 0), (0, 0, 0.3), "")}
+    for number, angle in enumerate(arc * np.arange(5) / 5):
+        out = np.array([np.cos(angle), np.sin(angle), 0])
+        bones |= strand(2, 0.2 * out, 0.3 * out - (0, 0, 0.5), f"S{number}.")
+    rig = armature(bones)
+    pose_bones(rig, *list(bones)[1:])
+    bpy.ops.springworks.add_spring_bones(preset="STRAP")
+    loose = tails(rig, [10], "S2.1")[0, 2]
+    bpy.ops.springworks.tie_chains()
+    assert len(bpy.data.collections["Ties"].objects) == ties and not problems()
+    assert loose < -0.54 and (arc < 6 or tails(rig, [10], "S2.1")[0, 2] > -0.51)
+    with pytest.raises(RuntimeError, match="still untied"):
+        bpy.ops.springworks.tie_chains()
 
 
 def test_a_body_hangs_from_the_swinging_bone(scene):
