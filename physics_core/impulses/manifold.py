@@ -63,6 +63,7 @@ _THIN = 0.1  # of a pair's half widths, as the sag of the arc on which a point t
 _TIED_SAG = 0.01  # of the smaller shape's size, likewise, for the parts of a mechanism
 _TRAVEL = 1.0  # sizes of the smaller shape
 _STRUCK = 6.0  # times the steps that a mechanism needs otherwise, around a bounce
+_NODDING = 2.0  # times its spin: no axis of symmetry nods quicker
 _BENT = 0.75  # of h² × a point's acceleration: ½, and some to spare
 _AT_REST = 1e-4  # sizes per second
 _AHEAD = 1.5  # steps: slip that would turn round within them has come to rest
@@ -126,13 +127,14 @@ def _aim(items: Items, lightness: Array, count: int, step: float) -> None:
         )
         past_a, past_b = _rolling_past(idle_a, arm_a, normal), _rolling_past(idle_b, arm_b, normal)
         # The point of contact goes with the shape that rolls more. This is its speed over A.
-        over_a = choose(
-            dot(past_b, past_b) > dot(past_a, past_a), subtract(apart, past_b), scale(past_a, -1.0)
-        )
+        b_rolls = dot(past_b, past_b) > dot(past_a, past_a)
+        over_a = choose(b_rolls, subtract(apart, past_b), scale(past_a, -1.0))
         bias = subtract(
             cross(spin_b, add(round_b, subtract(over_a, apart))),
             cross(spin_a, add(round_a, over_a)),
         )
+        # The bias turns with the carrier: by h/2 as `apart` lags, and by h/3 within the step.
+        bias = add(bias, scale(cross(choose(b_rolls, spin_a, spin_b), bias), 5.0 / 6.0 * step))
         aside = where(abs(normal[0]) < 0.7, 1.0, 0.0)
         tangent = direction_of(cross(normal, (aside, 1.0 - aside, 0.0)))
         put_vector(table, ITEM.tangent, c, tangent)
@@ -141,7 +143,9 @@ def _aim(items: Items, lightness: Array, count: int, step: float) -> None:
 
         sway_a, sway_b = norm(subtract(spin_a, idle_a)), norm(subtract(spin_b, idle_b))
         speed, gap = norm(apart), number(table, ITEM.gap, c)
-        inward = sway_a * sway_a * norm(arm_a) + sway_b * sway_b * norm(arm_b)
+        # A top's axis goes round with its whole spin, however little it sways.
+        inward = sway_a * (sway_a + _NODDING * norm(idle_a)) * norm(arm_a)
+        inward = inward + sway_b * (sway_b + _NODDING * norm(idle_b)) * norm(arm_b)
         inward = inward + 2.0 * (sway_a + sway_b) * speed
         explained = _BENT * step * step * inward
         counts = (number(table, ITEM.compliance, c) > 0.0) | (

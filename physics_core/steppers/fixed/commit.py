@@ -45,11 +45,21 @@ _OPEN = 2e-3  # of a body's size: a joint that is left wider than this is report
 _SUNK = 0.03  # of the smaller shape's size, likewise
 
 
+@law
+def _size(rates: Array, at: Index, lever: Real) -> Real:
+    return norm(vector_at(rates, at + MOTION.velocity)) + lever * norm(
+        vector_at(rates, at + MOTION.spin)
+    )
+
+
 @kernel
 def _judge_slopes(
     model: Model, state: State, items: Items, held: Held, first: int, stop: int, kick: float
 ) -> None:
-    """A blow or a landing is no slope: to follow it back to the step's start would overshoot."""
+    """A blow or a landing is no slope: to follow it back to the step's start would overshoot.
+
+    A slope that passes through zero is told from one by its trend.
+    """
     now, before, node = items.speeds[NOW], items.speeds[BEFORE], items.node
     for k in span(0, 6):
         for b in span(first, stop):
@@ -59,10 +69,8 @@ def _judge_slopes(
         size = norm(vector(held.acceleration, 0, b)) + radius * norm(
             vector(held.acceleration, 3, b)
         )
-        turning = norm(vector_at(state.slope, at + MOTION.spin)) * number(
-            model.body, BODY.inertia_mean, b
-        )
-        known = norm(vector_at(state.slope, at + MOTION.velocity)) + radius * turning
+        lever = radius * number(model.body, BODY.inertia_mean, b)
+        known = _size(state.slope, at, lever) + kick * _size(held.trend, at, lever)
         jolts = number(held.body, HELD_BODY.jolts, b)
         is_jolt = (size > _SUDDEN * known + 1e-9) & (jolts < _LANDING)
         held.body[HELD_BODY.jolts, b] = where(is_jolt, jolts + 1.0, 0.0)
