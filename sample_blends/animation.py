@@ -1,4 +1,4 @@
-"""The README's animation."""
+"""The README's animations."""
 
 import tempfile
 from pathlib import Path
@@ -37,8 +37,13 @@ def _build() -> None:
     kit.film((0, 0, 1.7), 11.3, (0.22, -1, 0.24))
 
 
-def write(path: Path) -> None:
+def write_links(path: Path) -> None:
     _build()
+    write(path)
+
+
+def write(path: Path) -> None:
+    """Of the open scene."""
     frames: list[Any] = []
     with tempfile.TemporaryDirectory() as folder:
         for frame in range(1, _FRAMES + 1):

@@ -44,13 +44,16 @@ def _sample(name: str) -> None:
 def main() -> None:
     checkout.enable_checkout()
     known = list(import_module(f"{checkout.MODULE}.addon.examples").EXAMPLES)
-    known.append("animation")
+    known += ["animation", "bones_animation"]
     for name in sys.argv[1:] or known:
         if name not in known:
             print(f"There is no sample {name}. Choose from: {', '.join(known)}")
             checkout.leave(2)
         if name == "animation":
-            import_module("animation").write(IMAGES / "links.gif")
+            import_module("animation").write_links(IMAGES / "links.gif")
+        elif name == "bones_animation":
+            _build("creature")
+            import_module("animation").write(IMAGES / "bones.gif")
         else:
             _sample(name)
     checkout.leave(0)
