@@ -124,6 +124,7 @@ class SPRINGWORKS_PT_rope(_RopePanel):
 class SPRINGWORKS_PT_rope_points(_RopePanel):
     bl_label = "Points"
     bl_parent_id = "SPRINGWORKS_PT_rope"
+    bl_options = FOLDED
 
     def draw(self, context: Context) -> None:
         layout, rope = self.layout, context.object.springworks.rope
