@@ -42,7 +42,7 @@ def _evaluate(curve: FCurve, frames: Array) -> Array:
         frames = frames - rounds * period
         lift = rounds * rise * (cycles[0].mode_after == "REPEAT_OFFSET")
     n = (np.searchsorted(keys[:, 0], frames) - 1).clip(0, len(keys) - 2)
-    times, heights = np.moveaxis([keys[n], right[n], left[n + 1], keys[n + 1]], -1, 0)
+    times, heights = np.moveaxis(np.array([keys[n], right[n], left[n + 1], keys[n + 1]]), -1, 0)
     u = np.zeros_like(frames)
     for step in 0.5 ** np.arange(1, _HALVINGS + 1):
         u += step * (_bezier(times, u + step) <= frames)

@@ -5,7 +5,6 @@ import math
 import bmesh
 from bmesh.types import BMesh
 from bpy.types import Object, Scene
-from mathutils import Matrix
 
 from .kit import (
     BLUE,
@@ -67,10 +66,10 @@ def _gear_shape(teeth: int, phase: float, rim: float, way: int = 1) -> BMesh:
     shape, rings = bmesh.new(), []
     for tooth in range(teeth):
         for along, out in _TOOTH:
-            turn = Matrix.Rotation(math.tau * (tooth + phase + along) / teeth, 3, "Y").col[0]
-            radius = _MODULE * (teeth / 2 + way * out)
+            angle = math.tau * (tooth + phase + along) / teeth
+            x, z, radius = math.cos(angle), -math.sin(angle), _MODULE * (teeth / 2 + way * out)
             corners = ((radius, -0.06), (radius, 0.06), (rim, 0.06), (rim, -0.06))
-            rings.append([shape.verts.new((r * turn.x, y, r * turn.z)) for r, y in corners])
+            rings.append([shape.verts.new((r * x, y, r * z)) for r, y in corners])
     return _skinned(shape, rings)
 
 

@@ -7,7 +7,7 @@ from bisect import bisect_left
 from collections.abc import Generator, Iterable
 
 import numpy as np
-from bpy.types import Object, Scene
+from bpy.types import Depsgraph, Object, Scene
 
 from ..bridge.evaluation import on_main_thread
 from ..bridge.features import Feature, Keys
@@ -44,6 +44,7 @@ class Machines(Feature):
         self.gearings: dict[Object, Gearing] = {}
         self._members: list[Object] = []
         self._lists: dict[Object, list[tuple]] = {}
+        self._meshes: dict[Object, bytes] = {}
         self._ends: dict[Object, list[End]] = {}
         self._couplings: list[Object] = []
         self._down, self._start, self._is_dressed = np.array([0.0, 0.0, -1.0]), 0.0, False
@@ -51,7 +52,9 @@ class Machines(Feature):
     def members(self, objects: list[Object]) -> Iterable[Object]:
         ours = (obj for obj in objects if is_rope(obj) or is_coupling(obj))
         self._members = [obj for obj in ours if not is_newer(obj)]
-        self._lists = {obj: _listed(obj) for obj in filter(is_rope, self._members)}
+        for obj in filter(is_rope, self._members):
+            rope_look.adopt_renamed_bones(obj)
+            self._lists[obj] = _listed(obj)
         return self._members
 
     def survey(self, scene: Scene, found: Survey) -> None:
@@ -68,6 +71,9 @@ class Machines(Feature):
 
     def has_changed(self, scene: Scene) -> bool:
         return any(_listed(obj) != known for obj, known in self._lists.items())
+
+    def take_hint(self, scene: Scene, graph: Depsgraph) -> bool:
+        return any(rope_look.mesh_digest(obj) != known for obj, known in self._meshes.items())
 
     def plan(self, scene: Scene, plan: Plan) -> None:
         dials: Dials = {}
@@ -117,7 +123,8 @@ class Machines(Feature):
             a, b = gearing.spots
             plan.keep_apart((a.end, b.end))
             if a.end.carrier in plan.figures and b.end.carrier in plan.figures:
-                plan.scene.exclude_collision(*(plan.figures[s.end.carrier].body for s in (a, b)))
+                bodies = plan.figures[a.end.carrier].body, plan.figures[b.end.carrier].body
+                plan.scene.exclude_collision(*bodies)
 
     def _show_ropes(self, frame: float) -> None:
         shown = [obj for obj, reeving in self.reevings.items() if reeving.is_winched]
@@ -125,6 +132,7 @@ class Machines(Feature):
             self._is_dressed, shown = True, list(self.reevings)
             for obj in self._lists:
                 rope_look.dress(obj, reeving := self.reevings.get(obj), self._down)
+                self._meshes[obj] = rope_look.mesh_digest(obj)
                 if reeving and not _is_all_baked(reeving):
                     rope_look.forget_length(obj)
         for obj in shown:

@@ -49,7 +49,9 @@ def _by_shortest_way(first: Object, between: list[Object], last: Object) -> list
     places = {obj: _centre(obj) for obj in (first, *between, last)}
     if len(between) <= _MOST_TRIED:
         ways = ([first, *order, last] for order in permutations(between))
-        return min(ways, key=lambda way: sum(math.dist(*p) for p in pairwise(map(places.get, way))))
+        return min(
+            ways, key=lambda way: sum(math.dist(places[a], places[b]) for a, b in pairwise(way))
+        )
     way, left = [first], list(between)
     while left:
         way.append(min(left, key=lambda obj: math.dist(places[obj], places[way[-1]])))
@@ -75,7 +77,7 @@ def in_order(chosen: list[Object], active: Object | None) -> list[Object]:
 def _roles(way: list[Object], active: Object | None, wanted: tuple[str, str]) -> list[str]:
     """As for a link. But with a wheel or an eye active, both ends hang from it."""
     ends = [way[0], way[-1]]
-    roles = automatic_roles(*ends, list(map(active_bone, ends)))
+    roles = automatic_roles(way[0], way[-1], list(map(active_bone, ends)))
     first = ends[0]
     is_free = not (is_animated(Node(first, Part.BASIS)) or follows_something(first))
     if active in way[1:-1] and role_of(first) == "NONE" and first.type == "MESH" and is_free:
@@ -110,10 +112,10 @@ def suit_rope(context: Context, obj: Object) -> None:
         carriers = {spot.end.carrier for spot in reeving.spots if spot.end.carrier}
         mass = max((carrier.springworks.body.mass for carrier in carriers), default=1.0)
         stiffness = 9.81 * mass / (_SAG * length * metres_per_unit(scene))
-        rope.rest_length, rope.thickness = length, min([length / 120, *(r / 4 for r in radii)])
+        rope.thickness = min([length / 120, *(r / 4 for r in radii)])
         rope.stiffness = float(f"{stiffness:.2g}")
         rope.damping = float(f"{0.2 * math.sqrt(abs(stiffness * mass)):.2g}")
-        rope.auto_rest_length, rope.use_stiffness = True, False
+        rope.use_stiffness = False
         session.refresh(scene)
     machines_of(session).show_start(scene)
 

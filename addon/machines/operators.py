@@ -18,6 +18,13 @@ from .new_coupling import add_coupling, measure_wheels, selected_joints
 from .new_rope import add_rope, insert_selected
 from .tackle import add_tackle
 
+_EDITS = (
+    ("ADD", "Add", "Add the other selected objects after the active point", 0),
+    ("REMOVE", "Remove", "Remove the active point", 1),
+    ("UP", "Up", "Move the active point towards the first", 2),
+    ("DOWN", "Down", "Move the active point towards the last", 3),
+)
+
 
 class SPRINGWORKS_OT_add_coupling(Command):
     """Make two selected joints move in a fixed ratio"""
@@ -53,8 +60,8 @@ class SPRINGWORKS_OT_measure_wheels(Command):
 
 
 def _put_on(obj: Object, circle: Circle) -> None:
-    turn = Vector((0, 0, 1)).rotation_difference(circle.axis)
-    world = Matrix.LocRotScale(Vector(circle.centre), turn, None)
+    turn = Vector((0, 0, 1)).rotation_difference(circle.axis.tolist())
+    world = Matrix.LocRotScale(circle.centre.tolist(), turn, None)
     obj.matrix_basis = parent_frame(obj).inverted_safe() @ world
     obj.empty_display_size = max(2 * circle.radius, circle.depth)
 
@@ -78,12 +85,12 @@ class SPRINGWORKS_OT_joint_on_edges(PairCommand):
             pair = self.selected_pair(context)
         else:
             pair = [bpy.data.objects.new("Mount", None), chosen[0]]
-            pair[0].location, pair[0].empty_display_size = circle.centre, circle.radius
+            pair[0].location, pair[0].empty_display_size = circle.centre.tolist(), circle.radius
         self._leave_edit_mode(context)
         if len(chosen) == 1:
             home_collection(context).objects.link(pair[0])
             pair[0].springworks.body.role = "ANCHOR"
-        return add_joint(context, *pair, self.kind, (self.role_a, self.role_b))
+        return add_joint(context, pair[0], pair[1], self.kind, (self.role_a, self.role_b))
 
     @staticmethod
     def _leave_edit_mode(context: Context) -> None:
@@ -141,19 +148,11 @@ class SPRINGWORKS_OT_edit_rope(Command):
     bl_idname = "springworks.edit_rope"
     bl_label = "Edit Rope"
 
-    action: EnumProperty(
-        name="Action",
-        items=(
-            ("ADD", "Add", "Add the other selected objects after the active point", 0),
-            ("REMOVE", "Remove", "Remove the active point", 1),
-            ("UP", "Up", "Move the active point towards the first", 2),
-            ("DOWN", "Down", "Move the active point towards the last", 3),
-        ),
-    )
+    action: EnumProperty(name="Action", items=_EDITS)
 
     @classmethod
     def description(cls, context: Context, properties: OperatorProperties) -> str:
-        return properties.bl_rna.properties["action"].enum_items[properties.action].description
+        return next(text for name, _, text, _ in _EDITS if name == properties.action)
 
     @classmethod
     def poll(cls, context: Context) -> bool:

@@ -39,8 +39,8 @@ def _draw_rope(
         canvas.lines(segments_of(path.points), colour, 2.0)
     if view.show_points:
         canvas.dots(places := canvas.on_screen(wheels.centres), 3, _WHITE)
-        for number, (x, y) in enumerate(places.tolist() if is_active else (), start=1):
-            if np.isfinite(x + y):
+        for number, (x, y) in enumerate(places, start=1):
+            if is_active and np.isfinite(x + y):
                 canvas.text(str(number), (x + 6, y + 6))
 
 

@@ -1,10 +1,13 @@
 """A rope is drawn by its own small mesh, whose points are hooked to its wheels, and by nodes."""
 
+import math
+
 import bpy
 import numpy as np
-from bpy.types import NodesModifier, Object
+from bpy.types import Modifier, NodesModifier, Object
 from mathutils import Matrix
 
+from ..bridge.dependencies import pose_bone
 from ..bridge.digests import bulk
 from ..bridge.values import Array
 from ..compat import node_input, node_input_path, set_node_inputs
@@ -41,7 +44,9 @@ def _set_inputs(look: NodesModifier, **values: object) -> None:
 
     def differs(old: object, new: object) -> bool:
         if isinstance(new, float | tuple):
-            return old is None or not np.array_equal(np.float32(old), np.float32(new))
+            return old is None or not np.array_equal(
+                np.array(old, np.float32), np.array(new, np.float32)
+            )
         return old != new
 
     named = {SOCKETS[name]: value for name, value in values.items()}
@@ -73,12 +78,16 @@ def _write_mesh(obj: Object, reeving: Reeving) -> None:
     mesh.update()
 
 
+def _hooks(obj: Object) -> list[Modifier]:
+    return [modifier for modifier in obj.modifiers if modifier.name.startswith(_HOOK)]
+
+
 def _hook(obj: Object, spots: list[Spot]) -> None:
     """One hook for each object or bone, first in the stack."""
     wanted: dict[tuple[Object, str], list[int]] = {}
     for number, spot in enumerate(spots):
         wanted.setdefault(spot.end[:2], []).extend((number, number + len(spots)))
-    hooks = [modifier for modifier in obj.modifiers if modifier.name.startswith(_HOOK)]
+    hooks = _hooks(obj)
     known = [((h.object, h.subtarget), list(h.vertex_indices)) for h in hooks]
     if known == list(wanted.items()) and all(h.matrix_inverse.is_identity for h in hooks):
         return
@@ -92,6 +101,33 @@ def _hook(obj: Object, spots: list[Spot]) -> None:
         obj.modifiers.move(len(obj.modifiers) - 1, place)
 
 
+def adopt_renamed_bones(obj: Object) -> None:
+    """Blender renames a bone in hooks, but not in an extension's settings."""
+    points = obj.springworks.rope.points
+    for hook in _hooks(obj) if is_editable(obj) else ():
+        for point in (points[n] for n in hook.vertex_indices if n < len(points)):
+            is_lost = point.object and point.bone and not pose_bone(point.object, point.bone)
+            if is_lost and (point.object, point.bone) == (hook.object, point.hooked_bone):
+                point.bone = hook.subtarget
+
+
+def mesh_digest(obj: Object) -> bytes:
+    """Apply Transform and Edit Mode move the points that the hooks carry."""
+    return bulk(obj.data.vertices, "co", 3).tobytes() if obj.type == "MESH" else b""
+
+
+def _tell_settings(obj: Object, reeving: Reeving) -> None:
+    """So that the panel shows the length in use, and a first key starts from it."""
+    rope, length = obj.springworks.rope, reeving.start.length
+    if rope.auto_rest_length and reeving.is_winched:
+        rope.auto_rest_length = False
+    elif rope.auto_rest_length and not math.isclose(rope.rest_length, length, rel_tol=1e-7):
+        rope.rest_length, rope.auto_rest_length = length, True
+    for point in rope.points:
+        if point.hooked_bone != point.bone:
+            point.hooked_bone = point.bone
+
+
 def _show(look: NodesModifier, is_shown: bool) -> None:
     if look.show_viewport != is_shown or look.show_render != is_shown:
         look.show_viewport = look.show_render = is_shown
@@ -102,6 +138,7 @@ def dress(obj: Object, reeving: Reeving | None, down: Array) -> None:
     if obj.type != "MESH" or _MARK not in obj.data or not is_editable(obj):
         return
     if reeving and obj.override_library is None:
+        _tell_settings(obj, reeving)
         _write_mesh(obj, reeving)
         _hook(obj, reeving.spots)
         if _LOOK not in obj.modifiers:

@@ -26,7 +26,7 @@ PART = "Wrapped Rope"
 _ARC, _SPAN = 48, 16  # points
 _TAUT = 5e-4  # of the length: less slack than this is rounding
 _LEAN = (0.04, 0.02, 0.0)  # picks the side to which an upright span bows
-_ASKEW = Euler((0.9, 0.6, 0.0))  # the normal of a curve along Z jumps, so it is swept turned
+_ASKEW = (0.9, 0.6, 0.0)  # the normal of a curve along Z jumps, so it is swept turned
 
 
 class _Wheels(NamedTuple):
@@ -115,14 +115,15 @@ def _build(group: NodeTree) -> None:
     t = Tree(group)
     mesh, thickness, length, count, down, material, *_ = t.outputs("NodeGroupInput", {})
     world = t.node("ObjectInfo", t.node("SelfObject"))
-    way = t.moved(_way(t, mesh, world, length, down), rotation=_ASKEW[:])
+    way = t.moved(_way(t, mesh, world, length, down), rotation=_ASKEW)
     # Counted from the last point, so that the strands move with what a winch lifts.
     turns = t.least(t.node("CurveLength", way) / (thickness * LAY), count / 6)
     lay = (t.node("InputIndex") / count - 1) * (turns * math.tau)
     curve = t.named("ResampleCurve", {0: way, "Count": count + 1})
     curve = t.named("SetCurveTilt", {0: curve, "Tilt": lay})
     rope = geometry.sweep(t, curve, geometry.three_strands(t, thickness * 0.5), material)
-    rope = t.moved(rope, rotation=_ASKEW.to_matrix().transposed().to_euler()[:])
+    upright = Euler(_ASKEW).to_matrix().transposed().to_euler()
+    rope = t.moved(rope, rotation=(upright.x, upright.y, upright.z))
     back = t.node("FunctionNodeInvertMatrix", world)
     rope = t.named("Transform", {0: rope, "Transform": back}, mode="MATRIX")
     t.outputs("NodeGroupOutput", {0: rope})

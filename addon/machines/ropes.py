@@ -76,13 +76,14 @@ def _thread(plan: Plan, obj: Object, ends: list[End]) -> tuple[list[Spot], Path,
     points, spots, held = obj.springworks.rope.points, [], []
     for number, (point, end) in enumerate(zip(points, ends, strict=True)):
         is_wheel = _is_wheel(obj, number)
-        *hold, own = plan.attach(end, np.array(point.point) if point.use_point else None, is_wheel)
+        typed = np.array(point.point) if point.use_point else None
+        part, arm, own = plan.attach(end, typed, is_wheel)
         spots.append(Spot(end, own, *(_wheel(obj, point) if is_wheel else (np.eye(3)[2], 0.0))))
-        held.append((hold[0], hold[1].tolist()))
+        held.append((part, arm.tolist()))
     worlds = [start_place(plan, end).world for end in ends]
-    if not np.isfinite(worlds).all():
+    if not np.isfinite((wheels := placed(spots, worlds)).centres).all():
         raise Refusal(f'Rope "{obj.name}" has a point at no finite place. Move it back.', obj)
-    sides = zip(spots, points, outer_sides(placed(spots, worlds)), strict=True)
+    sides = zip(spots, points, outer_sides(wheels), strict=True)
     spots = [s._replace(axis=s.axis * (_SIGNS[p.side] or outer)) for s, p, outer in sides]
     wheels, unit = placed(spots, worlds), plan.timeline.metres_per_unit
     path = path_of(wheels)
@@ -97,8 +98,8 @@ def _thread(plan: Plan, obj: Object, ends: list[End]) -> tuple[list[Spot], Path,
         )
     for n, spot in enumerate(spots):
         if spot.radius:
-            axis = _axis_in_body(plan, spot.end, wheels.axes[n])
-            held[n] = pc.Wheel(*held[n], spot.radius * unit, tuple(axis), 1)
+            (part, arm), (x, y, z) = held[n], _axis_in_body(plan, spot.end, wheels.axes[n])
+            held[n] = pc.Wheel(part, arm, spot.radius * unit, (x, y, z), 1)
     return spots, path, held
 
 

@@ -25,7 +25,7 @@ def _sheave(radius: float) -> BMesh:
     shape = bmesh.new()
     profile = [shape.verts.new((out * radius, 0, up * radius)) for out, up in _GROOVE]
     edges = [shape.edges.new((profile[n - 1], profile[n])) for n in range(len(profile))]
-    bmesh.ops.spin(shape, geom=edges, axis=(0, 0, 1), angle=2 * np.pi, steps=32, use_merge=True)
+    bmesh.ops.spin(shape, geom=[*edges], axis=(0, 0, 1), angle=2 * np.pi, steps=32, use_merge=True)
     bmesh.ops.recalc_face_normals(shape, faces=shape.faces[:])
     return shape
 
@@ -73,8 +73,8 @@ def _frames(beam: Object, load: Object) -> tuple[Matrix, Matrix, float]:
     bottom = centre + up * ((points - centre) @ up).max()
     if not (top - bottom) @ up > 0:
         raise Refusal(f'There is no room between "{beam.name}" and "{load.name}". Move them apart.')
-    turn = Matrix((right, up, np.cross(right, up))).transposed().to_4x4()
-    upper, lower = (Matrix.Translation(place) @ turn for place in (top, bottom))
+    turn = Matrix(np.array([right, up, np.cross(right, up)]).tolist()).transposed().to_4x4()
+    upper, lower = (Matrix.Translation(place.tolist()) @ turn for place in (top, bottom))
     return upper, lower, float(np.ptp(points @ right))
 
 

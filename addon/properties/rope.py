@@ -24,6 +24,7 @@ def _rest_length_typed(rope: Settings, _context: Context) -> None:
 class RopePoint(Settings):
     object: pointer("Object", "What the rope is tied to, runs through or runs around")
     bone: text("Bone", "The bone that holds the rope")
+    hooked_bone: hidden(bpy.props.StringProperty)
     use_point: switch("Off Center", "Use a point of the object instead of its center of mass")
     point: vector(
         "Point",

@@ -106,6 +106,16 @@ def test_a_differentials_cage_turns_at_the_mean_of_its_wheels():
     assert_allclose(turned(cage), 3 * TIMES, atol=1e-5)
 
 
+def test_a_universal_joint_finds_its_place_between_shafts_and_ripples():
+    held, bend = frame(), 0.5
+    first = disc("First", 0.1, (0, 0, -1))
+    second = disc("Second", 0.1, (np.sin(bend), 0, np.cos(bend)), (0, bend, 0))
+    hinge(held, second, use_motor=True, motor_speed=6, motor_force=1e9), hinge(held, first)
+    select(second, first)
+    bpy.ops.springworks.add_joint(kind="UNIVERSAL")
+    assert_allclose(turned(first), np.arctan(np.tan(6 * TIMES) / np.cos(bend)), atol=1e-5)
+
+
 def test_bad_couplings_are_named_and_stop_the_bake():
     held = frame()
     wheels = [disc("Wheel", 1, at) for at in ((0, 0, 0), (2, 0, 0), (1, 3**0.5, 0))]

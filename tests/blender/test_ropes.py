@@ -73,11 +73,14 @@ def test_one_click_makes_atwoods_machine_with_a_rope_that_wraps_its_wheel(each_b
     assert line[:, 2].min() == pytest.approx(found[-1, 2], abs=1e-4) and not problems()
 
 
-def test_a_wheel_keeps_its_axis_when_its_transform_is_applied():
-    wheel, heavy, _ = atwood()
+def test_applying_transforms_changes_neither_the_motion_nor_the_look():
+    wheel, heavy, made = atwood()
     before = path_of(heavy, FRAMES)
-    select(wheel)
-    bpy.ops.object.transform_apply()
+    for obj in (wheel, made):
+        line = middle_line(made, 13)
+        select(obj)
+        bpy.ops.object.transform_apply()
+        assert_allclose(middle_line(made, 13), line, atol=1e-4)
     assert_allclose(path_of(heavy, FRAMES), before, atol=1e-5)
 
 
@@ -121,6 +124,18 @@ def test_a_rope_that_is_paid_out_sags_and_its_bake_keeps_that_until_it_is_freed(
     assert made.animation_data.drivers[0].evaluate(7) == pytest.approx(curve.evaluate(7))
     bpy.ops.springworks.free_bake()
     assert not made.animation_data.drivers
+
+
+def test_a_rope_follows_a_renamed_bone_and_shows_the_length_of_its_start():
+    bpy.ops.object.armature_add()
+    rig, load = bpy.context.object, cube("Load", (0, 0, -1))
+    made = rope(load, rig)
+    made.springworks.rope.points[0].bone, load.location.z = "Bone", -2
+    key(rig, 'pose.bones["Bone"].location', {1: 0, 25: 1}, index=1)
+    assert not problems() and made.springworks.rope.rest_length == pytest.approx(2)
+    rig.data.bones[0].name = "Arm"
+    assert_allclose(path_of(load, FRAMES)[:, 2], TIMES**2 * (3 - 2 * TIMES) - 2, atol=1e-4)
+    assert_allclose(middle_line(made, 13)[0], (0, 0, 0.5), atol=1e-4)
 
 
 def test_bad_ropes_are_named_and_mended_in_the_list():

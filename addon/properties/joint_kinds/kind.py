@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import Literal, NamedTuple
 
 from bpy.types import Context, UILayout
+from mathutils import Matrix
 
 from ..declared import Settings
 from ..fields import Definition, switch, vector
@@ -44,6 +45,8 @@ class Kind(NamedTuple):
     display: str = "SINGLE_ARROW"  # of the empty
     size: float = 0.5  # of the empty, as a share of the distance between the ends
     towards_b: Literal["X", "Y", "Z", ""] = "X"  # a new joint's axis that leads to B, if any
+    # A new joint's matrix, from those of the hinges that hold its ends, if they tell.
+    between_shafts: Callable[[Matrix, Matrix], Matrix | None] = lambda a, b: None
 
 
 def switching_on(*switches: str) -> Callable[[Settings, Context], None]:
