@@ -5,13 +5,15 @@ from pathlib import Path
 
 import bpy
 import numpy as np
-from bpy.types import Context, Object
+from bpy.types import Context, Object, Scene
 
-from ..bridge.timeline import start_of, timeline_of
+from ..bridge.animation import animated_paths
+from ..bridge.timeline import metres_per_unit, period_of, start_of, timeline_of
 from ..compat import new_curve
 from ..engine import analysis
 from ..problems import Refusal
 from ..properties.scene import select_only
+from .plans import sound_plan
 
 MOST_POINTS = 2000  # of a link's law
 _LAST_FRAME = 1_048_574  # Blender's
@@ -23,6 +25,22 @@ def _refusal(path: Path, error: object) -> Refusal:
     return Refusal(f'"{path.name}" was not imported. {error}')
 
 
+def _frames_at(scene: Scene, times: np.ndarray) -> np.ndarray:
+    """Time 0 is the start frame, which comes after the pre-roll."""
+    start = start_of(scene) + (0 if period_of(scene) else scene.springworks.preroll)
+    if "springworks.time_scale" not in animated_paths(scene):
+        return start + times / timeline_of(scene, scene.springworks.time_scale).seconds_per_frame
+    for frames in 4 ** np.arange(4, 9):
+        timeline = sound_plan(scene, start + frames).timeline
+        seconds = timeline.seconds(start) + times
+        if timeline.ramp and timeline.seconds(start + frames) >= seconds[-1]:
+            return timeline.ramp.frame(seconds)
+    raise Refusal(
+        f'Scene "{scene.name}" does not reach {times[-1]:g} s with its animated Time Scale. '
+        "Clear that, or import a shorter table."
+    )
+
+
 def import_motion(context: Context, filepath: str, axis: int | None) -> tuple[Object, int]:
     """The new empty, and how many rows were too close in time for Blender to keep apart."""
     scene, path = context.scene, Path(bpy.path.abspath(filepath))
@@ -30,9 +48,7 @@ def import_motion(context: Context, filepath: str, axis: int | None) -> tuple[Ob
         times, positions = analysis.read_motion(path, axis)
     except analysis.TableError as error:
         raise _refusal(path, error) from error
-    timeline = timeline_of(scene, scene.springworks.time_scale)
-    frames = start_of(scene) + scene.springworks.preroll + times / timeline.seconds_per_frame
-    positions = positions / timeline.metres_per_unit
+    frames, positions = _frames_at(scene, times), positions / metres_per_unit(scene)
     if np.abs(frames).max() > _LAST_FRAME:
         late = times[np.abs(frames).argmax()]
         raise _refusal(path, f"Its time {late:g} s is past Blender's frames. Let it start at 0.")

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import pairwise
+
 import numpy as np
 from bpy.types import Mesh, Object
 
@@ -59,9 +61,12 @@ class ModeShapes:
                 arms.append((edges - figure.centre) @ figure.stretch.T * unit)
                 riders.append(np.full((len(edges), 2), number[figure.body]))
         self.body_edges = sum(map(len, arms))
-        for link in plan.links.values():
-            if not link.twist and (link.a in number or link.b in number):
-                ends = ((link.a, link.point_a), (link.b, link.point_b))
+        links = (link for link in plan.links.values() if not link.twist)
+        lines = [((link.a, link.point_a), (link.b, link.point_b)) for link in links]
+        for rope in plan.ropes.values():
+            lines += pairwise(point[:2] for point in rope.points)
+        for ends in lines:
+            if any(end in number for end, _ in ends):
                 arms.append([[p if end in number else modes.rest_pose(end)[:3] for end, p in ends]])
                 riders.append([[number.get(end, -1) for end, _ in ends]])
         self._riders = np.concatenate(riders)

@@ -24,6 +24,7 @@ _GROWTH = 2.5  # of the stretch of time
 _LONGEST_STEP = 1.0  # in a value's logarithm, or in multiples of a signed value's size
 _GUESS_SPREAD = 2.0  # how far off a guess is taken to be, likewise, while the stretch is short
 _NUDGE = 2e-4  # well above the rounding of a 32-bit setting
+_STRAIGHT = 5e-3  # over a step this short the slopes hold, so it needs no run
 _ALIKE = 3e-3  # unknowns whose effects differ by less than this share cannot be told apart
 _MOST_STEPS, _MOST_LAST_STEPS = 8, 30
 
@@ -111,6 +112,10 @@ class Fit:
                 or np.abs(step).max() < 1e-6
             ):
                 return point, True
+            change = point.slopes @ step
+            is_short = np.abs(step).max() < _STRAIGHT and damping < _STRAIGHT
+            if is_short and np.abs(change).max() < _STRAIGHT * self._travel.max():
+                return _Point(point.place + step, point.misses + change, point.slopes), True
             trial = None
             with suppress(SceneError, SimulationError):  # such values are simply no better
                 trial = yield from self._look(point.place + step, count, is_last)

@@ -31,7 +31,10 @@ def _settled(scene: Scene, nodes: list[Body | Anchor]) -> Array:
     simulation = Simulation(settling, backend="numpy")
     state = simulation.first_state()
     for failure in simulation.failures(state, np.inf):
-        raise SceneError(str(failure))
+        raise SceneError(
+            f"{failure.culprit} does not come to rest among the colliders. Hold it with a spring "
+            "or a joint, or take away what drives it."
+        )
     seen, rows = simulation.observe(state, 0.0), list(map(simulation.row, nodes))
     return np.hstack([seen.position[rows], seen.orientation[rows]])
 

@@ -63,6 +63,15 @@ def test_an_imported_table_is_a_keyed_empty_in_the_scenes_time_and_units(scene, 
     assert_allclose(path_of(road, [11, 12.5, 21]), [(0, 0, 1), (0, 0, 2), (0, 0, -0.5)], atol=1e-6)
 
 
+def test_an_imported_table_follows_a_keyed_time_scale(scene, tmp_path):
+    spring()
+    key(scene, "springworks.time_scale", {1: 1, 13: 0.5}, "CONSTANT")
+    (tmp_path / "road.csv").write_text("t,x\n0,0\n0.25,1\n1,2\n")
+    ops.import_motion(filepath=str(tmp_path / "road.csv"))
+    keys = curves(bpy.context.object)[0].keyframe_points
+    assert_allclose([point.co.x for point in keys], [1, 7, 37], atol=1e-3)
+
+
 def test_a_refused_table_leaves_nothing(tmp_path):
     for text, cause in (("t,x\n0,1\n1,x\n", "Line 3"), ("t,x\n1e9,1\n2e9,2\n", "start at 0")):
         (tmp_path / "bad.csv").write_text(text)
