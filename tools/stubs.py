@@ -1,4 +1,4 @@
-"""Writes `typings/bpy`: fake-bpy-module's stubs, with what is true while Springworks runs.
+"""Writes `typings/`: fake-bpy-module's stubs, with what is true while Springworks runs.
 
 Those stubs cannot know the properties that an extension registers, and allow None for members
 that are always there when Blender calls a panel or an operator. Pyright prefers `typings/`.
@@ -20,7 +20,8 @@ CALLED_BACK = ("Gizmo", "GizmoGroup", "Menu", "Operator", "Panel", "UIList")
 OF_MANY_KINDS = ("Constraint", "Modifier")  # whose members follow from their `type`
 NEVER_FAIL = "new|copy|to_mesh"  # they raise an error sooner than return None
 NEVER_NONE = {
-    "Context": "area collection preferences region scene view_layer window_manager workspace",
+    "Context": "area collection object preferences region scene view_layer window_manager "
+    "workspace",
     "DepsgraphUpdate": "id",
     "FCurve": "driver",
     "ID": "original animation_data_create",
@@ -50,12 +51,7 @@ def _amended(definition: str) -> str:
         body = re.sub(r"layout: (None \| UILayout|UILayout \| None)", "layout: UILayout", body)
     if name == "WindowManager":
         body = f"    springworks_modes: bpy_prop_collection_idprop[PropertyGroup]\n{body}"
-    if name in (
-        "PropertyGroup",
-        "PoseBone",
-        "Constraint",
-        "RigidBodyWorld",
-    ):  # an object, or else a scene
+    if name in ("PropertyGroup", "PoseBone", "Constraint", "RigidBodyWorld"):
         body = f"    id_data: typing.Any\n{body}"
     if name == "Object":  # its type decides
         body = re.sub(r"\n    data: (\([^)]*\)|.*)", "\n    data: typing.Any", body)
@@ -75,10 +71,20 @@ def _amended(definition: str) -> str:
     return f"{header}\n{body}"
 
 
+def _as_sequences(stubs: str) -> str:
+    """Vectors and matrices can be iterated, and made from NumPy's arrays."""
+    stubs = re.sub(r"collections\.abc\.Sequence\[", "collections.abc.Iterable[", stubs)
+    for names, item in (("Color|Euler|Quaternion|Vector", "float"), ("Matrix", "Vector")):
+        stubs = re.sub(rf"class ({names}):", rf"class \1(collections.abc.Sequence[{item}]):", stubs)
+    return stubs
+
+
 def main() -> None:
-    shutil.copytree(
-        Path(sysconfig.get_path("purelib"), "bpy-stubs"), TYPINGS / "bpy", dirs_exist_ok=True
-    )
+    for package in ("bpy", "mathutils"):
+        stubs = Path(sysconfig.get_path("purelib"), f"{package}-stubs")
+        shutil.copytree(stubs, TYPINGS / package, dirs_exist_ok=True)
+    vectors = TYPINGS / "mathutils" / "__init__.pyi"
+    vectors.write_text(_as_sequences(vectors.read_text("utf-8")), "utf-8")
     (TYPINGS / ".gitignore").write_text("*\n")
     types = TYPINGS / "bpy" / "types" / "__init__.pyi"
     parts = re.split(r"^(?=class )", types.read_text("utf-8"), flags=re.MULTILINE)
