@@ -17,7 +17,7 @@ from .dependencies import Node, Part, acting_on
 from .digests import animation_digest, by_owner, curve_digest, own_digest, plain
 
 _FEW_CURVES = 40  # up to here, all are compared at every frame
-_CURVES_IN_TURN = 3
+_CURVES_IN_TURN = 2
 
 
 def _is_playing() -> bool:

@@ -38,7 +38,7 @@ from .tuning import Tuning, matched, unit_springs
 
 NO_TIME = 1e-6  # seconds: in a shorter interval time stands still, and chains are carried along
 _MOST_STEPS = 2000  # in an interval
-_LEAST_RATE = 72.0  # steps a second
+_LEAST_RATE = 48.0  # steps a second
 _PHASE_PER_STEP = 0.3  # radians of the typed frequency
 _MOST_FOR_CONTACT = 24  # steps in an interval
 _RETRIES = 3
