@@ -5,6 +5,7 @@ import numpy as np
 from ..kernels.arrays import along_axes, crossed, rotations
 from ..kernels.primitives import (
     Array,
+    any_of,
     compiled_as,
     each,
     kernel,
@@ -28,11 +29,12 @@ def accelerate_guides(model: Model, work: Work, first: int, stop: int) -> None:
         n, free = model.guide_node[g], number(guide, GUIDE.free, g) > 0.0
         turn = quaternion(guide, GUIDE.orientation, g)
         angular = rotation.spin_from_rate(turn, quaternion(guide, GUIDE.orientation_bend, g))
-        for row, own in (
-            (WRENCH.force, vector(guide, GUIDE.acceleration, g)),
-            (WRENCH.torque, angular),
-        ):
-            put_vector(change, row, n, choose(free, vector(change, row, n), own))
+        linear = vector(guide, GUIDE.acceleration, g)
+        if any_of(free):
+            linear = choose(free, vector(change, WRENCH.force, n), linear)
+            angular = choose(free, vector(change, WRENCH.torque, n), angular)
+        put_vector(change, WRENCH.force, n, linear)
+        put_vector(change, WRENCH.torque, n, angular)
 
 
 @kernel

@@ -6,6 +6,7 @@ from ..forces.applied import push_bodies
 from ..forces.links import pull_links
 from ..kernels.primitives import (
     Array,
+    any_of,
     each,
     kernel,
     number,
@@ -71,14 +72,17 @@ def place_guides(model: Model, work: Work, first: int, stop: int) -> None:
         n, free = model.guide_node[g], number(guide, GUIDE.free, g) > 0.0
         turn = quaternion(guide, GUIDE.orientation, g)
         spin = rotation.spin_from_rate(turn, quaternion(guide, GUIDE.orientation_rate, g))
-        turn = choose_turn(free, quaternion(node, MOTION.orientation, n), normalise(turn))
+        position, velocity = vector(guide, GUIDE.position, g), vector(guide, GUIDE.velocity, g)
+        turn = normalise(turn)
+        if any_of(free):
+            turn = choose_turn(free, quaternion(node, MOTION.orientation, n), turn)
+            position = choose(free, vector(node, MOTION.position, n), position)
+            velocity = choose(free, vector(node, MOTION.velocity, n), velocity)
+            spin = choose(free, vector(node, MOTION.spin, n), spin)
+        put_vector(node, MOTION.position, n, position)
         put_quaternion(node, MOTION.orientation, n, turn)
-        for row, held in (
-            (MOTION.position, vector(guide, GUIDE.position, g)),
-            (MOTION.velocity, vector(guide, GUIDE.velocity, g)),
-            (MOTION.spin, spin),
-        ):
-            put_vector(node, row, n, choose(free, vector(node, row, n), held))
+        put_vector(node, MOTION.velocity, n, velocity)
+        put_vector(node, MOTION.spin, n, spin)
 
 
 @kernel

@@ -76,6 +76,7 @@ _INSTANT = 1e-12  # a break is not placed more finely than this share of the tim
 
 _FIFTH_FROM_EIGHTH = 3.4  # order 5's estimate over the geometric mean of order 8's two, for x′ = λx
 _FIRST_WAIT, _LONGEST_WAIT = 3.0, 200.0  # steps of order 5 before order 8 is tried
+_GRADES = 32.0  # a step changes by whole 32nds, so that rounding does not steer it
 _LEAP = 2.5  # how much longer the first step of order 8 is
 
 
@@ -244,11 +245,13 @@ def judge(model: Model, state: State, work: Work, first: int, stop: int, pair: i
             patience = where(pays, 0.5 * patience, smaller(2.0 * patience + 2.0, _LONGEST_WAIT))
             # One estimate can be small by chance, and a refusal is dear, so steps grow slowly.
             factor = 0.85 * growth
-            factor = smaller(larger(where(pays, smaller(factor, sqrt(factor)), factor), 0.1), 5.0)
+            factor = where(pays, smaller(factor, sqrt(factor)), factor)
+            factor = smaller(larger(factor, 0.1), 2.0)
         else:
             calm = calm + where(at_corner | (growth > 2.0), 0.0, where(accepted, 1.0, 0.0))
             rises = (calm > _FIRST_WAIT + patience) & (not model.uses.dampers)
             factor = smaller(larger(0.9 * growth, 0.1), 5.0) * where(rises, _LEAP, 1.0)
+        factor = (factor * _GRADES + 0.5) // 1.0 / _GRADES
         to_break = smaller(larger(1.0 / (overshoot + TINY), 0.01), 1.0 - 1e-12)
         following = step * where(overshoot > 0.0, smaller(factor, to_break), factor)
         following = where(accepted & at_corner, larger(following, planned), following)
