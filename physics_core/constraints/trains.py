@@ -1,4 +1,4 @@
-"""What follows from the start pose: the inertia that servos move, and whether gears can turn."""
+"""What follows from a pose: the inertia that a row moves, and whether gears can turn."""
 
 import numpy as np
 
@@ -17,21 +17,25 @@ _ZERO = 1e-5  # beside 1, as what single precision leaves of a zero
 _MOST_BODIES = 150  # in a rig that is searched for its freedoms
 
 
+def moved_inertia(model: Model, work: Work, r: int, now: Array) -> float:
+    """The impulse that gives a row a unit rate, while its rig is held by its locks alone."""
+    solve, g = work.solve, int(model.row_index[ROW_INDEX.island, r])
+    solve[SOLVE.mode] = np.where(model.row[ROW.role] == LOCK, ENGAGED, AT_LEAST)
+    solve[SOLVE.mode, r] = ENGAGED
+    measure_rows(model, work, g, g + 1, now)
+    engage_rows(model, work, g, g + 1)
+    factorise_islands(model, work, g, g + 1)
+    solve[SOLVE.bias] = 0.0
+    solve[SOLVE.bias, r] = -1.0
+    enforce(model, work, g, g + 1, np.zeros_like(work.change), False)
+    return float(solve[SOLVE.multiplier, r])
+
+
 def weigh_servos(model: Model, work: Work, now: Array) -> None:
-    """Set the inertia by which each servo plans its braking: its impulse for a unit rate."""
-    solve, role = work.solve, model.row[ROW.role]
-    for r in np.flatnonzero(role == SERVO).tolist():
-        g, joint = model.row_index[[ROW_INDEX.island, ROW_INDEX.joint], r].tolist()
-        solve[SOLVE.mode] = np.where(role == LOCK, ENGAGED, AT_LEAST)
-        solve[SOLVE.mode, r] = ENGAGED
-        measure_rows(model, work, g, g + 1, now)
-        engage_rows(model, work, g, g + 1)
-        factorise_islands(model, work, g, g + 1)
-        solve[SOLVE.bias] = 0.0
-        solve[SOLVE.bias, r] = -1.0
-        enforce(model, work, g, g + 1, np.zeros_like(work.change), False)
-        inertia = max(solve[SOLVE.multiplier, r], 1.0 / model.row[ROW.give, r])
-        model.joint[JOINT.inertia, joint] = inertia
+    """Set the inertia by which each servo plans its braking."""
+    for r in np.flatnonzero(model.row[ROW.role] == SERVO).tolist():
+        inertia = max(moved_inertia(model, work, r, now), 1.0 / model.row[ROW.give, r])
+        model.joint[JOINT.inertia, model.row_index[ROW_INDEX.joint, r]] = inertia
 
 
 def _free_motions(matrix: Array) -> Array:

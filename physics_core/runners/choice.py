@@ -1,31 +1,38 @@
-"""How quick the links are, and so which stepper and which rate an island needs."""
+"""How quick the springs and dampers are, and so which stepper and which rate an island needs."""
 
 import math
 from typing import NamedTuple
 
 import numpy as np
 
+from ..constraints.roles import is_spring, setting
 from ..constraints.row_algebra import inertia_of
+from ..constraints.trains import moved_inertia
 from ..forces.links import measure, tangents
 from ..impulses.stiff_links import GENTLE, RESOLVED
 from ..kernels.primitives import Array
 from ..laws.rotation import spin_of
 from ..laws.vectors import TINY, add, cross, dot
 from ..model.packing import Layout
+from ..model.row_tables import ROW_END
 from ..model.tables import (
     BODY,
     BOUNDS,
     CHANNEL,
     CLOCK,
+    JOINT,
     LINK,
     LINK_INDEX,
     MOTION,
     READING,
+    ROW,
+    ROW_INDEX,
     TOO_STIFF,
     Model,
     State,
     Work,
 )
+from ..scene.scene import Constraint
 
 BASE_RATE = 240.0
 _FINE_RATE, _FINE_BODIES = 1200.0, 20  # for a rig of up to this size that was too stiff
@@ -34,6 +41,7 @@ FASTEST_RINGING = math.tau * 250  # rad/s: what is quicker may be smoothed
 _FASTEST_DECAY = 16_000.0  # 1/s
 _QUICK_DECAY = 8000.0  # 1/s: from here on implicit dampers are worth their cost
 _LAST_RESORT = 0.2  # of the fastest ringing and decay, for an island that would have to be stopped
+_MOST_WEIGHED = 6  # springs of joints, each of which costs a solve
 _LINK_PHASE, _CONTACT_PHASE = 0.3, 0.15  # rad in a step
 
 
@@ -182,12 +190,55 @@ def _rate_for_links(model: Model, work: Work, g: int, now: Array) -> float:
     stiffness, _ = tangents(model, links, work.reading[READING.stretch, links], 0.0 * mobility)
     stops = (link[LINK.min_length] > -1e100) | (link[LINK.max_length] < 1e100)
     stiffness = np.abs([stiffness + link[LINK.series_stiffness], stops * link[LINK.stop_stiffness]])
-    frequency = np.sqrt(stiffness * mobility)
-    rings = (frequency <= FASTEST_RINGING) & (
-        link[[LINK.damping, LINK.stop_damping]] * mobility < 2 * frequency
+    rate = _ringing_rate(stiffness, link[[LINK.damping, LINK.stop_damping]], mobility)
+    needed = np.maximum(rate, 1.1 * np.sqrt(stiffness * shared / RESOLVED))
+    return float(needed[rate > 0].max(initial=0.0))
+
+
+def _springs(model: Model, g: int) -> tuple[Array, Array, Array]:
+    """The rows of an island's sprung joints and springy ropes, their stiffness and damping."""
+    rows = np.arange(*model.bounds[BOUNDS.row, g : g + 2])
+    rows = rows[is_spring(model.row[ROW.role, rows])]
+    return rows, setting(model, rows, JOINT.stiffness), setting(model, rows, JOINT.damping)
+
+
+def _has_stiff_spring(model: Model, work: Work, g: int, last_resort: bool) -> bool:
+    """As `_is_too_stiff`, for those springs. The likeliest few are weighed in their rig."""
+    (rows, stiffness, damping), share = _springs(model, g), _LAST_RESORT if last_resort else 1.0
+    needed = np.maximum(
+        stiffness / (share * FASTEST_RINGING) ** 2, damping / (share * _FASTEST_DECAY)
     )
-    needed = np.maximum(frequency / _LINK_PHASE, 1.1 * np.sqrt(stiffness * shared / RESOLVED))
-    return float(needed[rings].max(initial=0.0))
+    ends = np.add.reduce(work.jacobian[:6] * work.jacobian[6:])
+    if_loose = needed * np.bincount(model.row_end[ROW_END.row], ends)[rows]
+    return any(
+        if_loose[k] > 1.0 and 0.0 < moved_inertia(model, work, rows[k], work.vector) < needed[k]
+        for k in np.argsort(-if_loose)[:_MOST_WEIGHED]
+    )
+
+
+def _ringing_rate(stiffness: Array, damping: Array, mobility: Array) -> Array:
+    """Steps per second for each spring; 0 for one that does not ring or is not resolved."""
+    frequency = np.sqrt(stiffness * mobility)
+    rings = (frequency <= FASTEST_RINGING) & (damping * mobility < 2 * frequency)
+    return rings * frequency / _LINK_PHASE
+
+
+def _rate_for_joints(model: Model, g: int) -> float:
+    rows, stiffness, damping = _springs(model, g)
+    return float(_ringing_rate(stiffness, damping, model.row[ROW.give, rows]).max(initial=0.0))
+
+
+def smoothed_springs(model: Model, layout: Layout, state: State) -> list[Constraint]:
+    """The joints and ropes whose springs ring by more than a radian in a fixed step."""
+    rows = np.flatnonzero(is_spring(model.row[ROW.role]))
+    give, rate = (
+        model.row[ROW.give, rows],
+        state.clock[CLOCK.rate, model.row_index[ROW_INDEX.island, rows]],
+    )
+    frequency = np.sqrt(setting(model, rows, JOINT.stiffness) * give)
+    rings = setting(model, rows, JOINT.damping) * give < 2 * frequency
+    owners = model.row_index[ROW_INDEX.joint, rows[rings & (rate > 0) & (frequency > rate)]]
+    return [layout.joints[j] for j in dict.fromkeys(owners.tolist())]
 
 
 def _rate_for_contacts(layout: Layout, g: int) -> float:
@@ -203,6 +254,7 @@ def _fixed_rate(model: Model, layout: Layout, work: Work, g: int) -> float:
     needed = max(
         BASE_RATE, _rate_for_links(model, work, g, work.vector), _rate_for_contacts(layout, g)
     )
+    needed = max(needed, _rate_for_joints(model, g))
     if not layout.islands[g].colliders:
         needed = max(needed, _FINE_RATE * min(_FINE_BODIES / len(layout.islands[g].bodies), 1.0))
     return _RATE_UNIT * math.ceil(needed / _RATE_UNIT)
@@ -246,6 +298,9 @@ class Chooser:
             ):
                 return Stepper(damped=True)
             stuck = trouble == TOO_STIFF
-            if not (trouble and self._smooths and _is_too_stiff(model, work, g, last_resort=stuck)):
+            if not (trouble and self._smooths) or not (
+                _is_too_stiff(model, work, g, last_resort=stuck)
+                or _has_stiff_spring(model, work, g, stuck)
+            ):
                 return Stepper(damped=bool(damped))
         return Stepper(_fixed_rate(model, self._layout, work, g))

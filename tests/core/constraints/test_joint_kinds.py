@@ -92,6 +92,14 @@ def test_a_sprung_ball_between_tumbling_bodies_keeps_the_energy():
     assert np.ptp(pc.simulate(scene, TIMES).energy()) < 1e-6
 
 
+@pytest.mark.parametrize("is_rope", [False, True])
+def test_a_spring_too_stiff_to_follow_is_given_fixed_steps(is_rope):
+    (scene, body), law = lone(DOWN), {"stiffness": 1e11, "damping": 1e7}
+    rope = pc.Rope([(pc.WORLD, (0, 0, 1)), (body, (0, 0, 0))], **law)
+    scene.add(rope if is_rope else pc.Joint("slider", pc.WORLD, body, **law))
+    assert pc.simulate(scene, [0.05]).position(body)[0, 2] == pytest.approx(-G / 1e11, rel=1e-3)
+
+
 def test_a_spring_too_stiff_for_fixed_steps_holds_its_load_still():
     scene, body = lone(DOWN)
     scene.add(pc.Joint("slider", pc.WORLD, body, stiffness=1e9))
