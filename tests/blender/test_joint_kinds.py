@@ -67,6 +67,7 @@ def test_typing_a_cone_and_twist_limits_turns_them_on(scene):
     assert_allclose(turn_about_z(matrices(spun, FRAMES)), np.minimum(4 * TIMES, 0.5), atol=1e-4)
 
 
+@pytest.mark.once
 def test_a_hinge_stops_after_several_turns(scene):
     scene.use_gravity, wheel = False, cube("Wheel", angular_velocity=(0, 0, 48))
     joint(empty("Post"), wheel, "HINGE", use_limits=True, upper_angle=15).rotation_euler = (0, 0, 0)
@@ -86,6 +87,7 @@ def test_every_kind_ignores_the_settings_of_others_and_has_marks():
         assert bool(len(marks.axes)) == (kind not in ("FIXED", "GENERIC"))
 
 
+@pytest.mark.once
 def test_a_servo_reports_the_torque_and_power_that_its_cyclic_keys_take(scene):
     scene.use_gravity, wheel = False, cube("Wheel", use_inertia=True, inertia=(2, 2, 2))
     hinge = joint(empty("Post"), wheel, "HINGE")

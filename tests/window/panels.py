@@ -5,6 +5,7 @@ import bpy
 import checkout
 import stage
 from hands import pause, picture, press, window
+from machinery import each_part
 from seeing import start_over
 
 
@@ -86,6 +87,7 @@ def every_panel_and_menu_draws():
     yield from each_choice(bpy.context.object.springworks.joint, "kind")
     yield from each_choice(window.scene.springworks, "accuracy")
     yield from picture("joint")
+    yield from each_part()
     rig = armatures.tailed(use_angle_limit=True)
     armatures.pose_bones(rig, "T0")
     yield from picture("bones")
