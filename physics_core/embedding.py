@@ -12,6 +12,7 @@ from .runners.simulation import Simulation, copy_state
 from .runners.snapshot import Snapshot
 from .runners.statics.preloading import carrying_lengths
 from .scene.couplings import trains_of
+from .scene.description import variant
 from .scene.shapes import Shape, bulk_of, plain_shapes, polyhedron_of
 from .scene.volumes import Bulk, combined, enclosed
 
@@ -37,4 +38,5 @@ __all__ = [
     "plain_shapes",
     "polyhedron_of",
     "trains_of",
+    "variant",
 ]

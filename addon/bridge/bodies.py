@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from bpy.types import Object
 
-from ..engine import declarations, pc
+from ..engine import declarations, embedding, pc
 from ..problems import Refusal
 from ..properties.access import has_settings
 from ..properties.body import ROUND
@@ -25,6 +25,7 @@ from .solids import Solid
 from .values import Array, Place, Values
 
 _UNEVEN = 1e-4
+_ROUNDING = 1e-14
 
 
 class Figure(NamedTuple):
@@ -125,7 +126,9 @@ def read_body(values: Values, obj: Body, solid: Solid, carrier: Body | None) -> 
     elif solid.spread is None and settings.collision_shape in ROUND:
         inertia = None  # that of the shape
     else:
-        inertia = solid.inertia(declared["mass"], stretch * unit)
+        tensor = solid.inertia(declared["mass"], stretch * unit)
+        is_principal = np.count_nonzero(np.abs(tensor) > _ROUNDING * tensor.trace()) == 3
+        inertia = tensor.diagonal() if is_principal else tensor
     body = pc.Body(
         obj.name,
         inertia=inertia,
@@ -136,6 +139,14 @@ def read_body(values: Values, obj: Body, solid: Solid, carrier: Body | None) -> 
         **declared,
     )
     return Figure(obj, body, place, centre, stretch, carrier, _influence(values, settings))
+
+
+def placed_copy(values: Values, alike: Figure, obj: Body) -> Figure:
+    """For an object that differs from another only in its name, location and rotation."""
+    place = values.place(own_node(obj))
+    _check_place(values, obj, place)
+    body = embedding.variant(alike.body, name=obj.name, **values.pose(place, alike.centre))
+    return Figure(obj, body, place, alike.centre, alike.stretch, None, alike.influence)
 
 
 def _steering(values: Values, obj: Body) -> pc.Steering | None:

@@ -2,12 +2,7 @@
 
 from __future__ import annotations
 
-import dataclasses
-import hashlib
-import marshal
 from collections.abc import Callable, Sequence
-from functools import cache
-from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -18,7 +13,8 @@ from ..problems import Problem, Refusal
 from ..properties.link import LinkSettings
 from ..properties.scene import TOLERANCES
 from .adapter import Body, BoneBody
-from .bodies import Figure, centre_of, read_body, read_loads, read_sun, solid_of_bone
+from .alike import body_key, link_key
+from .bodies import Figure, centre_of, placed_copy, read_body, read_loads, read_sun, solid_of_bone
 from .colliders import Frame, is_rescaled, read_surface
 from .compounds import with_parts
 from .dependencies import Node, Part, own_node, place_node
@@ -28,12 +24,12 @@ from .joints import read_freedom
 from .links import read_law
 from .outlines import outline_of
 from .rotations import carry
+from .signatures import Signature
 from .solids import Solid
 from .survey import End, Survey
 from .values import Array, Values
 
 SolidOf = Callable[[Object], Solid]
-_PLAIN = {float, int, bool, str, type(None)}
 
 
 class Plan:
@@ -61,6 +57,8 @@ class Plan:
         self._outlines: dict[Body, Array] | None = None
         self._items: list[object] = []
         self._anchors: dict[tuple, pc.Anchor] = {}
+        self._first_bodies: dict[object, tuple[Figure, bool]] = {}  # and whether it has loads
+        self._first_links: dict[object, pc.Link] = {}
         settings = scene.springworks
         fixed = settings.accuracy == "FIXED"
         self.method = (
@@ -121,10 +119,19 @@ class Plan:
             raise Refusal(f'{error} Correct it in the settings of "{scene.name}".') from error
 
     def _read_body(self, obj: Body, carrier: Body | None) -> None:
-        figure = read_body(self.values, obj, self._solid_of(obj), carrier)
+        values, solid = self.values, self._solid_of(obj)
+        key = body_key(values, obj, solid)
+        if alike := self._first_bodies.get(key):
+            figure = placed_copy(values, alike[0], obj)
+        else:
+            figure = read_body(values, obj, solid, carrier)
+        own = figure
         for feature in self._features:
             figure = feature.amend(self, figure)
-        self.add(figure.body, *read_loads(self.values, figure))
+        loads = read_loads(values, figure) if not alike or alike[1] else []
+        if key and not alike:
+            self._first_bodies[key] = (own, bool(loads))
+        self.add(figure.body, *loads)
         self.figures[obj] = figure
 
     def _read_sun(self, obj: Object) -> None:
@@ -218,9 +225,14 @@ class Plan:
         (a, arm_a, point_a), (b, arm_b, point_b) = map(self._read_end, (link, link), "ab", ends)
         self.points[obj] = [point_a, point_b]
         arms = {"point_a": tuple(arm_a.tolist()), "point_b": tuple(arm_b.tolist())}
-        self.links[obj] = pc.Link(
-            a, b, name=obj.name, collide=link.collide, **arms, **read_law(self.values, link)
-        )
+        key = link_key(self.values, obj, arms) if a is not b else None
+        if alike := self._first_links.get(key):
+            self.links[obj] = embedding.variant(alike, a=a, b=b, name=obj.name)
+        else:
+            law = read_law(self.values, link)
+            self.links[obj] = pc.Link(a, b, name=obj.name, collide=link.collide, **arms, **law)
+            if key:
+                self._first_links[key] = self.links[obj]
         self.add(self.links[obj])
         if not link.collide:
             self.keep_apart(ends)
@@ -242,34 +254,13 @@ class Plan:
                     self._outlines[obj] = outline_of(owner.shape, frame, size)
         return self._outlines
 
+    def lazy_signature(self, *more: object) -> Signature:
+        given = [feature.signature() for feature in self._features]
+        outline = (self.timeline[:4], self.method, self.values.used, given, more)
+        return Signature(outline, self.scene, self._items)
+
     def signature(self) -> bytes:
-        """Equal for plans with the same motion, given the same samples. Names do not count."""
-        numbers = {item: number for number, item in enumerate(self._items)}
-        digest = hashlib.blake2b(repr((self.timeline[:4], self.method, self.values.used)).encode())
-        for item in (self.scene, *self._items):
-            fields = _fields_of(type(item))(item)
-            plain = [v if type(v) in _PLAIN else _comparable(v, numbers) for v in fields]
-            digest.update(marshal.dumps(plain, 2))  # later versions tell equal objects apart
-        excluded = [(numbers[a], numbers[b]) for a, b in self.scene.excluded]
-        digest.update(repr((excluded, [f.signature() for f in self._features])).encode())
-        return digest.digest()
-
-
-@cache
-def _fields_of(kind: Any) -> Callable[[Any], tuple]:
-    return attrgetter(*(f.name for f in dataclasses.fields(kind) if f.init and f.name != "name"))
-
-
-def _comparable(value: Any, numbers: dict[object, int]) -> object:
-    if isinstance(value, pc.Track):  # its first piece shows how it was made from the samples
-        return value.values[0].tobytes()
-    if dataclasses.is_dataclass(value) and type(value).__hash__ and value in numbers:
-        return numbers[value]
-    if dataclasses.is_dataclass(value):  # a shape or a steering
-        return type(value).__name__, [_comparable(v, numbers) for v in vars(value).values()]
-    if isinstance(value, list | tuple):
-        return [v if type(v) in _PLAIN else _comparable(v, numbers) for v in value]
-    return value.tobytes() if isinstance(value, np.ndarray) else value
+        return self.lazy_signature().digest()
 
 
 def _switched(gravity: Any, on: Any) -> Any:

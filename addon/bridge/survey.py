@@ -8,8 +8,8 @@ from bpy.types import ID, Object, PropertyGroup, Scene
 
 from ..problems import Problem, Refusal
 from ..properties import versions
-from ..properties.access import has_settings, is_editable, is_link, is_rope, role_of, tie_of
-from ..properties.link import GAUGES
+from ..properties.access import has_settings, is_editable, is_rope, role_of, tie_of
+from ..properties.link import GAUGES, LinkSettings
 from . import notes
 from .adapter import Body, BoneBody, bone_bodies
 from .animation import DELTA_PATHS, animated_paths
@@ -77,6 +77,8 @@ class Survey:
 
     def need(self, node: Node) -> None:
         """Arrange to know where something is."""
+        if node in self.sampled:
+            return
         nodes = upstream([node])
         if all(map(is_plain, nodes)):
             self.still.update(dict.fromkeys(n.owner for n in nodes))
@@ -259,8 +261,9 @@ def find_place(
     return End(target, bone, carrier)
 
 
-def _add_tie(found: Survey, scene: Scene, present: set[Object], obj: Object) -> None:
-    tie = tie_of(obj)
+def _add_tie(
+    found: Survey, scene: Scene, present: set[Object], obj: Object, tie: PropertyGroup
+) -> None:
     a, b = (find_end(found, scene, present, obj, tie, side) for side in "ab")
     if a == b or (a.carrier is not None and a.carrier == b.carrier):
         same = (a.carrier or a.obj).name
@@ -268,7 +271,7 @@ def _add_tie(found: Survey, scene: Scene, present: set[Object], obj: Object) -> 
             f'{notes.noun_of(obj)} "{obj.name}" has both ends on "{same}". Pick two objects.', obj
         )
     need_settings(found, scene, obj)
-    if is_link(obj):
+    if isinstance(tie, LinkSettings):
         found.links[obj] = (a, b)
     else:
         found.need(place_node(obj))
@@ -306,12 +309,13 @@ def _add_shape(found: Survey, scene: Scene, obj: Object) -> None:
 
 
 def survey(scene: Scene, features: Sequence[Feature] = ()) -> Survey:
-    found, objects = Survey(), list(scene.objects)
+    found, objects, ties = Survey(), list(scene.objects), {}
     for obj in filter(has_settings, objects):
         if versions.is_newer(obj):
             found.note(obj, versions.newer_message(obj))
-        elif role_of(obj) != "NONE" or tie_of(obj) or shape_name(obj) != "NONE":
+        elif (tie := tie_of(obj)) or role_of(obj) != "NONE" or shape_name(obj) != "NONE":
             found.members.append(obj)
+            ties[obj] = tie
     rigs = {obj: bones for obj in objects if obj.pose and (bones := bone_bodies(obj))}
     if has_settings(scene) and versions.is_newer(scene):
         return Survey(problems=[Problem(0, versions.newer_message(scene))])
@@ -346,8 +350,8 @@ def survey(scene: Scene, features: Sequence[Feature] = ()) -> Survey:
         attempt(_add_bones, rig, bones)
     present = set(objects)
     for obj in found.members:
-        if tie_of(obj):
-            attempt(_add_tie, present, obj)
+        if tie := ties.get(obj):
+            attempt(_add_tie, present, obj, tie)
         body = obj.springworks.body
         if body.role == "ANCHOR" and body.attracts_as_anchor:
             attempt(_add_sun, obj)

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
-from bpy.types import bpy_struct
+from bpy.types import ID, bpy_struct
 
 from ..engine import pc
 from .dependencies import Node, Part
@@ -66,6 +66,9 @@ class Values:
 
     def _track(self, frames: Array, rows: Array) -> pc.Track:
         return pc.Track(*self.timeline.pieces(frames, rows), "pieces")
+
+    def has_animated_settings(self, owner: ID) -> bool:
+        return owner.session_uid in self._animated
 
     def is_animated(self, group: bpy_struct, name: str) -> bool:
         return self._key(group, name) is not None

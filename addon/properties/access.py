@@ -50,9 +50,12 @@ def is_connector(obj: Object | None) -> bool:
 
 def tie_of(obj: Any) -> Any:
     """The settings of the link or the joint that an object is, if it is one."""
-    if is_link(obj):
-        return obj.springworks.link
-    return obj.springworks.joint if is_joint(obj) else None
+    if not has_settings(obj):
+        return None
+    settings = obj.springworks
+    if (link := settings.link).kind != "NONE":
+        return link
+    return joint if (joint := settings.joint).kind != "NONE" else None
 
 
 def is_baked(obj: Any) -> bool:

@@ -20,6 +20,10 @@ def has_live_end(ends: tuple[End, End]) -> bool:
     return any(end.carrier is not None and not is_baked(end.carrier) for end in ends)
 
 
+def _is_undressed(obj: Object) -> bool:
+    return not any(m.object if m.type == "HOOK" else m.show_viewport for m in obj.modifiers)
+
+
 def _set_state(obj: Object, state: Array) -> None:
     if look := modifiers.look_of(obj):
         *heading, measure, broken = state.tolist()
@@ -36,6 +40,8 @@ class Looks:
         in_use = {obj.parent for obj in scene.objects} | {*found.still}
         for obj in filter(is_link, found.members):
             link, ends, mounts = obj.springworks.link, found.links.get(obj), None
+            if link.display == "NONE" and _is_undressed(obj):
+                continue
             if ends and obj in plan.links:
                 mounts = mounts_of(plan, solid_of, obj, ends)
                 if self.is_dressed and obj not in in_use:
@@ -56,10 +62,8 @@ class Looks:
     @staticmethod
     def _aim_ropes(scene: Scene, plan: Plan, ropes: list[Object]) -> None:
         pull = Vector(plan.values.constant(scene, "gravity") if ropes else (0, 0, 0))
-        for obj in ropes:
-            modifiers.set_inputs(
-                modifiers.look_of(obj), Down=pull.normalized()[:] if pull.length else (0, 0, -1.0)
-            )
+        for look in filter(None, map(modifiers.look_of, ropes)):
+            modifiers.set_inputs(look, Down=pull.normalized()[:] if pull.length else (0, 0, -1.0))
 
     def show(self, cache: FrameCache | None, found: Frame | None, frame: float) -> None:
         """Writes only what has changed, which for most links is nothing."""

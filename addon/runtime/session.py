@@ -20,6 +20,7 @@ from ..bridge.plan import Plan
 from ..bridge.posing import Poser
 from ..bridge.sampling import Route, Samples, follows_rigid_bodies, key_of, route_of
 from ..bridge.shapes import Shapes
+from ..bridge.signatures import Signature
 from ..bridge.survey import Survey, survey
 from ..bridge.timeline import FARTHEST, Timeline, end_of, ramped_timeline, timeline_of
 from ..bridge.values import Values, has_no_size
@@ -65,7 +66,7 @@ class Session:
         self.keep_edits = True  # no frame change is under way, so unkeyed edits still count
         self.samples = Samples(0)
         self._samples_key: object = None
-        self._signature: object = None
+        self._signature: Signature | None = None
         self._logged: set[str] = set()
         self._set_up: list[Problem] = []
         self.refusal: Problem | None = None  # why the last frame could not be shown
@@ -171,8 +172,8 @@ class Session:
         self.poser, self._set_up = Poser(plan), plan.problems
         self.link_numbers = {obj.session_uid: i for i, obj in enumerate(plan.links)}
         self._memory = Memory(found.members, found.still, self.poser.objects)
-        signature = (plan.signature(), plan.timeline.period, embedding.forced_backend())
-        if self.cache is None or signature != self._signature:
+        signature = plan.lazy_signature(plan.timeline.period, embedding.forced_backend())
+        if self.cache is None or not (self._signature and self._signature.matches(signature)):
             self.cache, self._signature = None, signature
         else:
             self.cache.adopt(plan, longer_tracks=bool(found.sampled))

@@ -17,7 +17,7 @@ from ..bridge.digests import bulk, plain, world_digest
 from ..bridge.drawn_curve import curve_digest
 from ..bridge.posing import Written
 from ..bridge.survey import Survey
-from ..properties.access import is_baked_body, is_link, role_of
+from ..properties.access import is_baked_body, role_of
 from ..properties.hooks import hooks
 
 _ALWAYS = ("location", "delta_location", "scale", "delta_scale")
@@ -47,9 +47,9 @@ class Watch:
         )
         self._nodes = [*nodes, *upstream(found.shaped), *found.related]
         ends = [end.obj for pair in (found.links | found.joints).values() for end in pair]
-        links = list(filter(is_link, found.members))
         self._placed = list(dict.fromkeys([*found.still, *found.members, *ends]))
-        self._structure = [] if self._is_baked else list(map(_structure, self._placed))
+        self._links = {obj for obj in found.links if role_of(obj) == "NONE"}
+        self._structure = [] if self._is_baked else self._structures(self._placed)
         # Only animation can change with no hint, as can a parent's inverse.
         few = len(self._placed) <= 2 * _FEW
         self._checked = [
@@ -58,7 +58,7 @@ class Watch:
             if (few or obj.animation_data or obj.parent)
             and (obj in found.still or not obj.pose or role_of(obj) != "NONE")
         ]
-        self._drawn = [obj for obj in links if obj.springworks.link.use_curve]
+        self._drawn = [obj for obj in found.links if obj.springworks.link.use_curve]
         # The channels of a baked object change with every frame, and are not its start pose.
         self._still = [obj for obj in found.still if not is_baked_body(obj)]
         self._baked = [obj for obj in found.still if is_baked_body(obj)]
@@ -73,6 +73,13 @@ class Watch:
         self._channels = {p: self._read_channel(scene, p) for p in _channels_of(self._still)}
         self._rest = self._read_rest(scene)
         self._comparer = Comparer(() if self._is_idle or self._is_baked else self._nodes)
+
+    def _structures(self, objects: list[Object]) -> list[object]:
+        links = self._links
+        return [
+            obj.animation_data and animated_paths(obj) if obj in links else _structure(obj)
+            for obj in objects
+        ]
 
     def _read_channel(self, scene: Scene, path: str) -> np.ndarray:
         if self._rows is None:
@@ -110,7 +117,7 @@ class Watch:
                 world and world.enabled,
                 os.environ.get("SPRINGWORKS_BACKEND"),
             ),
-            [_structure(obj) for obj in self._checked],
+            self._structures(self._checked),
             np.array([(*obj.scale, *obj.delta_scale) for obj in self._baked]).tobytes(),
             self._read_modes(scene),
             [curve_digest(obj.springworks.link.curve) for obj in self._drawn],
@@ -135,7 +142,7 @@ class Watch:
     def structure_changed(self, scene: Scene) -> bool:
         if self.objects_changed(scene):
             return True
-        return not self._is_baked and list(map(_structure, self._placed)) != self._structure
+        return not self._is_baked and self._structures(self._placed) != self._structure
 
     def bones_changed(self) -> bool:
         return self._comparer.values_changed()
@@ -157,8 +164,6 @@ class Watch:
 
 
 def _structure(obj: Object) -> tuple:
-    if is_link(obj) and role_of(obj) == "NONE":
-        return (obj.animation_data and animated_paths(obj),)
     parent, constraints = obj.parent, obj.constraints
     return (
         (obj.data, obj.rotation_mode, len(obj.modifiers), obj.rigid_body is None),

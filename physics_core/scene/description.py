@@ -8,7 +8,7 @@ are declared in `body_settings.py` and `link_settings.py`.
 import math
 import operator
 from dataclasses import KW_ONLY, dataclass
-from typing import Any
+from typing import Any, TypeVar
 
 from ..errors import SceneError
 from . import checks
@@ -158,6 +158,17 @@ class Body(Collider, BodySettings):
                     )
         elif self.release_time is not None and self.release_time != math.inf:
             self.release_time = checks.scalar(str(self), "release_time", self.release_time, 0.0)
+
+
+Kind = TypeVar("Kind", bound=Item)
+
+
+def variant(item: Kind, **fields: object) -> Kind:
+    """A copy with another name, pose or ends, which are not checked: give their plain forms."""
+    copy = object.__new__(type(item))
+    copy.__dict__ = item.__dict__ | fields
+    copy._checked = item._checked and tuple(copy.__dict__.values())
+    return copy
 
 
 @dataclass(eq=False)

@@ -80,7 +80,8 @@ def test_an_interrupted_bake_changes_nothing(monkeypatch, was_baked, module, nam
 @pytest.mark.parametrize("tied", ["by a link", "by contact", "not"])
 def test_a_stopped_rig_refuses_the_bake_of_a_body_that_it_affects(scene, tied):
     _, weight, _ = hang("CUSTOM", stiffness=1, cubic_stiffness=-5)
-    scene.frame_end = 60
+    scene.frame_end, scene.springworks.accuracy = 60, "FIXED"
+    scene.springworks.steps_per_second = 24
     chosen = cube("Chosen", (0, 0, 5), role="DYNAMIC")
     if tied == "by a link":
         join(weight, chosen)

@@ -72,6 +72,7 @@ def test_a_link_holds_a_bone():
     assert_allclose(tails(rig, "Wrist")[:, 2], 3 - drop(seconds(FRAMES), 20, 2), atol=1e-4)
 
 
+@pytest.mark.once
 def test_a_capsule_lies_along_its_bone(scene):
     rig = limb("Upper arm")
     rig.pose.bones["Upper arm"].springworks.body.collision_shape = "CAPSULE"

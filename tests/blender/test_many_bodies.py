@@ -65,7 +65,8 @@ def test_a_body_moved_into_an_inner_collection_or_out_of_the_scene_is_noticed(sc
 def test_each_baked_body_has_its_own_linear_keys_and_nothing_else_is_left(scene):
     made = stones(scene, 6, ("XYZ", "QUATERNION"))
     bpy.ops.springworks.bake(frame_end=25)
-    assert sorted(a.name for a in bpy.data.actions) == [f"{stone.name} Baked" for stone in made]
+    owners = [scene] if inside("compat").HAS_SLOTS else made
+    assert sorted(a.name for a in bpy.data.actions) == [f"{owner.name} Baked" for owner in owners]
     inside("runtime.session").sessions.clear()
     for number, stone in enumerate(made):
         assert {k.interpolation for c in curves(stone) for k in c.keyframe_points} == {"LINEAR"}

@@ -62,7 +62,7 @@ def test_masses_come_from_the_skin_at_rest_and_small_bones_join_their_parents():
     assert rig.data.pose_position == "POSE"
 
 
-@pytest.mark.parametrize("mirror", [1, -1])
+@pytest.mark.parametrize("mirror", [1, pytest.param(-1, marks=pytest.mark.once)])
 def test_it_follows_its_animation_and_then_falls_at_the_speed_it_had(mirror):
     rig, frames = figure(), np.arange(1, 13)
     rig.scale.x = mirror
@@ -77,6 +77,7 @@ def test_it_follows_its_animation_and_then_falls_at_the_speed_it_had(mirror):
     assert not problems()
 
 
+@pytest.mark.once
 def test_a_limp_limb_stops_at_its_cone_and_its_twist_limit_which_count_from_rest(scene):
     rig = figure()
     rig.pose.bones["Limb"].rotation_quaternion = (1, 0, 0.05, 0.1)
@@ -93,6 +94,7 @@ def test_a_limp_limb_stops_at_its_cone_and_its_twist_limit_which_count_from_rest
     assert bone.tail.z < 2.6
 
 
+@pytest.mark.once
 def test_keyed_strength_pulls_it_back_to_its_animation():
     rig = figure()
     make()
@@ -139,6 +141,7 @@ def test_bad_input_is_named():
 
 
 @pytest.mark.skipif(not FOX.exists(), reason="the shared characters are not here")
+@pytest.mark.once
 def test_an_imported_character_weighs_what_its_skin_encloses(scene):
     bpy.ops.import_scene.gltf(filepath=str(FOX))
     rig = next(obj for obj in scene.objects if obj.type == "ARMATURE")
