@@ -40,10 +40,23 @@ def _top(shapes: Shapes, p: int, up: vectors.Vector) -> float:
     return vectors.dot(b.centre, up) + reach
 
 
+@law
+def _meets_one_mover_twice(shapes: Shapes, count: int) -> bool:
+    """Pairs are sorted by B, so the parts of a body are neighbours, and so are all anchors."""
+    last, before, twice = -1, -2, False
+    for k in range(count):
+        p = int(shapes.found[FOUND.pair, k])
+        mover = shapes.index[SHAPE_INDEX.mover, shapes.near[NEAR.b, p]]
+        last, before, twice = p, mover, twice or (p != last and mover == before)
+    return twice
+
+
 @kernel
 def hide_seams(shapes: Shapes, count: int) -> int:
     """Among the first columns of `Shapes.found`, which are of one A. Returns how many are left."""
     found, near, shape, mover = shapes.found, shapes.near, shapes.shape, SHAPE_INDEX.mover
+    if not _meets_one_mover_twice(shapes, count):
+        return count
     for k in range(count):
         found[FOUND.state, k] = _OPEN if found[FOUND.hard, k] else _SETTLED
     for _ in range(_MOST_PLANES):

@@ -70,6 +70,18 @@ def test_a_cup_lands_and_carries_a_ball_and_a_die(floor, wall):
     assert_allclose(heights, [0.15, wall + 0.05, wall + 0.03], atol=1e-4)
 
 
+def test_a_ball_stays_in_a_cup_that_tumbles_end_over_end():
+    """The cup turns about a point near its mouth, so the ball is flung to its base."""
+    scene = pc.Scene(NO_GRAVITY)
+    shape = pc.Mesh(*cup(0.1, 0.3), offset=(0, 0, -0.15))
+    holder = scene.add(pc.Body(mass=50, angular_velocity=(8, 0, 0), shape=shape))
+    ball = scene.add(pc.Body(mass=0.1, position=(0, 0, -0.2), shape=pc.Sphere(0.03)))
+    motion = pc.simulate(scene, np.linspace(0, 0.8, 17))
+    turn = Rotation.from_quat(np.roll(motion.orientation(holder), -1, axis=1))
+    x, y, z = turn.inv().apply(motion.position(ball) - motion.position(holder)).T
+    assert np.hypot(x, y).max() < 0.071 and -0.271 < z.min() <= z.max() < -0.15
+
+
 @pytest.mark.parametrize("bar", ["capsule", "cylinder", "box"])
 def test_a_hook_of_parts_holds_a_ring(bar):
     across = {
