@@ -42,7 +42,8 @@ def _bulk(obj: Object, solid: Solid) -> embedding.Bulk:
     """What its mesh encloses or, failing that, its shape."""
     if solid.spread is not None:
         return embedding.Bulk(solid.volume, solid.centre, solid.spread)
-    return embedding.bulk_of(own_shape(obj, solid, Frame(np.zeros(3), np.eye(3)), moves=True))
+    shape = own_shape(obj, solid, Frame(np.zeros(3), np.eye(3)), moves=True)
+    return embedding.bulk_of(shape)  # pyright: ignore[reportArgumentType]  # what moves is solid
 
 
 def _is_sheet(obj: Object, solid: Solid) -> bool:

@@ -1,6 +1,6 @@
 """The measured shape of each object, kept until its geometry changes."""
 
-from typing import Any
+from bpy.types import Mesh, Object, Scene
 
 from .dependencies import Node, Part, upstream
 from .digests import digests, mesh_digest
@@ -10,18 +10,18 @@ from .solids import SHAPELESS, Solid, measure
 
 class Shapes:
     def __init__(self) -> None:
-        self.meshes: dict[Any, bytes] = {}  # every mesh that was read, and its digest then
+        self.meshes: dict[Mesh, bytes] = {}  # every mesh that was read, and its digest then
         self._plain: dict[bytes, Solid] = {}
-        self._evaluated: dict[int, tuple[Any, Solid]] = {}
+        self._evaluated: dict[int, tuple[object, Solid]] = {}
 
-    def digest_of(self, obj: Any) -> bytes:
+    def digest_of(self, obj: Object) -> bytes:
         if obj.type != "MESH":
             return b""
         if obj.data not in self.meshes:
             self.meshes[obj.data] = mesh_digest(obj.data)
         return self.meshes[obj.data]
 
-    def inputs_of(self, nodes: list[Node]) -> list[Any]:
+    def inputs_of(self, nodes: list[Node]) -> list[object]:
         """All that these nodes evaluate from, the points of meshes included."""
         return [digests(nodes), [self.digest_of(n.owner) for n in nodes if n.part is Part.GEOMETRY]]
 
@@ -32,7 +32,7 @@ class Shapes:
         known, self._evaluated = bool(self._evaluated), {}
         return known
 
-    def start_over(self, scene: Any, shaped: list[Node], frame: int, keep_edits: bool) -> None:
+    def start_over(self, scene: Scene, shaped: list[Node], frame: int, keep_edits: bool) -> None:
         """Prepare for a new reading. Shapes with modifiers are measured as they are at `frame`."""
         in_use = set(self.meshes.values())
         self._plain = {key: solid for key, solid in self._plain.items() if key in in_use}
@@ -47,7 +47,7 @@ class Shapes:
             for node, mesh in zip(stale, meshes, strict=True):
                 self._evaluated[node.owner.session_uid] = (keys[node], measure(mesh))
 
-    def solid_of(self, obj: Any) -> Solid:
+    def solid_of(self, obj: Object) -> Solid:
         if obj.session_uid in self._evaluated:
             return self._evaluated[obj.session_uid][1]
         if not (key := self.digest_of(obj)):

@@ -125,7 +125,7 @@ def _clip(pairs: Pairs, normal: Array) -> tuple[Array, Array, Array]:
     a, b, count = pairs.a, pairs.b, len(pairs.size)
     on_b = np.abs(inwards(b.axes, normal)).max(0) >= np.abs(inwards(a.axes, normal)).max(0) - 1e-6
     both = np.where(on_b, np.array([b.shape, a.shape]), np.array([a.shape, b.shape]))
-    both, out = Placed(np.hstack(both), a.index), normal * (1.0 - 2.0 * on_b)
+    both, out = Placed(np.hstack(list(both)), a.index), normal * (1.0 - 2.0 * on_b)
     faces = _facing(both.centre, both.axes, both.half, np.hstack([out, -out]))
     frame, face = (_Faces(*(f[..., s] for f in faces)) for s in (slice(count), slice(count, None)))
     rise, squares = frame.normal / dot(frame.normal, out), (frame.sides**2).sum(axis=1)

@@ -33,7 +33,8 @@ def known_points(shapes: Shapes, listed: Array) -> Points:
     """What `Concave` has found for some columns of `Shapes.near`."""
     pair, k = runs(*shapes.near[NEAR.first : NEAR.stop + 1].take(listed, 1))
     rows = shapes.concave.take(k, 1)
-    return Points(listed[pair], *rows[FOUND.on_a : FOUND.gap].reshape(3, 3, -1), rows[FOUND.gap])
+    on_a, on_b, normal = rows[FOUND.on_a : FOUND.gap].reshape(3, 3, -1)
+    return Points(listed[pair], on_a, on_b, normal, rows[FOUND.gap])
 
 
 class _Listed(NamedTuple):

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..kernels.primitives import Array
+from ..kernels.primitives import Array, Vector
 from ..scene.hull import Polyhedron
 from .contact_surfaces import Surface, surface_of_hull
 from .contact_tables import (
@@ -20,7 +20,7 @@ from .contact_tables import (
 
 
 class Stored(NamedTuple):
-    middle: tuple[float, ...]  # of the box around it, from which its points are measured
+    middle: Vector  # of the box around it, from which its points are measured
     half: tuple[float, ...]
     grain: float
     run: tuple[int, ...]  # the rows from `SHAPE_INDEX.first_point` on

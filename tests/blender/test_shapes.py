@@ -17,6 +17,7 @@ def add(primitive, name, shape, role="DYNAMIC", scale=(1, 1, 1), **options):
     return obj
 
 
+@pytest.mark.once
 @pytest.mark.parametrize("holder", ["own", "parent"])
 @pytest.mark.parametrize("scale", [(1, 1, -1), (-1, 1, 1), (-1, -1, -1), (1, -1, -1)])
 def test_a_mirrored_floor_carries_bodies_on_its_top(scale, holder):
@@ -70,6 +71,7 @@ def test_a_part_that_is_animated_or_cannot_be_one_is_named():
     assert '"Leg" has a collision shape that only anchors' in str(problems())
 
 
+@pytest.mark.once
 def test_a_ring_hangs_in_a_ring():
     sizes = {"major_radius": 0.4, "minor_radius": 0.1, "major_segments": 24, "minor_segments": 8}
     add("torus", "Eye", "MESH", "ANCHOR", rotation=(np.pi / 2, 0, 0), **sizes)

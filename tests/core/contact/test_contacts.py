@@ -150,7 +150,9 @@ def test_a_ball_that_is_struck_hard_does_not_pass_through_the_wall_behind_it():
 
 @pytest.mark.parametrize("solid", ["ball", "box", "can"])
 @pytest.mark.parametrize("apart", [0.0, 0.4])
-def test_bodies_that_start_overlapping_part_gently(solid, apart):
+def test_bodies_that_start_overlapping_part_gently(solid, apart, each_backend):
+    if each_backend == "numpy" and (solid, apart) != ("box", 0.4):
+        pytest.skip("slow, and a single pair takes the same loop on both backends")
     scene = pc.Scene(NO_GRAVITY)
     a, b = (
         scene.add(pc.Body(position=(x, 0, 0), shape=SOLIDS[solid](), restitution=0.9))
