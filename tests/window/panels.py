@@ -92,6 +92,11 @@ def every_panel_and_menu_draws():
     armatures.pose_bones(rig, "T0")
     yield from picture("bones")
     bpy.ops.object.mode_set(mode="OBJECT")
+    rig = armatures.tailed(way=(1, 0, 1), name="Doll", enabled=False)
+    armatures.pose_bones(rig, "T1")
+    bpy.ops.springworks.make_ragdoll()
+    yield from picture("ragdoll")
+    bpy.ops.object.mode_set(mode="OBJECT")
     assert not undrawn, f"this test never makes these panels show: {undrawn}"
     for name in (*(menu.__name__ for menu in registered(bpy.types.Menu)), "TOPBAR_MT_file_export"):
         bpy.ops.wm.call_menu(name=name)
