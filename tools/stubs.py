@@ -17,19 +17,22 @@ REGISTERED = {
     "PoseBone": "typing.Any",
 }
 CALLED_BACK = ("Gizmo", "GizmoGroup", "Menu", "Operator", "Panel", "UIList")
-OF_MANY_KINDS = ("Constraint", "Modifier")  # whose members follow from their `type`
-NEVER_FAIL = "new|copy|to_mesh"  # they raise an error sooner than return None
+# Their members follow from their `type`.
+OF_MANY_KINDS = "Constraint|Gizmo|Modifier|Node|NodeSocket|NodeTree|NodeTreeInterfaceItem|Space"
+NEVER_FAIL = "new|copy|to_mesh|new_socket"  # they raise an error sooner than return None
 NEVER_NONE = {
-    "Context": "area collection object preferences region scene view_layer window_manager "
-    "workspace",
+    "Context": "area collection object preferences region region_data scene screen space_data "
+    "view_layer window_manager workspace",
     "DepsgraphUpdate": "id",
     "FCurve": "driver",
-    "ID": "original animation_data_create",
+    "ID": "original animation_data_create copy",
+    "NodeTree": "interface",
     "Object": "pose",
     "Menu": "layout",
     "Operator": "layout",
     "Panel": "layout",
     "RigidBodyWorld": "effector_weights",
+    "Scene": "view_settings",
     "ViewLayer": "depsgraph",
 }
 
@@ -39,15 +42,17 @@ def _amended(definition: str) -> str:
     name = header.removeprefix("class ").partition("(")[0]
     for member in NEVER_NONE.get(name, "").split():
         body = re.sub(rf"(def {member}\(self\) ->) (?:None \| )*([\w.]+).*:", r"\1 \2:", body)
+        body = re.sub(rf"(\n    {member}: \w+) \| None", r"\1", body)
     if name == "Context":  # this member hides the decorator, which leaves the others untyped
         body = re.sub(r"\n    property: .*", "", body)
     if name == "UILayout":  # a button's properties are those of its operator
         body = body.replace("-> None | OperatorProperties:", "-> typing.Any:")
         body = re.sub(r"icon: typing.Literal\[[\w.]+IconItems\]", "icon: str", body)
     if name == "UIList":
-        body = body.replace("tuple[bpy_prop_array, bpy_prop_array]", "tuple[list[int], list[int]]")
+        body = body.replace("bpy_prop_array[int]", "list[int]")
+        body = body.replace("None | typing.Any | None", "typing.Any")
     if name in CALLED_BACK:
-        body = re.sub(r"context: (None \| Context|Context \| None)", "context: Context", body)
+        body = re.sub(r"context: (None \| )?Context( \| None)*", "context: Context", body)
         body = re.sub(r"layout: (None \| UILayout|UILayout \| None)", "layout: UILayout", body)
     if name == "WindowManager":
         body = f"    springworks_modes: bpy_prop_collection_idprop[PropertyGroup]\n{body}"
@@ -61,7 +66,13 @@ def _amended(definition: str) -> str:
         body = re.sub(r"ids: [^,)]*Sequence\[ID\]", "ids: collections.abc.Iterable[ID]", body)
     if name == "bpy_prop_array":
         body = f"    def __getitem__(self, key: int | slice) -> typing.Any: ...\n{body}"
-    if name in OF_MANY_KINDS:
+        body = f"    def __iter__(self) -> collections.abc.Iterator[typing.Any]: ...\n{body}"
+    body = body.replace("-> FCurve | list[FCurve]:", "-> FCurve:")  # given a single number's path
+    body = re.sub(r"(socket_type|view_transform): typing.Literal\[.\w+.\]", r"\1: str", body)
+    body = re.sub(
+        r"(diffuse_color): bpy_prop_array.*", r"\1: collections.abc.Sequence[float]", body
+    )
+    if re.fullmatch(OF_MANY_KINDS, name):
         body = f"    def __setattr__(self, name: str, value: object) -> None: ...\n{body}"
         body = f"    def __getattr__(self, name: str) -> typing.Any: ...\n{body}"
     body = body.replace("-> bpy_prop | typing.Any:", "-> typing.Any:")
@@ -74,7 +85,9 @@ def _amended(definition: str) -> str:
 def _as_sequences(stubs: str) -> str:
     """Vectors and matrices can be iterated, and made from NumPy's arrays."""
     stubs = re.sub(r"collections\.abc\.Sequence\[", "collections.abc.Iterable[", stubs)
-    for names, item in (("Color|Euler|Quaternion|Vector", "float"), ("Matrix", "Vector")):
+    stubs = stubs.replace("class Euler:", "class Euler:\n    def __len__(self) -> int: ...")
+    stubs = stubs.replace("col: MatrixAccess", "col: Matrix")
+    for names, item in (("Euler|Quaternion|Vector", "float"), ("Matrix", "Vector")):
         stubs = re.sub(rf"class ({names}):", rf"class \1(collections.abc.Sequence[{item}]):", stubs)
     return stubs
 

@@ -5,8 +5,9 @@ from __future__ import annotations
 from itertools import pairwise
 
 import numpy as np
-from bpy.types import Mesh, Object
+from bpy.types import Mesh
 
+from ..bridge.adapter import Body, BoneBody
 from ..bridge.plan import Plan
 from ..engine import analysis, pc
 
@@ -26,8 +27,10 @@ _SWING = 0.12  # of the rig's size
 _WIDEST_TURN = 0.5
 
 
-def _edges(obj: Object, most: int) -> np.ndarray:
+def _edges(obj: Body, most: int) -> np.ndarray:
     """(edges, 2, 3) in the object's space."""
+    if isinstance(obj, BoneBody):
+        return np.array([[(0, 0, 0), (0, obj.pose_bone.bone.length, 0)]])
     mesh = obj.data
     if isinstance(mesh, Mesh) and 0 < len(mesh.edges) <= most:
         points, ends = np.empty(3 * len(mesh.vertices), "f4"), np.empty(2 * len(mesh.edges), "i4")

@@ -34,7 +34,7 @@ def copy_curve(source: FCurve, channels: Channels, path: str = "") -> None:
         path or source.data_path, source.array_index, source.group.name if source.group else ""
     )
     _copy_fields(source, curve)
-    if source.group and source.group.mute:
+    if source.group and curve.group and source.group.mute:
         curve.group.mute = True
     if source.sampled_points:
         fill(curve, *bulk(source.sampled_points, "co", 2).T)

@@ -1,10 +1,12 @@
 """The links' part of a bake."""
 
 from collections.abc import Iterable
+from typing import TypeGuard
 
 import numpy as np
 from bpy.types import Object, Scene
 
+from ..bridge.adapter import Body
 from ..bridge.features import Keys
 from ..bridge.values import Array
 from ..properties.access import is_baked, is_editable
@@ -23,7 +25,7 @@ from .loads import LoadBake
 class LinkBake:
     """Records each link that is left with no live end, shown or not: it may be shown later."""
 
-    def __init__(self, session: Session, bodies: list[Object], frames: Array) -> None:
+    def __init__(self, session: Session, bodies: list[Body], frames: Array) -> None:
         plan, chosen, links = session.plan, set(bodies), []
         assert plan is not None
         for obj in filter(is_editable, plan.links):
@@ -50,12 +52,16 @@ class LinkBake:
         """For a body of each part whose look or driven readouts need more than the poses."""
         states, ties = self._table[:, :, 2:], self._session.found.links
         changes = (states != states[0]).any(axis=(0, 2)).tolist()
-        needs = [list(carriers) for carriers in self._loads.carriers.values()]
+        needs: list[list[Body | None]] = [
+            list(carriers) for carriers in self._loads.carriers.values()
+        ]
         for obj, has_changes in zip(self._objects, changes, strict=True):
             if has_changes or gauges.gauges_of([obj]):
                 needs.append([end.carrier for end in ties[obj]])
-        keepers = set(filter(_can_keep_a_clock, self._bodies))
-        choices = ([body for body in some if body in keepers] for some in needs)
+        choices = (
+            [body for body in some if _can_keep_a_clock(body) and body in self._bodies]
+            for some in needs
+        )
         clock = {f'["{recordings.CLOCK}"]': (self._frames, self._frames)}
         return [Keys(body, "", clock) for body in dict.fromkeys(c[-1] for c in choices if c)]
 
@@ -82,12 +88,12 @@ class LinkBake:
         self._session.dress(scene)
 
 
-def _can_keep_a_clock(body: object) -> bool:
+def _can_keep_a_clock(body: Body | None) -> TypeGuard[Object]:
     """A library override loses a property that its library lacks when the file is opened."""
     return isinstance(body, Object) and body.override_library is None
 
 
-def _remove_clocks(objects: Iterable[Object]) -> None:
+def _remove_clocks(objects: Iterable[Body]) -> None:
     for obj in objects:
         if isinstance(obj, Object) and recordings.CLOCK in obj and is_editable(obj):
             del obj[recordings.CLOCK]

@@ -3,6 +3,7 @@
 import numpy as np
 from bpy.types import Object
 
+from ..bridge.adapter import Body
 from ..bridge.values import Array
 from ..properties.access import is_baked
 from ..properties.loads import LOADS
@@ -11,7 +12,7 @@ from ..runtime.session import Session
 
 
 class LoadBake:
-    def __init__(self, session: Session, bodies: set[Object], frames: Array) -> None:
+    def __init__(self, session: Session, bodies: set[Body], frames: Array) -> None:
         self._session, self._frames = session, frames
         self.carriers = {
             (obj, name): carriers
@@ -22,7 +23,7 @@ class LoadBake:
         }
         self._values: dict[tuple[Object, str], list] = {gauge: [] for gauge in self.carriers}
 
-    def _carriers(self, obj: Object, name: str) -> set[Object]:
+    def _carriers(self, obj: Object, name: str) -> set[Body]:
         plan, subject = self._session.plan, LOADS[name].subject
         assert plan is not None
         if (number := loads.number_of(plan, obj, subject)) is None:

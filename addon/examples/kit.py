@@ -42,8 +42,8 @@ def _node(owner: Material | World, kind: str) -> Node:
     """By type, since the names of nodes follow the user's language."""
     if owner.node_tree is None:
         owner.use_nodes = True
-    tree = owner.node_tree
-    return next(node for node in tree.nodes if node.type == kind)
+    assert owner.node_tree is not None
+    return next(node for node in owner.node_tree.nodes if node.type == kind)
 
 
 def paint(obj: Object, colour: Point) -> None:
@@ -72,7 +72,7 @@ def box(
 ) -> Object:
     shape = bmesh.new()
     bmesh.ops.create_cube(shape, size=1, matrix=Matrix.Diagonal((*size, 1)))
-    bmesh.ops.bevel(shape, geom=shape.edges[:], offset=0.03 * min(size), affect="EDGES")
+    bmesh.ops.bevel(shape, geom=[*shape.edges], offset=0.03 * min(size), affect="EDGES")
     return prop(name, at, shape, colour, body)
 
 
@@ -89,13 +89,14 @@ def rod(
 ) -> Object:
     """A cylinder between two points, along its own Z."""
     shape = bmesh.new()
-    a, b = Vector(a), Vector(b)
-    sizes = {"radius1": radius, "radius2": radius, "depth": (b - a).length}
-    bmesh.ops.create_cone(shape, cap_ends=True, segments=24, **sizes)
+    along = Vector(b) - Vector(a)
+    bmesh.ops.create_cone(
+        shape, cap_ends=True, segments=24, radius1=radius, radius2=radius, depth=along.length
+    )
     for face in shape.faces:
         face.smooth = len(face.verts) == 4
-    obj = prop(name, ((a + b) / 2)[:], shape, colour, body)
-    obj.rotation_euler = (b - a).to_track_quat("Z", "Y").to_euler()
+    obj = prop(name, ((a[0] + b[0]) / 2, (a[1] + b[1]) / 2, (a[2] + b[2]) / 2), shape, colour, body)
+    obj.rotation_euler = along.to_track_quat("Z", "Y").to_euler()
     return obj
 
 

@@ -41,5 +41,5 @@ class Command(bpy.types.Operator):
 
 def check_versions(*owners: Object | Scene | None) -> None:
     for owner in filter(has_settings, owners):
-        if is_newer(owner):
+        if owner is not None and is_newer(owner):
             raise Refusal(newer_message(owner))

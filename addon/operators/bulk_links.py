@@ -113,8 +113,7 @@ def _join_pairs(
     """Each joint is halfway between the facing ends."""
     made = []
     for a, b in _facing(ends, pairs):
-        add_joint(context, a.obj, b.obj, kind, (role_of(a.obj), role_of(b.obj)))
-        made.append(obj := context.view_layer.objects.active)
+        made.append(obj := add_joint(context, a.obj, b.obj, kind, (role_of(a.obj), role_of(b.obj))))
         obj.location = (a.start + b.start) / 2
         home_collection(context).objects.unlink(obj)
         collection.objects.link(obj)

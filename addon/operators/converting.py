@@ -1,5 +1,8 @@
 """Blender's rigid bodies as bodies. Their own settings stay, and their world is switched off."""
 
+# Only what has a rigid body or a constraint, in a scene with their world, gets here.
+# pyright: reportOptionalMemberAccess=false
+
 import math
 from typing import NamedTuple
 
@@ -148,6 +151,7 @@ def _convert_speed(scene: Scene, notes: list[str]) -> None:
         return
     curve = next(curve for curve in keyed_curves(scene) if curve.data_path == _SPEED)
     data = scene.animation_data
+    assert data is not None and data.action is not None
     copy_curve(curve, Channels(data.action, scene, slot_name(data)), _TIME_SCALE)
 
 
@@ -188,7 +192,7 @@ def _convert_world(scene: Scene, is_first_rig: bool, notes: list[str]) -> None:
             f"The rigid bodies started at frame {start} with {speed}. They "
             "now share the start and the time scale of the scene's other Springworks bodies."
         )
-    if weights.gravity * weights.all != 1:
+    if scene.use_gravity and weights.gravity * weights.all != 1:
         notes.append("The field weight of gravity is not converted. Scale the scene's gravity.")
     world.enabled = False
 

@@ -1,6 +1,10 @@
 """Blender's rigid body constraints as joints and links."""
 
+# Only what has a rigid body or a constraint, in a scene with their world, gets here.
+# pyright: reportOptionalMemberAccess=false
+
 import math
+from typing import Literal, cast
 
 import bpy
 from bpy.types import Object, Scene
@@ -17,7 +21,11 @@ from ..visuals import modifiers
 from .linking import fit_lengths, start_matrix, start_point
 
 _PLAIN_JOINTS = {"FIXED": "FIXED", "POINT": "BALL", "HINGE": "HINGE", "SLIDER": "SLIDER"}
-_LOOKS = {"BALL": "SPHERE", "FIXED": "CUBE", "GENERIC": "ARROWS"}
+_LOOKS: dict[str, Literal["SPHERE", "CUBE", "ARROWS"]] = {
+    "BALL": "SPHERE",
+    "FIXED": "CUBE",
+    "GENERIC": "ARROWS",
+}
 _Z_ALONG_X = Matrix.Rotation(math.pi / 2, 4, "Y")
 _WIDEST_TURN = math.radians(350)
 _ALIGNED = 0.9999
@@ -29,7 +37,7 @@ class _Constraint:
 
     def __init__(self, holder: Object, notes: list[str]) -> None:
         self.holder, self.old, self._notes = holder, holder.rigid_body_constraint, notes
-        self.ends = (self.old.object1, self.old.object2)
+        self.ends = cast(tuple[Object, Object], (self.old.object1, self.old.object2))
         place, turn, _ = start_matrix(holder).decompose()
         self.frame = Matrix.LocRotScale(place, turn, None)
 
@@ -71,7 +79,7 @@ def _new_joint(source: _Constraint, kind: str, frame: Matrix) -> Object:
     return obj
 
 
-def _plain_joint(source: _Constraint) -> Vector:
+def _plain_joint(source: _Constraint) -> Object:
     kind = _PLAIN_JOINTS[source.old.type]
     obj = _new_joint(source, kind, source.frame @ _Z_ALONG_X if kind == "SLIDER" else source.frame)
     joint = obj.springworks.joint

@@ -45,6 +45,7 @@ def _outermost(surface: Surface, point: Vector) -> Vector:
 def facing_points(a: Surface, b: Surface) -> tuple[Vector, Vector]:
     """The smaller one leads, so that a plank meets a tall post at its own height."""
     if a.size > b.size:
-        return facing_points(b, a)[::-1]
+        on_b, on_a = facing_points(b, a)
+        return on_a, on_b
     on_b = _nearest(b, a.centre)
     return _outermost(a, on_b), on_b

@@ -70,7 +70,8 @@ def active_bone(obj: Object) -> str:
 def start_matrix(obj: Object, bone: str = "") -> Matrix:
     if role_of(obj) == "DYNAMIC" or all(map(is_plain, upstream([place_node(obj, bone)]))):
         return parent_frame(obj) @ own_basis(obj)
-    return obj.matrix_world @ pose_bone(obj, bone).matrix if bone else obj.matrix_world
+    posed = pose_bone(obj, bone) if bone else None
+    return obj.matrix_world @ posed.matrix if posed else obj.matrix_world
 
 
 def start_point(

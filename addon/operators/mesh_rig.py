@@ -104,7 +104,7 @@ def rig_mesh(
     context: Context, style: Style, pin: str, mass: float, diagonals: bool, follow: bool
 ) -> tuple[int, int, int]:
     """Returns the numbers of dynamic bodies, anchors and links."""
-    source = context.active_object
+    source = context.object
     _check(source, follow)
     if follows_something(source) and context.scene.frame_current != origin_of(context.scene):
         context.scene.frame_set(origin_of(context.scene))  # the bodies start where it does
@@ -123,7 +123,7 @@ def rig_mesh(
     holder = new_collection(home, f"{source.name} Bodies")
     for obj in bodies:
         holder.objects.link(obj)
-    ends = [End(o, "", (0, 0, 0), at) for o, at in zip(bodies, points.tolist(), strict=True)]
+    ends = [End(o, "", np.zeros(3), at) for o, at in zip(bodies, points.tolist(), strict=True)]
     link_pairs(context, ends, pairs, style, new_collection(home, f"{source.name} Links"))
     if follow:
         follow_bodies(source, holder)

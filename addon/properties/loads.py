@@ -3,7 +3,7 @@
 The readouts, graphs, CSV columns, texts and gauges of these all follow from `LOADS`.
 """
 
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import bpy
 from bpy.types import Object, PropertyGroup
@@ -13,6 +13,9 @@ from .access import is_joint, is_rope, role_of
 from .fields import NO_KEYS, Definition, derived
 from .hooks import hooks
 from .joint_kinds import JOINT_KINDS
+
+if TYPE_CHECKING:
+    from ..bridge.adapter import Body
 
 
 class Load(NamedTuple):
@@ -41,7 +44,7 @@ LOADS = {
 LOAD_GAUGES = {name: f"Springworks {load.label}" for name, load in LOADS.items()}
 
 
-def loads_of(obj: Object) -> list[str]:
+def loads_of(obj: "Body") -> list[str]:
     """Those that mean something for an object."""
     names = [n for n, load in LOADS.items() if load.subject == "body" and role_of(obj) == "DYNAMIC"]
     if not isinstance(obj, Object):  # a bone
@@ -54,8 +57,12 @@ def loads_of(obj: Object) -> list[str]:
     return names + ["rope_length", "rope_tension"] * is_rope(obj)
 
 
-def turns(obj: Object) -> bool:
-    return "travel" in loads_of(obj) and JOINT_KINDS[obj.springworks.joint.kind].travel == "angle"
+def turns(obj: "Body") -> bool:
+    return (
+        isinstance(obj, Object)
+        and is_joint(obj)
+        and JOINT_KINDS[obj.springworks.joint.kind].travel == "angle"
+    )
 
 
 def unit_of(name: str, is_turning: bool) -> str:

@@ -78,7 +78,7 @@ def connect(objects: Iterable[Object]) -> bool:
     had, read = set(gauges_of(chosen)), set()
     for block, target in _targets() if chosen else ():
         name, path = _read_by(target) if target.id in chosen else ("", "")
-        if name:
+        if name and isinstance(target.id, Object):
             read.add(gauge := (target.id, name))
             if is_new := gauge not in had:
                 target.id[_KEYS[name]] = zero(name)

@@ -1,5 +1,7 @@
 """The loads of joints, bodies and ropes, read from the frame cache on request."""
 
+from __future__ import annotations
+
 import time
 from weakref import WeakKeyDictionary
 

@@ -62,7 +62,7 @@ def inertia_of(obj: Object, axis: Vector | None = None) -> float:
 def end_inertias(obj: Object) -> list[float]:
     """The mass of each end that moves, or for a torsion link its moment of inertia."""
     link, found = obj.springworks.link, []
-    axis = AXES.get(link.axis, link.custom_axis) if link.kind == "TORSION" else None
+    axis = Vector(AXES.get(link.axis) or link.custom_axis) if link.kind == "TORSION" else None
     for end in (link.object_a, link.object_b):
         while end is not None and role_of(end) != "DYNAMIC":
             end = end.parent

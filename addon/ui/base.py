@@ -20,7 +20,7 @@ class Panel(bpy.types.Panel):
 
 
 def is_usable(owner: Object | Scene | None) -> bool:
-    return has_settings(owner) and not is_newer(owner)
+    return owner is not None and has_settings(owner) and not is_newer(owner)
 
 
 def numbers(layout: UILayout, settings: PropertyGroup, *names: str) -> None:

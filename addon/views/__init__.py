@@ -52,18 +52,18 @@ def _draw_session(context: Context, session: Session, shows_overlay: bool) -> No
         graphs.draw(Canvas(context), context, session)
 
 
-def _export_menu_entry(menu: Menu, _context: Context = None) -> None:
+def _export_menu_entry(menu: Menu, _context: Context) -> None:
     menu.layout.operator("springworks.export_csv", text="Springworks Data (.csv)")
 
 
 def register() -> None:
     _register()
-    bpy.types.TOPBAR_MT_file_export.append(_export_menu_entry)
+    bpy.types.TOPBAR_MT_file_export.append(_export_menu_entry)  # pyright: ignore[reportArgumentType]
     _handles.append(bpy.types.SpaceView3D.draw_handler_add(_draw, (), "WINDOW", "POST_PIXEL"))
 
 
 def unregister() -> None:
     bpy.types.SpaceView3D.draw_handler_remove(_handles.pop(), "WINDOW")
-    bpy.types.TOPBAR_MT_file_export.remove(_export_menu_entry)
+    bpy.types.TOPBAR_MT_file_export.remove(_export_menu_entry)  # pyright: ignore[reportArgumentType]
     lookahead.stop()
     _unregister()

@@ -41,7 +41,7 @@ def segments_of(points: Array) -> Array:
     )
 
 
-def _vertices(shapes: ArrayLike, colour: Colours) -> dict[str, Array] | None:
+def _vertices(shapes: ArrayLike, colour: Colours) -> dict | None:
     """Shapes (n, corners, 2 or 3) as a vertex buffer's content, without those that are NaN."""
     shapes = np.asarray(shapes, dtype=np.float32)
     if not shapes.size:

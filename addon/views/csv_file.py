@@ -4,12 +4,13 @@ import csv
 import math
 import re
 import time
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from typing import TextIO
 
 import numpy as np
-from bpy.types import Object, Scene
+from bpy.types import Scene
 
+from ..bridge.adapter import Body
 from ..bridge.timeline import remapping
 from ..problems import Refusal
 from ..properties.loads import LOADS, loads_of, turns, unit_of
@@ -31,17 +32,17 @@ _FORMULA_AFTER_BREAK = re.compile(r'(?<=[;\t\r\n])(?=[ "]*[=+\-@])')
 _FORMULA_AFTER_COMMA = re.compile(r'(?<=,)(?=[ "]*[=+\-@])')
 
 
-def _headings(obj: Object, quantities: tuple) -> list[str]:
+def _headings(obj: Body, quantities: tuple) -> list[str]:
     """No cell starts with a name, even in a spreadsheet that splits at semicolons or tabs."""
     name = _FORMULA_AFTER_BREAK.sub("'", obj.name)
     return [f"{quantity} of {name} ({unit})" for quantity, unit in quantities]
 
 
-def _names_of(obj: Object, subject: str) -> list[str]:
+def _names_of(obj: Body, subject: str) -> list[str]:
     return [name for name in loads_of(obj) if LOADS[name].subject == subject]
 
 
-def _quantities(obj: Object, name: str) -> tuple:
+def _quantities(obj: Body, name: str) -> tuple:
     axes = (" X", " Y", " Z") if LOADS[name].is_vector else ("",)
     return tuple((LOADS[name].label + axis, unit_of(name, turns(obj))) for axis in axes)
 
@@ -99,7 +100,7 @@ class Export:
             )
         self.frames = first + step * np.arange(count)
 
-    def work(self) -> Iterator[float]:
+    def work(self) -> Generator[float, None, None]:
         """Write the file, giving the share done now and then."""
         # Excel needs the byte order mark to read names and units as UTF-8.
         with whole_file(self._filepath, "utf-8-sig") as file:

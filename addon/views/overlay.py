@@ -33,7 +33,7 @@ _peaks: WeakKeyDictionary[FrameCache, tuple[int, Array]] = WeakKeyDictionary()
 
 def peak_tensions(cache: FrameCache, timeline: Timeline, now: Array) -> Array:
     """Each link's greatest tension or compression so far. A long jump is only skimmed."""
-    seen, peaks = _peaks.get(cache, (0, 0.0))
+    seen, peaks = _peaks.get(cache, (0, np.zeros(len(now))))
     numbers = range(seen, len(cache), (len(cache) - seen) // 250 + 1)
     for tensions in (now, *(cache.at(timeline.origin + n).readings[:, 1] for n in numbers)):
         peaks = np.maximum(peaks, np.where(np.isfinite(tensions), np.abs(tensions), 0.0))

@@ -8,6 +8,7 @@ import bpy
 import numpy as np
 from bpy.types import Object, Scene
 
+from ..bridge.adapter import owner_of
 from ..bridge.dependencies import place_node, pose_bone
 from ..bridge.digests import bulk
 from ..bridge.plan import Plan
@@ -106,7 +107,7 @@ class Rig:
         """Each place's matrix as shown. Blender may not evaluate what is hidden, but we know it."""
         worlds = self._matrices(scene)
         for number, obj, name in self._bones:
-            if bone := pose_bone(obj, name):
+            if bone := pose_bone(owner_of(obj), name):
                 worlds[number] = worlds[number] @ np.array(bone.matrix)
         plan, poser, hidden = session.plan, session.poser, ~among(self.place_uids, visible)
         if plan is None or poser is None or not hidden.any():
@@ -123,7 +124,7 @@ class Rig:
         return worlds
 
 
-def _hangs_on_body(obj: Object) -> bool:
+def _hangs_on_body(obj: Object | None) -> bool:
     return obj is not None and (role_of(obj) == "DYNAMIC" or _hangs_on_body(obj.parent))
 
 

@@ -17,7 +17,7 @@ def part_of(block: ID | None) -> str | None:
 
 def shared(blocks: "bpy_prop_collection[Block]", part: str, make: Callable[[str], Block]) -> Block:
     name = f"Springworks {part}"
-    if part_of(block := blocks.get((name, None))) == part:
+    if (block := blocks.get((name, None))) is not None and part_of(block) == part:
         return block
     block = next((b for b in blocks if part_of(b) == part and is_editable(b)), None)
     if block is None:

@@ -73,7 +73,8 @@ def polyline(t: Tree, count: Socket, position: Socket) -> Socket:
 
 
 def _around(t: Tree, radius: Number, angle: Number, height: Number) -> Socket:
-    return t.point(radius * t.math("COSINE", angle), radius * t.math("SINE", angle), height)
+    x, y = (radius * t.math(wave, angle) for wave in ("COSINE", "SINE"))
+    return t.node("ShaderNodeCombineXYZ", x, y, height)
 
 
 def helix(

@@ -40,7 +40,8 @@ def _reading(subject: Object, readout: str, metres_per_unit: float) -> tuple[str
     """Its name, its group of settings, and the factor and unit with which it is shown."""
     if readout in LOADS:
         unit = unit_of(readout, turns(subject))
-        return readout, "loads", *((math.degrees(1), "°") if unit == "rad" else (1.0, f" {unit}"))
+        factor, after = (math.degrees(1), "°") if unit == "rad" else (1.0, f" {unit}")
+        return readout, "loads", factor, after
     return {
         ("length", False): ("length", "link", metres_per_unit, " m"),
         ("length", True): ("angle", "link", math.degrees(1), "°"),

@@ -6,6 +6,7 @@ Hooks follow bones and hidden objects, and both they and the nodes work without 
 import math
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from typing import cast
 
 import bpy
 import numpy as np
@@ -102,9 +103,9 @@ def _assign(struct: bpy_struct, **values: object) -> None:
 
 def _differs(old: object, new: object) -> bool:
     if isinstance(new, tuple):
-        return old is None or any(map(_differs, old, new))
+        return old is None or any(map(_differs, cast(tuple, old), new))
     if isinstance(new, int | float):
-        return old is None or not abs(old - new) <= 1e-7 * abs(new)
+        return not isinstance(old, int | float) or not abs(old - new) <= 1e-7 * abs(new)
     return old != new
 
 
@@ -239,10 +240,10 @@ def apply_start_look(
     mounts = None
     if points is not None and link.display != "NONE" and all(end for end, _ in ends):
         mounts = [mount_as_modeled(*end, point) for end, point in zip(ends, points, strict=True)]
-    if found := fit_look(obj, mounts):
+    if (found := fit_look(obj, mounts)) and (look := look_of(obj)):
         rest = found.stems[2] if link.auto_rest_length else link.rest_length
         set_inputs(
-            look_of(obj),
+            look,
             Heading=tuple(found.heading.to_euler()),
             Down=(0.0, 0.0, -1.0),
             Measure=rest if link.kind == "CORD" else 0.0,
@@ -254,7 +255,7 @@ def switch_look(obj: Object) -> None:
     if is_link(obj) and _LOOK in obj.modifiers:
         hooks = [obj.modifiers.get(name) for name in _HOOKS.values()]
         apply_start_look(
-            obj, [hook.matrix_inverse.to_translation() if hook else (0, 0, 0) for hook in hooks]
+            obj, [hook.matrix_inverse.to_translation() if hook else Vector() for hook in hooks]
         )
 
 

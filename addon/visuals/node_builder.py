@@ -37,6 +37,9 @@ class Socket:
         """Blender gives 0 for a division by 0."""
         return self._with("DIVIDE", self, other)
 
+    def __rtruediv__(self, other: "Operand") -> "Socket":
+        return self._with("DIVIDE", other, self)
+
     __radd__, __rmul__ = __add__, __mul__
 
 
@@ -56,7 +59,7 @@ class Tree:
         node = self.group.nodes.new(kind if "Node" in kind else f"GeometryNode{kind}")
         for name, value in options.items():
             if name == "mode":
-                set_node_mode(node, value)
+                set_node_mode(node, str(value))
             else:
                 setattr(node, name, value)
         depth = 0
@@ -99,7 +102,7 @@ class Tree:
         return self.node("ShaderNodeMapRange", value, *given, *wanted, interpolation_type=shape)
 
     def point(self, x: Number = 0.0, y: Number = 0.0, z: Number = 0.0) -> Point:
-        if any(isinstance(value, Socket) for value in (x, y, z)):
+        if isinstance(x, Socket) or isinstance(y, Socket) or isinstance(z, Socket):
             return self.node("ShaderNodeCombineXYZ", x, y, z)
         return (x, y, z)
 

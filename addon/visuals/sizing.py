@@ -24,12 +24,13 @@ class Mount(NamedTuple):
 
     def width(self) -> float:
         """The middle one of the box's edges, which is what a plate or a rod looks like."""
+        assert self.size is not None
         edges = (abs(edge * s) for edge, s in zip(self.size, self.world.to_scale(), strict=True))
         return sorted(edges)[1]
 
     def depth(self, direction: Vector) -> float:
         """How far it is from the point to the outside of the box."""
-        if self.size is None:
+        if self.size is None or self.middle is None:
             return 0.0
         way, offset = self.world.to_3x3().inverted_safe() @ direction, self.point - self.middle
         if any(abs(at) > edge * 0.501 for at, edge in zip(offset, self.size, strict=True)):

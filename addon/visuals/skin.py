@@ -52,11 +52,12 @@ def follow_bodies(obj: Object, bodies: Collection) -> None:
 
 
 def skin_of(obj: Object) -> NodesModifier | None:
-    trees = ((m, getattr(m, "node_group", None)) for m in obj.modifiers)
-    return next((modifier for modifier, tree in trees if tree and _MARK in tree), None)
+    nodes = (modifier for modifier in obj.modifiers if isinstance(modifier, NodesModifier))
+    return next((one for one in nodes if one.node_group and _MARK in one.node_group), None)
 
 
 def followed_bodies(skin: NodesModifier) -> list[Object]:
     """In the order of the vertices."""
+    assert skin.node_group is not None
     bodies = node_input(skin, skin.node_group.interface.items_tree["Bodies"].identifier)
     return sorted(bodies.objects, key=lambda obj: obj.name) if bodies else []

@@ -71,7 +71,7 @@ def _setting(plan: Plan, obj: Object, name: str) -> Callable[[float], float]:
     return lambda frame: value
 
 
-def _measure_of(plan: Plan, fitted: Fitted) -> Callable[[float, Array], float] | None:
+def _measure_of(plan: Plan, fitted: Fitted) -> Callable[[float, Array | None], float] | None:
     """A function of the frame and, if they are known, of the link's length and tension."""
     obj, style, start = fitted.obj, fitted.style, fitted.fit.stems[2]
     if style == "Spiral":
@@ -86,7 +86,7 @@ def _measure_of(plan: Plan, fitted: Fitted) -> Callable[[float, Array], float] |
     stiffness, preload = _setting(plan, obj, "stiffness"), _setting(plan, obj, "preload")
     series = stiffness if style == "Maxwell" else _setting(plan, obj, "series_stiffness")
 
-    def series_stretch(frame: float, reading: Array) -> float:
+    def series_stretch(frame: float, reading: Array | None) -> float:
         if reading is None or not series(frame):
             return 0.0
         length, tension = reading.tolist()
@@ -121,7 +121,7 @@ class _Gaps:
 
     def __init__(self, plan: Plan, links: list[Fitted]) -> None:
         self._plan, self._sampled = plan, {}
-        rows = {obj: row for row, obj in enumerate(plan.figures)}
+        rows: dict[object, int] = {obj: row for row, obj in enumerate(plan.figures)}
         bodies, offsets = [], []
         for obj, ends, *_ in links:
             arms = (plan.links[obj].point_a, plan.links[obj].point_b)
@@ -190,6 +190,8 @@ class States:
                 state[:, _BROKEN] = found.broken[self.numbers]
             state[:, _HEADING] = self._headings[bisect.bisect_right(self._turned_at, number) - 1]
             for i, measure in self._measures:
-                state[i, _MEASURE] = measure(frame, found and found.readings[self.numbers[i]])
+                state[i, _MEASURE] = measure(
+                    frame, found.readings[self.numbers[i]] if found else None
+                )
         state[~np.isfinite(state)] = 0.0
         return state

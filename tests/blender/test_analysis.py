@@ -179,6 +179,17 @@ def test_modes_are_listed_and_played_without_a_change(scene, tmp_path):
     assert_array_equal(np.array(weight.matrix_world), before[0])
 
 
+def test_a_bone_on_a_ball_joint_has_modes_that_play():
+    bpy.ops.object.armature_add()
+    rig = bpy.context.object
+    rig.pose.bones[0].springworks.body.role = "DYNAMIC"
+    joint = empty("Ball", (0, 0, 1)).springworks.joint
+    assign(joint, kind="BALL", object_a=empty("Post"), object_b=rig, bone_b="Bone")
+    ops.find_modes()
+    head, tail = results().shapes.segments(2, 1.0)[0]
+    assert np.hypot(*head[:2]) > 0.05 and np.hypot(*tail[:2]) < 0.01
+
+
 def test_the_response_to_a_shaking_hook_has_its_peak_labelled(scene, tmp_path):
     hook, weight, _ = spring(damping=0.2)
     weight.name = "<b>&"

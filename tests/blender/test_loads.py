@@ -119,3 +119,28 @@ def test_a_resting_box_has_its_weight_as_contact_force(scene):
         assert_allclose(box.springworks.loads.contact_force, (0, 0, 3 * G), atol=0.05)
     with pytest.raises(RuntimeError, match="has no readout TRAVEL"):
         bpy.ops.springworks.show_readout(readout="TRAVEL")
+
+
+def test_a_rope_has_the_tension_of_atwoods_machine(scene, tmp_path):
+    scene.frame_end, rope = 6, empty("Cable")
+    heavy, light = (cube(f"{m}", (m, 0, -2), role="DYNAMIC", mass=m) for m in (3, 1))
+    rope.springworks.rope.is_rope = True
+    for obj in (heavy, empty("Right", (3, 0, 0)), empty("Left", (1, 0, 0)), light):
+        rope.springworks.rope.points.add().object = obj
+    select(rope)
+    bpy.ops.springworks.show_readout(readout="ROPE_TENSION")
+    tension, path = 2 * 3 * 1 / (3 + 1) * G, tmp_path / "data.csv"
+    go(4)
+    assert rope.springworks.loads.rope_length == pytest.approx(6, rel=1e-5)
+    bpy.ops.springworks.export_csv(filepath=str(path))
+    *_, row = csv.DictReader(path.read_text("utf-8-sig").splitlines())
+    assert float(row["Rope Tension of Cable (N)"]) == pytest.approx(tension, rel=1e-4)
+    scene.springworks.view.graphs = {"ROPE_TENSION"}
+    bpy.ops.springworks.save_svg(filepath=str(path), topic="GRAPHS")
+    assert "Rope Tension (N)" in path.read_text("utf-8")
+    bpy.ops.springworks.bake()
+    with without_the_extension(tmp_path) as objects:
+        go(4)
+        text = objects["Cable Rope Tension"]
+        value = text.path_resolve(text.animation_data.drivers[0].data_path)
+        assert value == pytest.approx(tension, rel=1e-4)

@@ -198,7 +198,8 @@ def test_undo_and_redo_of_every_operator(scene):
     for expected in states[1:]:
         bpy.ops.ed.redo()
         assert state() == expected
-    for name in dir(bpy.ops.springworks):
+    asking = "find_modes play_mode find_response sweep show_answer keep_reference clear_reference"
+    for name in {*dir(bpy.ops.springworks)} - {*asking.split(), "save_svg", "save_table"}:
         assert "UNDO" in getattr(bpy.ops.springworks, name).bl_options
 
 
