@@ -36,7 +36,7 @@ def figure_of(
                 own = [line._replace(label=f"Reference {line.label}".strip()) for line in own]
             lines += own
     across = seconds if titled.x_label == TIME else None
-    return Figure(titled.name, titled.x_label, titled.y_label, lines, across)
+    return Figure(titled.name, titled.x_label, titled.y_label, lines, across, jolts=titled.jolts)
 
 
 def _draw_readings(canvas: Canvas, axes: Axes, box: Box, plot: Plot, now: float) -> None:

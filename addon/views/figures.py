@@ -53,6 +53,7 @@ class Figure(NamedTuple):
     across: Range | None = None  # unless it is that of the lines
     logarithmic: tuple[bool, bool] = (False, False)
     marks: Sequence[Mark] = ()
+    jolts: bool = False  # the first point of each line may lie off the scale
 
 
 class Axes:
@@ -60,7 +61,7 @@ class Axes:
         self._surface, self._logarithmic = surface, np.array(figure.logarithmic)
         points = [self._scaled(np.column_stack([line.x, line.y])) for line in figure.lines]
         across = figure.across or extent([one[:, 0] for one in points])
-        low, high = extent([one[:, 1] for one in points])
+        low, high = extent([one[int(figure.jolts) :, 1] for one in points])
         if figure.logarithmic[1]:
             low = max(low, high - _DECADES)
         up = low, high + (0.14 * (high - low) if figure.marks else 0.0)

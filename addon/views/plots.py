@@ -17,6 +17,7 @@ _OF_LINK = {"length": "Length (m)", "stretch": "Stretch (m)", "rate": "Rate (m/s
 _OF_LINK["tension"] = "Tension (N)"
 _OF_TWIST = {"length": "Angle (rad)", "stretch": "Twist (rad)", "rate": "Rate (rad/s)"}
 _OF_TWIST["tension"] = "Torque (N·m)"
+_MOTIONS = ("travel", "travel_rate", "spin", "rope_length")
 _LINK_AXES = {
     "LENGTH": (None, "length"),
     "TENSION": (None, "tension"),
@@ -44,6 +45,7 @@ class Plot(NamedTuple):
     times: Array
     x: Array
     curves: list[Curve]
+    jolts: bool = False  # its first sample may dwarf the rest, as when a motor starts
 
 
 def _of_link(kind: str, link: Named, column: int, times: Array, rows: Sample) -> Plot:
@@ -78,9 +80,8 @@ def _of_load(name: str, subject: Named, column: int, times: Array, rows: Sample)
         peaks = np.abs(np.nan_to_num(values)).max(axis=0, initial=0.0)
         every = map(Curve, "XYZ", (_RED, _GREEN, _BLUE), values.T)
         curves = list(compress(every, peaks >= 1e-6 * peaks.max()))
-    return Plot(
-        subject.name, TIME, f"{label} ({unit_of(name, subject.twists)})", times, times, curves
-    )
+    label = f"{label} ({unit_of(name, subject.twists)})"
+    return Plot(subject.name, TIME, label, times, times, curves, jolts=name not in _MOTIONS)
 
 
 def _of_energy(times: Array, rows: Sample, has_gravity: bool) -> Plot:
