@@ -101,8 +101,8 @@ class Motion:
     def broken(self, link: Link) -> Array:
         return self._of(Link, "broken", link)
 
-    def is_smoothed(self, link: Link) -> bool:
-        """Whether the link was too stiff for its ringing to be resolved at some time."""
+    def is_smoothed(self, link: Link | Joint | Rope) -> bool:
+        """Whether its spring was too stiff for its ringing to be resolved at some time."""
         self._simulation.row(link)
         return link in self._smoothed
 

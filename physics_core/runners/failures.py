@@ -9,8 +9,8 @@ from ..model.tables import BOUNDS, CLOCK, DIVERGED, RESTLESS, TOO_STIFF, TORN, M
 from ..scene.description import Body, Item
 
 CAUSES = {
-    TOO_STIFF: "its motion is too quick to follow. Lower the stiffness or damping of its links, "
-    "raise its mass, or ask for less accuracy",
+    TOO_STIFF: "its motion is too quick to follow. Lower the stiffness or damping of its links "
+    "or joints, raise its mass, or ask for less accuracy",
     DIVERGED: "its motion diverged. Look for a force that grows without limit or, with fixed "
     "steps, raise the steps per second",
     RESTLESS: "it has no pose of rest to settle in. Hold it with a spring to an anchor, or turn "

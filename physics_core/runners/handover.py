@@ -19,7 +19,7 @@ from ..model.impulse_tables import AWAKE, WINDOWS
 from ..model.islands import Island
 from ..model.packing import body_entries
 from ..model.tables import BODY, CLOCK, MOTION
-from ..scene.description import Link
+from ..scene.description import Item
 from ..scene.scene import Scene
 from .approach import Path, touched
 from .failures import Failure, Inaccuracy
@@ -227,7 +227,7 @@ class HandoverRunner:
         found = self._contact.warnings(stage.contact)
         return found + self._flight.warnings(stage.flight) if stage.flight else found
 
-    def smoothed(self, run: Passage) -> list[Link]:
+    def smoothed(self, run: Passage) -> list[Item]:
         stage = run.shown()
         in_flight = self._flight.smoothed(stage.flight) if stage.flight else []
         return list(dict.fromkeys(self._contact.smoothed(stage.contact) + in_flight))

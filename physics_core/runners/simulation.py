@@ -12,7 +12,7 @@ from ..kernels.primitives import Array
 from ..model.islands import partition
 from ..model.packing import Layout
 from ..scene import checks
-from ..scene.description import Item, Link
+from ..scene.description import Item
 from ..scene.scene import Scene
 from ..steppers.precise.error_control import DEFAULT_TOLERANCE
 from .failures import Failure, Inaccuracy
@@ -47,7 +47,7 @@ class Runner(Protocol[Own]):
     def advance(self, state: Own, time: float, most_steps: int, /) -> bool: ...
     def failures(self, state: Own, time: float, /) -> list[Failure]: ...
     def warnings(self, state: Own, /) -> list[Inaccuracy]: ...
-    def smoothed(self, state: Own, /) -> list[Link]: ...
+    def smoothed(self, state: Own, /) -> list[Item]: ...
     def observe(self, state: Own, time: float, /) -> Snapshot: ...
     def energy(self) -> tuple[float, float]: ...
 
@@ -125,8 +125,8 @@ class Simulation:
         """Where the run has missed its accuracy so far."""
         return [found for runner, own in self._with(state) for found in runner.warnings(own)]
 
-    def smoothed(self, state: RunState) -> list[Link]:
-        """The links whose ringing has been too quick to resolve so far."""
+    def smoothed(self, state: RunState) -> list[Item]:
+        """The links, joints and ropes whose ringing has been too quick to resolve so far."""
         return [link for runner, own in self._with(state) for link in runner.smoothed(own)]
 
     def observe(self, state: RunState, time: float) -> Snapshot:

@@ -10,14 +10,14 @@ import numpy as np
 from .. import backends
 from ..constraints.readings import reactions, travels
 from ..kernels.primitives import Array
-from ..model.impulse_tables import HELD_LINK, Held
+from ..model.impulse_tables import ABSENT, HELD_LINK, Held
 from ..model.islands import Island
 from ..model.packing import body_entries, make_work, pack
 from ..model.tables import BODY_INDEX, CLOCK, MOTION, READING, STRAINED, TOO_STIFF, State
-from ..scene.description import Link
+from ..scene.description import Item
 from ..scene.scene import Scene
 from ..steppers.fixed.step import DONE, STOPPED
-from .choice import BASE_RATE, Chooser, Stepper
+from .choice import BASE_RATE, Chooser, Stepper, smoothed_springs
 from .damped_runner import DampedRunner
 from .failures import Failure, Inaccuracy, find_failures
 from .fixed_runner import FixedRunner
@@ -188,9 +188,15 @@ class IslandRunner:
         """The precise stepper keeps its accuracy or stops, so only fixed steps have any."""
         return self.fixed.inaccuracies(progress.state, progress.held) if progress.held else []
 
-    def smoothed(self, progress: Progress) -> list[Link]:
-        flags = progress.held.link[HELD_LINK.smoothed] if progress.held else ()
-        return [self.layout.links[i] for i in np.flatnonzero(flags).tolist()]
+    def smoothed(self, progress: Progress) -> list[Item]:
+        if not progress.held:
+            return []
+        flags, bodies = progress.held.link[HELD_LINK.smoothed], self.layout.bodies
+        found: list[Item] = [self.layout.links[i] for i in np.flatnonzero(flags).tolist()]
+        if springs := smoothed_springs(self.model, self.layout, progress.state):
+            absent = {bodies[b] for b in np.flatnonzero(self.fixed.status(progress.held) == ABSENT)}
+            found += [spring for spring in springs if absent.isdisjoint(spring.parts)]
+        return found
 
     def _reactions(self, progress: Progress) -> tuple[Array, ...]:
         joints = self.layout.joints

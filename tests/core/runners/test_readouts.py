@@ -67,3 +67,12 @@ def test_a_sliding_box_feels_its_weight_and_friction_and_then_its_weight_alone()
     expected = [(-0.3 * weight, 0, weight), (0, 0, weight)]
     assert_allclose(motion.contact_force(box), expected, atol=1e-3 * weight)
     assert_allclose(motion.acceleration(box), [(-0.3 * G, 0, 0), (0, 0, 0)], atol=1e-3 * G)
+
+
+@pytest.mark.parametrize("has_floor", [False, True])
+@pytest.mark.parametrize(("stiffness", "is_smoothed"), [(1e5, False), (1e12, True)])
+def test_a_joints_spring_is_called_smoothed_only_if_it_is(stiffness, is_smoothed, has_floor):
+    scene = floored() if has_floor else pc.Scene((0, 0, -G))
+    weight = scene.add(pc.Body("weight", position=(0, 0, 4), shape=pc.Sphere(0.1)))
+    slider = scene.add(pc.Joint("slider", pc.WORLD, weight, stiffness=stiffness))
+    assert pc.simulate(scene, [0.1]).is_smoothed(slider) == is_smoothed
