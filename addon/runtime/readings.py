@@ -1,5 +1,6 @@
 """Numbers about a link, a joint or a body that are worked out on request."""
 
+from contextlib import suppress
 from weakref import WeakKeyDictionary
 
 import bpy
@@ -14,8 +15,11 @@ from ..bridge.plan import Plan
 from ..bridge.solids import measure
 from ..bridge.timeline import metres_per_unit
 from ..engine import embedding, pc
+from ..problems import Refusal
 from ..properties.access import is_joint, role_of
 from ..properties.link import AXES
+from ..properties.loads import LOADS
+from . import loads
 from .gauges import zero
 from .session import Session, read_by_drivers, session_of, sessions
 
@@ -40,8 +44,23 @@ def has_reading(obj: Object, name: str = "length") -> bool:
     return _readout(obj, name) is not None
 
 
+def _baked_load(obj: Object, name: str) -> float | list[float] | None:
+    """A scene that is all baked is not simulated as it plays, but a script can wait for that."""
+    scene = bpy.context.scene
+    session = sessions.get(scene.session_uid) if scene and _is_for_a_script(obj) else None
+    if session is None or session.plan is None or not scene.springworks.enabled:
+        return None
+    with suppress(Refusal):  # the Problems panel has it
+        session.frame(scene, frame := scene.frame_current_final)
+        assert session.cache is not None
+        return loads.read(session.plan, session.cache, frame, obj, name)
+
+
 def reading(obj: Object, name: str) -> float | list[float]:
-    return _readout(obj, name) or zero(name)
+    value = _readout(obj, name)
+    if value is None and name in LOADS:
+        value = _baked_load(obj, name)
+    return value or zero(name)
 
 
 def inertia_of(obj: Object, axis: Vector | None = None) -> float:

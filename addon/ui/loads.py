@@ -4,7 +4,7 @@ from bpy.types import Context
 
 from ..properties.loads import LOADS, loads_of, turns, unit_of
 from ..runtime.readings import has_reading
-from .base import FOLDED, Panel, is_usable
+from .base import FOLDED, Panel, is_usable, paragraph
 
 
 class SPRINGWORKS_PT_loads(Panel):
@@ -19,7 +19,8 @@ class SPRINGWORKS_PT_loads(Panel):
         obj = context.object
         names = loads_of(obj)
         if not has_reading(obj, names[0]):
-            self.layout.label(text="Not simulated at this frame")
+            advice = "A baked scene has its loads in the graphs and in Export CSV."
+            paragraph(self.layout, context, f"Not simulated at this frame. {advice}")
             return
         for name in names:
             label = f"{LOADS[name].label} ({unit_of(name, turns(obj))})"

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from meshes import without_the_extension
 from numpy.testing import assert_allclose
-from stage import assign, cube, empty, inside, seconds, select, session
+from stage import assign, cube, empty, inside, reopen, seconds, select, session
 
 G, SPEED = 9.81, 2.0
 
@@ -100,6 +100,13 @@ def test_drivers_and_texts_follow_loads_live_and_baked_without_the_extension(cra
     bpy.ops.springworks.bake()
     with without_the_extension(tmp_path) as objects:
         check(objects, (12, 4))
+
+
+def test_a_script_reads_loads_in_a_baked_file(crank, tmp_path):
+    bpy.ops.springworks.bake()
+    hinge = reopen(tmp_path)["Hinge"]
+    go(9)
+    assert hinge.springworks.loads.motor_force == pytest.approx(theory(9)["motor_force"], abs=1e-3)
 
 
 def test_a_bone_has_its_loads_in_the_table(scene, tmp_path):
