@@ -20,7 +20,7 @@ def _heading(towards_b: str, along: Vector) -> Euler:
     axis = (axis if axis.length > 1e-6 * along.length else Vector((0, 1, 0))).normalized()
     if towards_b == "Y" and along.length:
         ahead = along.normalized()
-        columns = np.transpose([np.cross(ahead[:], axis[:]), ahead[:], axis[:]])
+        columns = np.array([np.cross(ahead, axis), ahead, axis]).T
         return Matrix(columns.tolist()).to_euler()
     return axis.to_track_quat("Z", "Y").to_euler()
 
