@@ -27,13 +27,13 @@ def register() -> None:
     _register()
     FEATURES.append(Machines)
     LAYERS.append(_draw)
-    SPRINGWORKS_MT_add.append(panels.add_menu_entries)
-    bpy.types.VIEW3D_MT_edit_mesh_edges.append(panels.edge_menu_entry)
+    SPRINGWORKS_MT_add.append(panels.add_menu_entries)  # pyright: ignore[reportArgumentType]
+    bpy.types.VIEW3D_MT_edit_mesh_edges.append(panels.edge_menu_entry)  # pyright: ignore[reportArgumentType]
 
 
 def unregister() -> None:
-    bpy.types.VIEW3D_MT_edit_mesh_edges.remove(panels.edge_menu_entry)
-    SPRINGWORKS_MT_add.remove(panels.add_menu_entries)
+    bpy.types.VIEW3D_MT_edit_mesh_edges.remove(panels.edge_menu_entry)  # pyright: ignore[reportArgumentType]
+    SPRINGWORKS_MT_add.remove(panels.add_menu_entries)  # pyright: ignore[reportArgumentType]
     LAYERS.remove(_draw)
     FEATURES.remove(Machines)
     _unregister()

@@ -1,5 +1,7 @@
 """`object.springworks.joint`. The object's origin and Z axis are the joint's point and axis."""
 
+from collections.abc import Sequence
+
 import bpy
 
 from .declared import Settings
@@ -12,12 +14,15 @@ KINDS = tuple((name, *kind[:4]) for name, kind in JOINT_KINDS.items())
 
 
 def _reaction(name: str, field: str) -> Definition:
+    def read(joint: Settings) -> Sequence[float]:
+        return hooks.reaction(joint.id_data, field)
+
     return bpy.props.FloatVectorProperty(
         name=name,
         description="What the joint exerts on B at the frame shown, in world axes",
         subtype="XYZ",
         precision=3,
-        get=lambda joint: hooks.reaction(joint.id_data, field),
+        get=read,
         **NO_KEYS,
     )
 

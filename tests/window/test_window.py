@@ -29,6 +29,7 @@ STEPS = [
     "asking.a_fit_is_chosen_by_a_right_click_stopped_run_and_undone",
     "asking.a_sweep_stands_beside_a_graph_with_a_reference",
     "posing.spring_bones_play_and_show_their_capsules_and_limits",
+    "machinery.gears_ropes_and_cones_are_drawn_and_undone",
     "panels.every_panel_and_menu_draws",
     "main_job.an_example_is_built_and_plays",
 ]
