@@ -203,20 +203,24 @@ def _sweep(batches: Array, speeds: Array, tally: Array) -> None:
 @kernel
 def _go_on(items: Items, clusters: int, starts: bool) -> None:
     """What `relax` does between two sweeps. Each cluster has its own conjugate gradients."""
-    speeds = items.speeds
-    now, last, drift, tally = speeds[NOW], speeds[LAST], speeds[DRIFT], speeds[TALLY]
-    for k in range(clusters):
+    speeds, tally = items.speeds, items.speeds[TALLY]
+    changes, shares = tally[_CHANGED], tally[_SHARE]
+    for m in range(6 * starts):
+        for n in range(len(shares)):
+            tally[m, n] = speeds[DRIFT, m, n] = 0.0
+    for k in range(0 if starts else clusters):
         bodies, changed = cluster_at(items, k).bodies, 0.0
-        if items.group[bodies[0], GROUP.batch] < 0:
-            continue
         for b in bodies:
-            changed += 0.0 if starts else tally[_CHANGED, b]
-        share = 0.0 if starts else onward_share(changed, tally[_CHANGED_BEFORE, bodies[0]])
+            changed += changes[b]
+        share = onward_share(changed, tally[_CHANGED_BEFORE, bodies[0]])
+        tally[_CHANGED_BEFORE, bodies[0]] = changed
         for b in bodies:
-            tally[_CHANGED, b], tally[_CHANGED_BEFORE, b], tally[_SHARE, b] = 0.0, changed, share
-            for m in range(6):
-                speed = now[m, b] + share * drift[m, b] if share > 0.0 else now[m, b]
-                now[m, b], drift[m, b], last[m, b] = speed, speed - last[m, b], speed
+            changes[b], shares[b] = 0.0, share
+    for m in range(6):
+        now, last, drift = speeds[NOW, m], speeds[LAST, m], speeds[DRIFT, m]
+        for n in range(len(now)):
+            speed = now[n] + shares[n] * drift[n]
+            now[n], drift[n], last[n] = speed, speed - last[n], speed
 
 
 @law

@@ -15,6 +15,7 @@ from ..model.impulse_tables import END, ITEM, Items, Pace
 from ..model.tables import MOTION, Work
 
 _FEW_SHAPES = 3  # are quicker pair by pair, unless one is a mesh
+_NO_MOVER = -2
 
 
 @kernel
@@ -48,18 +49,22 @@ def _add_contacts(
 
 @kernel
 def _collide_in_turn(shapes: Shapes, work: Work, items: Items, pace: Pace, room: int) -> int:
-    near, count, own, meeting = shapes.near, 0, 0, 0
+    near, movers, count, own = shapes.near, shapes.index[SHAPE_INDEX.mover], 0, 0
+    last, anchors, has_seams = _NO_MOVER, 0, False
     if shapes.call:
         call_out(shapes.call)
     for p in range(near.shape[1]):
         before, own = own, find_points(shapes, work, p, own)
-        meeting += own > before
+        if own > before:  # a seam lies between two shapes that move as one
+            mover = movers[near[NEAR.b, p]]
+            anchors += mover < 0
+            last, has_seams = mover, has_seams or mover == last or anchors > 1
         if own and (p + 1 == near.shape[1] or near[NEAR.a, p + 1] != near[NEAR.a, p]):
-            own = hide_seams(shapes, own) if meeting > 1 else own
+            own = hide_seams(shapes, own) if has_seams else own
             if count + own > room:
                 return -1
             _add_contacts(shapes, shapes.found, work.node, items, count, count + own, pace)
-            count, own, meeting = count + own, 0, 0
+            count, own, last, anchors, has_seams = count + own, 0, _NO_MOVER, 0, False
     return count
 
 

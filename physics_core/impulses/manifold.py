@@ -63,7 +63,6 @@ _THIN = 0.1  # of a pair's half widths, as the sag of the arc on which a point t
 _TIED_SAG = 0.01  # of the smaller shape's size, likewise, for the parts of a mechanism
 _TRAVEL = 1.0  # sizes of the smaller shape
 _STRUCK = 6.0  # times the steps that a mechanism needs otherwise, around a bounce
-_NODDING = 2.0  # times its spin: no axis of symmetry nods quicker
 _BENT = 0.75  # of h² × a point's acceleration: ½, and some to spare
 _AT_REST = 1e-4  # sizes per second
 _AHEAD = 1.5  # steps: slip that would turn round within them has come to rest
@@ -141,11 +140,10 @@ def _aim(items: Items, lightness: Array, count: int, step: float) -> None:
         table[ITEM.slip, c] = -0.5 * step * dot(bias, tangent)
         table[ITEM.slip + 1, c] = -0.5 * step * dot(bias, cross(normal, tangent))
 
-        sway_a, sway_b = norm(subtract(spin_a, idle_a)), norm(subtract(spin_b, idle_b))
+        sway_a, sway_b = number(items.node, NODE.sway, a), number(items.node, NODE.sway, b)
         speed, gap = norm(apart), number(table, ITEM.gap, c)
-        # A top's axis goes round with its whole spin, however little it sways.
-        inward = sway_a * (sway_a + _NODDING * norm(idle_a)) * norm(arm_a)
-        inward = inward + sway_b * (sway_b + _NODDING * norm(idle_b)) * norm(arm_b)
+        inward = number(items.node, NODE.whirl, a) * norm(arm_a)
+        inward = inward + number(items.node, NODE.whirl, b) * norm(arm_b)
         inward = inward + 2.0 * (sway_a + sway_b) * speed
         explained = _BENT * step * step * inward
         counts = (number(table, ITEM.compliance, c) > 0.0) | (

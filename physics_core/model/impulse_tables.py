@@ -188,8 +188,11 @@ class _Node(NamedTuple):
     symmetry: int = 4  # of its shapes
     tied_symmetry: int = 4  # of its shapes and the points at which it is held
     idle_spin: int = 3  # the part of its spin that does not move its surface
+    sway: int = 1  # the size of the rest
+    whirl: int = 1  # the acceleration that this gives a point, for each metre of its arm
     presence: int = 1
     need: int = 1  # steps a second
+    thrown: int = 1  # the change in its spin
     pressure: int = 3  # the force of soft contacts
     earliest: int = 1  # when its rig is next struck
     struck: int = 1  # when it was last struck in this step, or −1

@@ -17,7 +17,7 @@ from ...kernels.primitives import (
     vector_at,
     where,
 )
-from ...laws.vectors import larger, norm, put_vector
+from ...laws.vectors import larger, norm, put_vector, scale, subtract
 from ...model.contact_tables import Shapes
 from ...model.impulse_tables import (
     ASLEEP,
@@ -40,7 +40,8 @@ from ...model.impulse_tables import (
 )
 from ...model.tables import BODY, BODY_INDEX, BOUNDS, CLOCK, LOAD, MOTION, TRIAL, Model, State, Work
 
-_SUDDEN, _LANDING = 2.0, 2  # a slope that grows so many times is a jolt, for up to so many steps
+_SUDDEN, _LANDING = 2.0, 2  # a slope that grows so many times is a jolt, for so many steps
+_STEADY = 0.35  # and then until it changes by less than this share in a step
 _OPEN = 2e-3  # of a body's size: a joint that is left wider than this is reported
 _SUNK = 0.03  # of the smaller shape's size, likewise
 
@@ -61,18 +62,18 @@ def _judge_slopes(
     A slope that passes through zero is told from one by its trend.
     """
     now, before, node = items.speeds[NOW], items.speeds[BEFORE], items.node
-    for k in span(0, 6):
-        for b in span(first, stop):
-            held.acceleration[k, b] = (now[k, b] - before[k, b]) / kick
     for b in each(first, stop):
         at, radius = model.body_index[BODY_INDEX.state, b], number(model.body, BODY.radius, b)
-        size = norm(vector(held.acceleration, 0, b)) + radius * norm(
-            vector(held.acceleration, 3, b)
-        )
+        size = change = 0.0 * radius
+        for row, reach in ((0, 1.0 + size), (3, radius)):
+            new = scale(subtract(vector(now, row, b), vector(before, row, b)), 1.0 / kick)
+            size = size + reach * norm(new)
+            change = change + reach * norm(subtract(new, vector(held.acceleration, row, b)))
+            put_vector(held.acceleration, row, b, new)
         lever = radius * number(model.body, BODY.inertia_mean, b)
         known = _size(state.slope, at, lever) + kick * _size(held.trend, at, lever)
         jolts = number(held.body, HELD_BODY.jolts, b)
-        is_jolt = (size > _SUDDEN * known + 1e-9) & (jolts < _LANDING)
+        is_jolt = (size > _SUDDEN * known + 1e-9) & ((jolts < _LANDING) | (change > _STEADY * size))
         held.body[HELD_BODY.jolts, b] = where(is_jolt, jolts + 1.0, 0.0)
         node[NODE.is_smooth, b] = where(is_jolt | (number(node, NODE.struck, b) >= 0.0), 0.0, 1.0)
 
@@ -98,19 +99,23 @@ def keep_motion(
         for k in span(start, end):
             state.slope[k] = work.stages[0, k]
     _judge_slopes(model, state, items, held, bodies[first], bodies[stop], pace.kick)
+    now, after, slopes, trend = state.vector, work.vector, state.slope, held.trend
+    smooth, body_of, is_rate = items.node[NODE.is_smooth], items.entry_body, rigs.is_rate
+    per_kick, per_step = 1.0 / pace.kick, 1.0 / max(2.0 * pace.kick - pace.step, pace.step)
     for k in span(start, end):
-        origin, change = state.vector[k], work.vector[k] - state.vector[k]
+        origin, change = now[k], after[k] - now[k]
         if pace.leaps:
-            is_smooth = items.node[NODE.is_smooth][items.entry_body[k]] > 0.0
-            slope = where(is_smooth, change / pace.kick, state.slope[k])
-            held.trend[k] = (slope - state.slope[k]) / max(2.0 * pace.kick - pace.step, pace.step)
-            state.slope[k] = slope
-            origin = where(rigs.is_rate[k] > 0.0, work.vector[k] - 0.5 * pace.step * slope, origin)
-            change = where(rigs.is_rate[k] > 0.0, pace.step * slope, change)
+            slope = where(smooth[body_of[k]] > 0.0, change * per_kick, slopes[k])
+            trend[k] = (slope - slopes[k]) * per_step
+            slopes[k] = slope
+            origin = where(is_rate[k] > 0.0, after[k] - 0.5 * pace.step * slope, origin)
+            change = where(is_rate[k] > 0.0, pace.step * slope, change)
         dense[0, k], dense[1, k] = origin, change
-        for row in range(2, len(dense)):
-            dense[row, k] = 0.0
-        state.vector[k] = work.vector[k]
+        now[k] = after[k]
+    for row in range(2, len(dense)):
+        higher = dense[row, start:end]
+        for k in span(0, end - start):
+            higher[k] = 0.0
     if model.row.shape[1]:
         keep_rows(model, work, held, first, stop, pace.kick)
         keep_links(work, rigs, held, first, stop)

@@ -27,6 +27,7 @@ from ...model.impulse_tables import (
     HELD_BODY,
     ITEM,
     NODE,
+    NOW,
     TIMING,
     WINDOWS,
     Held,
@@ -36,7 +37,8 @@ from ...model.tables import BODY, CLOCK, MOTION, Model, Work
 
 # The turn in one step at Standard accuracy, in radians. A sway is a spin that moves a surface or
 # an attachment; a wheel's about its axle does not.
-_TIED_SWAY, _TIED_SPIN, _LOPSIDED_SPIN = 0.08, 0.4, 0.8
+_TIED_SWAY, _TIED_SPIN, _LOPSIDED_SPIN, _THROWN_SWAY = 0.08, 0.4, 0.8, 0.1
+_NODDING = 2.0  # times its spin: a top's axis goes round no quicker, however little it sways
 _STANDARD, _ORDER = 1e-8, 0.15  # rates go with the tolerance to the power of −_ORDER
 _MOST_RATE, _MOST_WORK = 24_000.0, 1e6  # steps a second, and those times the bodies that are awake
 _SHORT = 1.5  # a need that outgrows the rate by this much starts the step over
@@ -64,11 +66,13 @@ def _idle_spin(table: Array, row: int, node: Array, n: Index, spin: Vector) -> V
 
 @kernel
 def find_spins(model: Model, work: Work, items: Items) -> float:
-    """Fill `NODE.idle_spin`, and `NODE.need` as it follows from a body alone. Returns the most."""
+    """Split each spin, and fill `NODE.need` as it follows from a body alone. Returns the most."""
     table, before = items.node, items.speeds[BEFORE]
     for n in each(0, table.shape[1]):
         idle = _idle_spin(table, NODE.symmetry, work.node, n, vector(before, 3, n))
         put_vector(table, NODE.idle_spin, n, idle)
+        table[NODE.sway, n] = own = norm(subtract(vector(before, 3, n), idle))
+        table[NODE.whirl, n] = own * (own + _NODDING * norm(idle))
     for b in each(0, model.body.shape[1]):
         spin, tied = vector(before, 3, b), number(table, NODE.tied, b)
         gain = number(model.body, BODY.slim_gain, b) - number(model.body, BODY.wide_gain, b)
@@ -79,6 +83,22 @@ def find_spins(model: Model, work: Work, items: Items) -> float:
             need = larger(need, tied * norm(sway) / _TIED_SWAY)
         table[NODE.need, b] = need * number(model.body, BODY.free, b)
     return greatest(table[NODE.need])
+
+
+@kernel
+def need_after_blows(model: Model, work: Work, items: Items, step: float) -> float:
+    """The steps a second for the spins that the solve has just given, or 0 if they are slight."""
+    table, now, before = items.node, items.speeds[NOW], items.speeds[BEFORE]
+    count = model.body.shape[1]
+    for b in each(0, count):
+        table[NODE.thrown, b] = norm(subtract(vector(now, 3, b), vector(before, 3, b)))
+    if fineness(model.tolerance) * step * greatest(table[NODE.thrown]) < _SHORT * _THROWN_SWAY:
+        return 0.0
+    for b in each(0, count):
+        spin = subtract(vector(now, 3, b), vector(before, 3, b))
+        idle = _idle_spin(table, NODE.symmetry, work.node, b, spin)
+        table[NODE.thrown, b] = norm(subtract(spin, idle))
+    return fineness(model.tolerance) * greatest(table[NODE.thrown]) / _THROWN_SWAY
 
 
 @law

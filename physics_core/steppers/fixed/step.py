@@ -54,7 +54,7 @@ from .activity import (
 )
 from .commit import keep_contacts, keep_motion, note_openings, tick
 from .motion import drift, finish, free_speeds, look_ahead, place_next, start_speeds
-from .rate import find_spins, fineness, keep_need, most_rate, split_step
+from .rate import find_spins, fineness, keep_need, most_rate, need_after_blows, split_step
 
 # Why `advance` returns. From `NEEDS_PAIRS` on, the runner has a chore to do before it goes on.
 DONE, PAUSED, STOPPED, NEEDS_PAIRS, NEEDS_ROOM, STIRRED, TOUCHED, DROWSY, IDLE = range(9)
@@ -179,6 +179,11 @@ def advance(
                 own = contacts if g == shapes.island else 0
                 if own or bounded[g] < bounded[g + 1]:
                     solve_items(model, work, rigs, items, held, g, own, rigged, pace)
+            if adapts and contacts:
+                after = need_after_blows(model, work, items, step)
+                if split_step(clock, after, most):
+                    throws = 0
+                    continue
             if (
                 collides
                 and throws < _MOST_THROWS

@@ -74,7 +74,7 @@ def test_a_box_that_sticks_to_a_turntable_does_not_creep(each_backend):
         pc.Body(position=(1, 0, 0.1), velocity=(0, 2, 0), shape=pc.Box((0.2,) * 3), **turning)
     )
     expected = (np.cos(2 * seconds), np.sin(2 * seconds), 0.1)
-    assert_allclose(pc.simulate(scene, [seconds]).position(box)[0], expected, atol=5e-5 * seconds)
+    assert_allclose(pc.simulate(scene, [seconds]).position(box)[0], expected, atol=1e-6 * seconds)
 
 
 def test_a_ball_on_a_turntable_circles_at_two_sevenths_of_its_spin():

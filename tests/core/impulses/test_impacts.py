@@ -81,3 +81,15 @@ def test_an_elastic_pendulum_that_meets_a_wall_aslant_keeps_its_energy(wall, eac
     bob = scene.add(pc.Body(position=(0.3, 0, 0), shape=pc.Sphere(0.05), **smooth))
     scene.add(pc.Joint("hinge", pc.WORLD, bob, point=(0, 0, 0), axis=(0, 1, 0)))
     assert_allclose(pc.simulate(scene, [0.6]).energy(), 0.0, atol=1e-4 * 0.3 * G)
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_a_small_rod_that_a_bounce_sets_spinning_gains_no_energy(seed, each_backend):
+    random, scene = np.random.default_rng(seed), pc.Scene()
+    scene.add(pc.Anchor(shape=pc.Plane()))
+    falling = {"position": (0, 0, 0.05), "velocity": (0, 0, -4.4), "restitution": 0.5}
+    scene.add(
+        pc.Body(orientation=random.normal(size=4), shape=pc.Box((0.08, 0.01, 0.01)), **falling)
+    )
+    energy = pc.simulate(scene, np.arange(24) / 240).energy()
+    assert np.diff(energy).max() < 1e-3 * energy[0]

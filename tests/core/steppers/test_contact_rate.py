@@ -113,3 +113,19 @@ def test_a_fast_top_on_the_floor_nods_as_its_conserved_quantities_say():
     nod = 2 * across * mass * 9.81 * height * np.sin(lean) / (along * spin) ** 2
     assert leans.max() == pytest.approx(lean + nod, rel=1e-3)
     assert leans.min() == pytest.approx(lean, rel=1e-3)
+
+
+def test_a_box_sliding_against_drag_converges_as_the_accuracy_rises():
+    def error(tolerance):
+        scene = pc.Scene()
+        scene.add(pc.Anchor(shape=pc.Plane(), friction=0))
+        box = scene.add(
+            pc.Body(position=(0, 0, 0.5), velocity=(1, 0, 0), shape=pc.Box(), linear_damping=2)
+        )
+        return abs(
+            pc.simulate(scene, [0.5], tolerance=tolerance).position(box)[0, 0]
+            - (1 - np.exp(-1)) / 2
+        )
+
+    draft, standard, exact = map(error, (1e-5, 1e-8, 1e-10))
+    assert exact < 0.6 * standard < 0.36 * draft
