@@ -192,7 +192,7 @@ class _Node(NamedTuple):
     whirl: int = 1  # the acceleration that this gives a point, for each metre of its arm
     presence: int = 1
     need: int = 1  # steps a second
-    thrown: int = 1  # the change in its spin
+    thrown: int = 1  # the change in its spin or its speed, while that is looked at
     pressure: int = 3  # the force of soft contacts
     earliest: int = 1  # when its rig is next struck
     struck: int = 1  # when it was last struck in this step, or −1

@@ -15,6 +15,7 @@ from ...kernels.primitives import (
     vector_at,
     where,
 )
+from ...kernels.reductions import greatest
 from ...laws.rotation import coast, momentum_of, spin_between, spin_of
 from ...laws.vectors import (
     add,
@@ -34,7 +35,7 @@ from ...laws.vectors import (
     subtract,
     turn_by,
 )
-from ...model.impulse_tables import BEFORE, FREE, NOW, SHIFT, Items, Rigs
+from ...model.impulse_tables import BEFORE, FREE, NODE, NOW, SHIFT, Held, Items, Rigs
 from ...model.tables import (
     BODY,
     BODY_INDEX,
@@ -43,6 +44,7 @@ from ...model.tables import (
     CREEP,
     DIVERGED,
     GUIDE,
+    ISLAND,
     LINK,
     LINK_INDEX,
     MOTION,
@@ -56,6 +58,7 @@ from ...model.tables import (
 )
 from ..progress import FARTHEST
 
+_SPARE = 2.0  # times the last acceleration
 _TEAR, _TEAR_SECONDS = 0.01, 0.05  # a joint is torn when this share of a body wide for so long
 
 
@@ -88,6 +91,18 @@ def start_speeds(
             chord = choose(free, vector(before, row, n), chord)
             for kind in (BEFORE, FREE, NOW):
                 put_vector(speeds[kind], row, n, chord)
+
+
+@kernel
+def expected_acceleration(model: Model, items: Items, held: Held) -> float:
+    """The most in the island that collides. A step that finds more must look around again."""
+    gravity, table = norm(vector(model.island, ISLAND.gravity, 0)), items.node
+    if not model.link.shape[1]:
+        return gravity
+    for b in each(0, model.body.shape[1]):
+        is_linked = number(table, NODE.linked, b) > 0.0
+        table[NODE.thrown, b] = where(is_linked, norm(vector(held.acceleration, 0, b)), 0.0)
+    return max(gravity, _SPARE * greatest(table[NODE.thrown]))
 
 
 @kernel

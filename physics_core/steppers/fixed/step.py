@@ -23,8 +23,7 @@ from ...impulses.items import copy_speeds
 from ...impulses.manifold import complete, touches_sleeper
 from ...impulses.rows import aim_again, factorise_rigs, joint_terms, meet_targets
 from ...impulses.stiff_links import link_terms, read_links
-from ...kernels.primitives import each, kernel, span, vector
-from ...laws.vectors import norm
+from ...kernels.primitives import each, kernel, span
 from ...model.contact_tables import Shapes
 from ...model.impulse_tables import (
     BEFORE,
@@ -41,7 +40,7 @@ from ...model.impulse_tables import (
     Rigs,
 )
 from ...model.inputs import open_interval, play_channels
-from ...model.tables import BOUNDS, CLOCK, ISLAND, TRIAL, Model, State, Work
+from ...model.tables import BOUNDS, CLOCK, TRIAL, Model, State, Work
 from ..dynamics import apply_forces, place_nodes
 from .activity import (
     NOBODY,
@@ -53,7 +52,15 @@ from .activity import (
     whom_inputs_stir,
 )
 from .commit import keep_contacts, keep_motion, note_openings, tick
-from .motion import drift, finish, free_speeds, look_ahead, place_next, start_speeds
+from .motion import (
+    drift,
+    expected_acceleration,
+    finish,
+    free_speeds,
+    look_ahead,
+    place_next,
+    start_speeds,
+)
 from .rate import find_spins, fineness, keep_need, most_rate, need_after_blows, split_step
 
 # Why `advance` returns. From `NEEDS_PAIRS` on, the runner has a chore to do before it goes on.
@@ -123,7 +130,7 @@ def advance(
             if not mark_presence(model, items, shapes, held) and adapts:
                 keep_inputs(model, held)
                 return IDLE, most_steps - 1
-            sag = step**2 * norm(vector(model.island, ISLAND.gravity, shapes.island))
+            sag = step**2 * expected_acceleration(model, items, held)
             if not place_shapes(shapes, work.node, speeds[BEFORE], step, sag, throws == 0):
                 return NEEDS_PAIRS, most_steps
             press_balls(shapes, work)
@@ -137,7 +144,7 @@ def advance(
                 0,
                 fineness(model.tolerance),
             )
-            need = find_spins(model, work, items)
+            need = find_spins(model, work, items) if adapts or contacts else 0.0
             if contacts:
                 if touches_sleeper(items, held, contacts):
                     return TOUCHED, most_steps
