@@ -26,10 +26,12 @@ from .roles import force_bounds, is_motor, setting
 _CLEAR_BAND = 1e-7  # m or rad for a limit; per second for a motor
 _FORCE_BAND = 1e-5  # of acceleration
 _CONFLICT_BAND = 1e-5  # per second: engaged rows that miss their rates by this contradict others
+_CONFLICT_TIME = 1e-6  # s: the start of such a conflict is placed no more finely
 _JOLT = 1e-3  # m/s: an impulse that changes speeds by less is passed on by any row
 _INSTANT = 1e-8  # s: an impulse that a motor could give in this time is passed on too
 # m or rad. A servo that has caught up is held to its target as a lock is, until that jumps away.
 _CAUGHT_UP, _LOST = 5e-10, 2e-6
+_LEAST_OVERSHOOT = 1.001  # refusals cost nothing, so each must shorten the step for a run to end
 _WIDE = 1e30
 
 
@@ -111,9 +113,15 @@ def watch_modes(
         r = model.unlocked[k]
         before, margin = number(work.solve, SOLVE.start_margin, r), _margin(model, work, r)
         overshoot = (before - margin) / (fraction * (larger(before, 0.0) + 0.5))
+        # A conflict cuts the margin short at a stroke, so no straight line leads to its start.
+        is_engaged = abs(number(work.solve, SOLVE.mode, r)) < 1.0
+        is_sudden = is_engaged & (abs(_conflict(work.solve, r)) > 1.0)
+        overshoot = larger(overshoot, where(is_sudden, 2.0, _LEAST_OVERSHOOT))
         near = where((before > 0.0) & (margin < caution * before - 1.0), 1.0, 0.0)
         overshoot = where(margin < smaller(before, 0.0) - 1.0, overshoot, near)
-        raise_at(work.trial, TRIAL.overshoot, model.row_index[ROW_INDEX.island, r], overshoot)
+        g = model.row_index[ROW_INDEX.island, r]
+        is_placed = is_sudden & (number(work.trial, TRIAL.step, g) < _CONFLICT_TIME)
+        raise_at(work.trial, TRIAL.overshoot, g, where(is_placed, 0.0, overshoot))
 
 
 @kernel

@@ -112,6 +112,15 @@ def test_a_rope_on_tumbling_wheels_keeps_the_energy():
     assert np.ptp(pc.simulate(scene, TIMES).energy()) < 1e-6
 
 
+def test_a_rope_that_is_winched_shorter_than_its_span_stops_the_run():
+    scene = pc.Scene()
+    bead = scene.add(pc.Body())
+    points = [(pc.WORLD, (-1, 0, 1)), (bead, (0, 0, 0)), (pc.WORLD, (1, 0, 1))]
+    scene.add(pc.Rope(points, rest_length=pc.Track([0, 0.5], [8**0.5, 8**0.5 - 1], "linear")))
+    with pytest.raises(pc.SimulationError, match=r"t = 0\.4142.*reach"):
+        pc.simulate(scene, [0.5])
+
+
 def test_bad_ropes_are_refused():
     body, eye = pc.Body("load"), (pc.WORLD, CENTRE)
     for points, message in (
