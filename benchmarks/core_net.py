@@ -11,6 +11,10 @@ _REFERENCE = Entrant("MuJoCo", {"steps": 40, "integrator": "RK4"})
 # The cheapest within 0.1 mm, from `search`.
 BEST_MUJOCO = {"steps": 3, "integrator": "RK4"}
 BEST_SPRINGWORKS = {"tolerance": 0.0056}
+_WITHIN_A_MICRON = (
+    Entrant("MuJoCo", {"steps": 9, "integrator": "RK4"}),
+    Entrant("numba", {"tolerance": 1e-4}),
+)
 
 
 def _truth() -> Any:
@@ -19,9 +23,11 @@ def _truth() -> Any:
 
 
 def main() -> None:
-    """The net for 2 s, links off-centre and pre-stretched, at the cheapest settings for 0.1 mm."""
+    """The net for 2 s, links off-centre and pre-stretched, at settings for 0.1 mm and for 1 µm."""
     ours = [Entrant(name, s) for s in (BEST_SPRINGWORKS, {}) for name in ("numba", "numpy")]
-    race(COURSE, _truth(), [Entrant("MuJoCo", BEST_MUJOCO), *ours])
+    truth = _truth()
+    race(COURSE, truth, [Entrant("MuJoCo", BEST_MUJOCO), *ours])
+    race(COURSE, truth, list(_WITHIN_A_MICRON))
 
 
 def search() -> None:

@@ -31,8 +31,11 @@ def slider_crank() -> pc.Scene:
     crank = scene.add(pc.Body(mass=2, inertia=(2e-3, 4e-3, 2e-3), angular_velocity=(0, spin, 0)))
     rod = scene.add(pc.Body(mass=0.4, inertia=(1e-5, 7e-4, 7e-4), position=(0.11, 0, 0)))
     piston = scene.add(pc.Body(mass=0.5, position=(0.18, 0, 0)))
-    motor = {"motor_speed": spin, "motor_force": 1e4}
-    scene.add(pc.Joint("hinge", pc.WORLD, crank, point=(0, 0, 0), axis=_Y, **motor))
+    scene.add(
+        pc.Joint(
+            "hinge", pc.WORLD, crank, point=(0, 0, 0), axis=_Y, motor_speed=spin, motor_force=1e4
+        )
+    )
     scene.add(pc.Joint("hinge", crank, rod, point=(0.04, 0, 0), axis=_Y))
     scene.add(pc.Joint("hinge", rod, piston, point=(0.18, 0, 0), axis=_Y))
     scene.add(pc.Joint("slider", pc.WORLD, piston, axis=(1, 0, 0)))

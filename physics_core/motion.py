@@ -147,7 +147,7 @@ def simulate(
 
     `tolerance` is the error allowed in one step. `steps_per_second` chooses fixed steps instead.
     """
-    times = checks.rising("simulate", "times", times, strictly=False)
-    if len(times) and times[0] < 0:
-        checks.refuse("simulate", "times", "zero or later", float(times[0]))
-    return Motion(Simulation(scene, tolerance, steps_per_second), times)
+    read = checks.rising("simulate", "times", times, strictly=False)
+    if len(read) and read[0] < 0:
+        checks.refuse("simulate", "times", "zero or later", float(read[0]))
+    return Motion(Simulation(scene, tolerance, steps_per_second), read)

@@ -31,9 +31,7 @@ def call_cfunc(_: Context, address: types.Type, arguments: types.Type) -> tuple[
 
 
 @intrinsic
-def addresses_of(
-    _: Context, kernel: types.Function, arguments: types.BaseTuple
-) -> tuple[Signature, Emitter]:
+def addresses_of(_: Context, kernel: Context, arguments: types.Tuple) -> tuple[Signature, Emitter]:
     """Of a kernel as compiled for some arguments, and of the first three, which are references."""
     result = types.UniTuple(numba.int64, 4)
 

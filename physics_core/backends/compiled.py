@@ -280,7 +280,11 @@ def entry_points() -> tuple[Callable, Callable, Callable]:
         options: Any = {**_OPTIONS, "pipeline_class": EntryCompiler, "no_cfunc_wrapper": True}
         wrap = numba.njit(cache=is_kept, **options)
         precise, fixed = wrap(_advance_or_observe), wrap(step.advance)
-    return precise, lambda *arguments: precise(*arguments, -1), fixed
+
+    def observe(model: Model, state: State, work: Work, first: int, stop: int, time: float) -> None:
+        precise(model, state, work, first, stop, time, -1)
+
+    return precise, observe, fixed
 
 
 @cache

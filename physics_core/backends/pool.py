@@ -83,6 +83,7 @@ def _start_threads() -> None:
 
 @cache
 def _compiled(function: Callable, signature: Signature) -> CFunc:
+    """The cache keeps the code alive."""
     with cached() as is_kept:
         return numba.cfunc(signature, cache=is_kept, parallel=True, error_model="numpy")(function)
 
@@ -93,8 +94,8 @@ def shared_pool() -> Array:
     _start_threads()
     pool = np.ones(_THREADS + 1, dtype=np.int64)
     pool[_THREADS] = numba.get_num_threads()
-    pool[POOL_ATTRACTS] = _compiled(_attract_on_cores, _ATTRACTS).address
-    pool[POOL_ADVANCES] = _compiled(_advance_on_cores, _ADVANCES).address
+    pool[POOL_ATTRACTS] = _compiled(_attract_on_cores, _ATTRACTS).address or 0
+    pool[POOL_ADVANCES] = _compiled(_advance_on_cores, _ADVANCES).address or 0
     if hasattr(os, "register_at_fork"):
         os.register_at_fork(after_in_child=lambda: pool.put(POOL_IS_FREE, 0))
     return pool
