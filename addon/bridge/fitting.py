@@ -29,16 +29,19 @@ _HALFWAY = weights(FRACTIONS[:4] + 1 / 8)
 _CARRIED_ON = weights([1 - _JUST_BEFORE, 1.0], FRACTIONS[:4])
 
 
-def slack_of(rows: Array, is_setting: Array) -> Array:
+def slack_of(rows: Array, is_setting: Array, noise: Array | float = 0.0) -> Array:
     """How far a fit may be from each column of some samples."""
     size = np.abs(rows).max(axis=0)
-    return np.where(is_setting, _TOLERANCE * size, np.maximum(_TOLERANCE, _FLOAT_NOISE * size))
+    of_places = np.maximum(_TOLERANCE, _FLOAT_NOISE * size)
+    return np.where(is_setting, _TOLERANCE * size, of_places + noise)
 
 
-def fit_frame(value: Callable[[float], Array], frame: int, is_setting: Array) -> list[Piece]:
+def fit_frame(
+    value: Callable[[float], Array], frame: int, is_setting: Array, noise: Array | float = 0.0
+) -> list[Piece]:
     """Halve the frame until each piece is a quartic. A jump at its end belongs to the next one."""
     rows = np.array([value(frame + fraction) for fraction in FRACTIONS])
-    slack = slack_of(rows, is_setting)
+    slack = slack_of(rows, is_setting, noise)
 
     def near(difference: Array, times: float = 1.0) -> Array:
         return ~(np.abs(difference) > times * slack)

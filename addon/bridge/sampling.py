@@ -13,13 +13,22 @@ from bpy.types import Mesh, Scene
 
 from . import evaluation
 from .animation import animated_paths, has_plain_keys
-from .dependencies import Node, Part, drivers_among, is_rigid_body, upstream
+from .dependencies import (
+    Node,
+    Part,
+    active_constraints,
+    drivers_among,
+    is_rigid_body,
+    pose_bone,
+    upstream,
+)
 from .fitting import Array, fit_frame, fit_whole_frames, weights
 from .point_caches import first_simulated_frame, has_simulation_zone, without_simulations
 from .smooth_spans import corners_of, smoothed, span_end
 from .stripped_rigs import stripped
 
 Key = tuple[int, Part, str]
+_SOLVER_NOISE = 4e-5  # an IK solver stops short by about this, differently at each time
 
 
 class Route(Enum):
@@ -59,6 +68,12 @@ def route_of(scene: Scene, root: Node) -> Route:
     return Route.HELPER
 
 
+def _noise_of(root: Node) -> float:
+    bones = [pose_bone(n.owner, n.name) for n in upstream([root]) if n.part is Part.BONE]
+    solves = any(c.type == "IK" for bone in bones if bone for c in active_constraints(bone))
+    return _SOLVER_NOISE * solves
+
+
 class _Series:
     """The pieces of all inputs that share a route."""
 
@@ -68,6 +83,7 @@ class _Series:
         self.rows: list[Array] = []
         self.columns: dict[Key, slice] = {}
         self.is_setting = np.zeros(0, bool)
+        self.noise = np.zeros(0)
         self._stacked: Array = np.zeros(0)
 
     def stacked(self) -> Array:
@@ -164,6 +180,7 @@ class Samples:
                 for root, width, stop in zip(roots, widths, stops, strict=True):
                     series.columns[key_of(root)] = slice(stop - width, stop)
                 series.is_setting = np.repeat([r.part is Part.PROPERTY for r in roots], widths)
+                series.noise = np.repeat(list(map(_noise_of, roots)), widths)
             return np.array([number for part in parts for number in part], dtype=np.float64)
 
         value(series.end)
@@ -175,9 +192,11 @@ class Samples:
                 if route is Route.WHOLE_FRAMES:
                     pieces = fit_whole_frames(value, first, series.first, is_setting)
                 else:
-                    curve = smoothed(value, first, stop, is_setting)
+                    curve = smoothed(value, first, stop, is_setting, series.noise)
                     pieces = [
-                        p for f in range(first, stop) for p in fit_frame(curve, f, is_setting)
+                        p
+                        for f in range(first, stop)
+                        for p in fit_frame(curve, f, is_setting, series.noise)
                     ]
             series.starts += [start for start, _ in pieces]
             series.rows += [rows for _, rows in pieces]

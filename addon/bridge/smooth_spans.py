@@ -48,7 +48,9 @@ def span_end(corners: list[int], frame: int) -> int:
     return min([frame + _LONGEST, *corners[following : following + 1]])
 
 
-def smoothed(value: Value, first: int, stop: int, is_setting: np.ndarray) -> Value:
+def smoothed(
+    value: Value, first: int, stop: int, is_setting: np.ndarray, noise: np.ndarray
+) -> Value:
     """A Chebyshev series in place of `value`, if one of few terms is as good as the samples."""
     length = stop - first
     for degree in _DEGREES if length >= _SHORTEST else ():
@@ -64,6 +66,6 @@ def smoothed(value: Value, first: int, stop: int, is_setting: np.ndarray) -> Val
         terms = chebyshev.chebfit(2 * (frames - first) / length - 1, rows - rows[0], degree)
         # Few samples could miss a brief event, so they are believed only of what stands still.
         tail = terms if degree < length / 2 else terms[-max(degree // 4, 2) :]
-        if (np.abs(tail).sum(axis=0) <= slack_of(rows, is_setting) / 2).all():
+        if (np.abs(tail).sum(axis=0) <= slack_of(rows, is_setting, noise) / 2).all():
             return lambda f: rows[0] + chebyshev.chebval(2 * (f - first) / length - 1, terms)
     return value

@@ -106,8 +106,9 @@ def _frame_change_pre(scene: Scene, *_: object) -> None:
 
 
 def _armature_edited(graph: Depsgraph) -> bool:
+    """One with drivers of its own is reported at every frame, which tells nothing."""
     edited = [update.id.original for update in graph.updates if update.id.id_type == "ARMATURE"]
-    return not all(map(is_shadow_data, edited))
+    return not all(is_shadow_data(data) or data.animation_data for data in edited)
 
 
 def _take_hints(session: Session, scene: Scene, graph: Depsgraph, all_meshes: bool = False) -> bool:

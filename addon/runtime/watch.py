@@ -13,12 +13,13 @@ from ..bridge.adapter import Body
 from ..bridge.animation import DELTA_PATHS, animated_paths, rotation_path
 from ..bridge.comparer import Comparer
 from ..bridge.dependencies import Node, Part, upstream
-from ..bridge.digests import bulk, plain, world_digest
+from ..bridge.digests import bulk, by_owner, plain, world_digest
 from ..bridge.drawn_curve import curve_digest
 from ..bridge.posing import Written
 from ..bridge.survey import Survey
 from ..properties.access import is_baked_body, role_of
 from ..properties.hooks import hooks
+from .unkeyed import UnkeyedChannels
 
 _ALWAYS = ("location", "delta_location", "scale", "delta_scale")
 _FEW = 50  # objects: up to here, reading them one by one is quicker than in bulk
@@ -73,6 +74,11 @@ class Watch:
         self._channels = {p: self._read_channel(scene, p) for p in _channels_of(self._still)}
         self._rest = self._read_rest(scene)
         self._comparer = Comparer(() if self._is_idle or self._is_baked else self._nodes)
+        self._driven = [
+            UnkeyedChannels(rig, own)
+            for rig, own in by_owner(self._nodes).items()
+            if isinstance(rig, Object) and rig.pose and rig.data.animation_data
+        ]
 
     def _structures(self, objects: list[Object]) -> list[object]:
         links = self._links
@@ -158,6 +164,7 @@ class Watch:
                 or self._channels_changed(scene)
                 or self._read_rest(scene) != self._rest
                 or self._comparer.has_changed(scene.frame_current_final)
+                or any(channels.has_changed() for channels in self._driven)
             )
         except ReferenceError:  # something outside the scene was removed
             return True

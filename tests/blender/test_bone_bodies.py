@@ -113,11 +113,16 @@ def test_a_bone_that_cannot_be_a_body_is_named_and_left_alone():
     assert not rig.pose.bones["Wrist"].constraints
 
 
-def test_edits_to_a_bone_between_two_frames_count():
+@pytest.mark.parametrize("has_drivers", [False, True])
+def test_edits_to_a_bone_between_two_frames_count(has_drivers):
     rig = limb("Wrist")
+    if has_drivers:
+        rig.data.bones["Hand"].driver_add("bbone_easein").driver.expression = "frame"
     before = tails(rig, "Wrist", [1, 2, 3, 4])[-1]
     rig.pose.bones["Upper arm"].location.y = 1
     assert tails(rig, "Wrist", [5, 4])[:, 0] == pytest.approx(before[0] + 2, abs=1e-5)
+    if has_drivers:
+        return
     wrist = rig.pose.bones["Wrist"]
     wrist.constraints.remove(wrist.constraints[0])
     assert tails(rig, "Wrist", [5])[0, 2] == pytest.approx(3 - G / 2 * (4 / 24) ** 2, abs=1e-5)
