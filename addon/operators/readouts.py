@@ -66,7 +66,7 @@ class SPRINGWORKS_OT_show_readout(Command):
     @classmethod
     def poll(cls, context: Context) -> bool:
         cls.poll_message_set("Select a link, a joint, a rope or a dynamic body")
-        return is_link(context.object) or bool(loads_of(context.object))
+        return is_link(context.object) or bool(context.object and loads_of(context.object))
 
     def run(self, context: Context) -> None:
         add_label(context, context.object, self.readout.lower())

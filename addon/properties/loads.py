@@ -3,7 +3,7 @@
 The readouts, graphs, CSV columns, texts and gauges of these all follow from `LOADS`.
 """
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import bpy
 from bpy.types import Object, PropertyGroup
@@ -13,9 +13,6 @@ from .access import is_joint, is_rope, role_of
 from .fields import NO_KEYS, Definition, derived
 from .hooks import hooks
 from .joint_kinds import JOINT_KINDS
-
-if TYPE_CHECKING:
-    from ..bridge.adapter import Body
 
 
 class Load(NamedTuple):
@@ -44,11 +41,12 @@ LOADS = {
 LOAD_GAUGES = {name: f"Springworks {load.label}" for name, load in LOADS.items()}
 
 
-def loads_of(obj: "Body") -> list[str]:
-    """Those that mean something for an object."""
-    names = [n for n, load in LOADS.items() if load.subject == "body" and role_of(obj) == "DYNAMIC"]
-    if not isinstance(obj, Object):  # a bone
-        return names
+def loads_of(obj: object) -> list[str]:
+    """Those that mean something for an object, or for a bone that is a body."""
+    of_body = [name for name, load in LOADS.items() if load.subject == "body"]
+    if not isinstance(obj, Object):
+        return of_body
+    names = of_body * (role_of(obj) == "DYNAMIC")
     if is_joint(obj):
         joint = obj.springworks.joint
         travels = bool(JOINT_KINDS[joint.kind].travel)
@@ -57,7 +55,7 @@ def loads_of(obj: "Body") -> list[str]:
     return names + ["rope_length", "rope_tension"] * is_rope(obj)
 
 
-def turns(obj: "Body") -> bool:
+def turns(obj: object) -> bool:
     return (
         isinstance(obj, Object)
         and is_joint(obj)
