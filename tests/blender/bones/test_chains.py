@@ -2,6 +2,7 @@ import bpy
 import numpy as np
 import pytest
 from armatures import animated, armature, chain, pose_bones, poses, strand, tailed, tails
+from checkout import ROOT
 from numpy.testing import assert_allclose, assert_array_equal
 from stage import assign, cube, curves, empty, inside, key, path_of, problems, reopen, select
 from tails import ringing
@@ -28,6 +29,7 @@ def awkward():
     return rig
 
 
+@pytest.mark.once
 @pytest.mark.parametrize(("count", "fps", "unit"), [(1, 24, 1.0), (12, 12, 0.01)])
 def test_a_chain_rings_as_typed(scene, count, fps, unit):
     scene.render.fps, scene.unit_settings.scale_length = fps, unit
@@ -53,6 +55,7 @@ def test_a_chain_swings_about_its_animation_and_changes_none_of_it():
     assert_array_equal(poses(rig, [*FRAMES, 5.3]), animated(rig, [*FRAMES, 5.3]))
 
 
+@pytest.mark.once
 @pytest.mark.parametrize(("fps", "interpolation"), [(12, "LINEAR"), (30, "BEZIER")])
 def test_a_character_that_is_teleported_with_its_collider_keeps_its_pose(scene, fps, interpolation):
     scene.render.fps, rig = fps, tailed(sways=False)
@@ -222,6 +225,7 @@ def test_tie_chains_joins_the_neighbours_of_a_ring_or_an_open_row(arc, ties):
         bpy.ops.springworks.tie_chains()
 
 
+@pytest.mark.once
 def test_a_body_hangs_from_the_swinging_bone(scene):
     rig = tailed(gravity=1, frequency=1)
     bell = cube("Bell", (0, 1, -0.3), 0.1, role="DYNAMIC", mass=0.1)
@@ -237,6 +241,7 @@ def test_a_body_hangs_from_the_swinging_bone(scene):
     assert not problems()
 
 
+@pytest.mark.once
 def test_a_loop_plays_the_motion_that_many_cycles_lead_to(scene):
     rig = tailed(sways=False, frequency=1.3, damping_ratio=0.15, gravity=0.3)
     for curve in key(rig, "location", {1: 0, 13: 0.1, 25: 0}, index=0):
@@ -310,3 +315,23 @@ def test_fitted_capsules_follow_the_skin_and_spare_spring_bones():
     assert_allclose(path_of(capsule, [12])[0][::2], (0.3, 0), atol=2e-3)
     assert_allclose(capsule.dimensions[:2], 0.2, atol=5e-3)
     assert not problems()
+
+
+@pytest.mark.once
+def test_a_baked_fox_comes_back_from_gltf_as_it_was_previewed(scene, tmp_path):
+    fox, path = ROOT.parent / "shared/characters/fox.glb", str(tmp_path / "fox.glb")
+    if not fox.exists():
+        pytest.skip("the fox of ../shared/characters is not here")
+    bpy.ops.import_scene.gltf(filepath=str(fox))
+    rig, frames, scene.frame_end = bpy.data.objects["Armature"], range(1, 9), 8
+    bpy.data.batch_remove([a for a in bpy.data.actions if a != rig.animation_data.action])
+    names, own = set(scene.objects.keys()), tails(rig, frames, "Tail_End")
+    assign(chain(rig, "Tail_Base"), enabled=True, gravity=1)
+    live = tails(rig, frames, "Tail_End")
+    assert np.abs(live - own).max() > 0.02
+    bpy.ops.springworks.bake()
+    bpy.ops.export_scene.gltf(filepath=path, export_animation_mode="ACTIVE_ACTIONS")
+    bpy.ops.wm.read_homefile(use_empty=True)
+    bpy.ops.import_scene.gltf(filepath=path)
+    assert set(bpy.context.scene.objects.keys()) <= names
+    assert_allclose(tails(bpy.data.objects["Armature"], frames, "Tail_End"), live, atol=1e-3)
