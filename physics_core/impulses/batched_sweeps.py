@@ -1,7 +1,8 @@
 """Sweeps a crowd of contacts several at a time, so that the compiler can use vector registers.
 
-The contacts of a batch share no body, and each body meets its contacts in their usual order.
-So a sweep gives what it would one by one. A batch has a column, or lane, for each contact.
+The contacts of a batch share no body, so a sweep gives what it would one by one. A batch has a
+column, or lane, for each contact. Those that the step is not expected to close come last, and a
+batch in which none bears is left out of most sweeps.
 Loops over all `LANES` are those that become vector code; what unused lanes hold is never read.
 """
 
@@ -32,6 +33,8 @@ _ZERO = (0.0, 0.0, 0.0)
 _CHANGED, _CHANGED_BEFORE, _SHARE = range(3)  # rows of the `TALLY`
 JARRED = 3e-3  # of the smaller shape's size, in a step
 _MOST_SWEEPS = 16
+_CLEAR = 2e-4  # of the smaller shape's size
+_LOOK = 3  # sweeps from one look at an idle batch to the next
 
 
 @law
@@ -40,24 +43,22 @@ def is_crowded(items: Items, c: int) -> bool:
 
 
 @kernel
-def deal(items: Items, contacts: int) -> int:
-    """Give each contact in the crowd the first lane that it can take.
+def _deal(items: Items, chosen: Array, first: int) -> int:
+    """Give each contact the first lane that it can take, from batch `first` on.
 
-    Returns the count of batches, or 0 if they would be too empty.
+    Returns the count of batches, which is that of all there are if they are too few.
     """
-    batches, group, ends, used, dealt = items.batches, items.group, items.ends, 0, 0
-    for c in range(contacts):
+    batches, group, ends, used = items.batches, items.group, items.ends, first
+    for c in chosen:
         a, b = ends[c, END.a], ends[c, END.b]
-        if not is_crowded(items, c):
-            continue
-        k = max(group[a, GROUP.batch], group[b, GROUP.batch] if b < len(group) else 0)
+        k = max(group[a, GROUP.batch], group[b, GROUP.batch] if b < len(group) else 0, first)
         while k < used and batches[k]["count"] == LANES:
             full = batches[k]
             k = full["onward"]
             if k < used:
                 full["onward"] = batches[k]["onward"] if batches[k]["count"] == LANES else k
         if k == len(batches):
-            return 0
+            return k
         batch = batches[k]
         if k == used:
             batch["count"], batch["onward"], used = 0, k + 1, k + 1
@@ -66,8 +67,25 @@ def deal(items: Items, contacts: int) -> int:
         members[MEMBER.a, lane], members[MEMBER.b, lane] = a, b
         members[MEMBER.moved, lane], members[MEMBER.item, lane] = moved, c
         group[a, GROUP.batch] = group[moved, GROUP.batch] = k + 1
-        batch["count"], dealt = lane + 1, dealt + 1
-    return used if dealt >= LEAST_FILLED * used else 0
+        batch["count"] = lane + 1
+    return used
+
+
+@kernel
+def deal(items: Items, contacts: int, step: float) -> int:
+    """Put the crowd's contacts in batches. Returns their count, or 0 if they would be too empty."""
+    listed, closing, clear = items.chosen, 0, 0
+    for c in range(contacts):
+        item = items.item[c]
+        if not is_crowded(items, c):
+            continue
+        if item[ITEM.gap] - step * item[ITEM.closing] > _CLEAR * item[ITEM.size]:
+            listed[contacts - 1 - clear], clear = c, clear + 1
+        else:
+            listed[closing], closing = c, closing + 1
+    used = _deal(items, listed[:closing], 0)
+    used = _deal(items, listed[contacts - clear : contacts], used)
+    return used if closing + clear >= LEAST_FILLED * used and used < len(items.batches) else 0
 
 
 @law
@@ -173,15 +191,21 @@ def _start(items: Items, used: int) -> None:
             put_vector_at(lane, LANE.impulse, impulse)
             put_vector_at(lane, LANE.heading, _ZERO)
             _apply(lane, impulse)
+        load = 0.0
+        for i in range(batch["count"]):
+            load += rows[LANE.impulse, i]
+        batch["is_idle"] = load == 0.0
         _return(batch, now)
 
 
 @kernel
-def _sweep(batches: Array, speeds: Array, tally: Array) -> None:
+def _sweep(batches: Array, speeds: Array, tally: Array, looks: bool) -> None:
     """Each impulse first goes on along its heading, as the speeds have done."""
     for k in range(len(batches)):
         batch = batches[k]
-        rows, bodies = batch["rows"], batch["members"][MEMBER.a]
+        if batch["is_idle"] and not looks:
+            continue
+        rows, bodies, load = batch["rows"], batch["members"][MEMBER.a], 0.0
         _fetch(batch, speeds)
         for i in range(batch["count"]):
             rows[LANE.tally, i] = tally[_SHARE, bodies[i]]
@@ -197,6 +221,8 @@ def _sweep(batches: Array, speeds: Array, tally: Array) -> None:
             _apply(lane, change)
         for i in range(batch["count"]):
             tally[_CHANGED, bodies[i]] += rows[LANE.tally, i]
+            load += rows[LANE.tally, i] + rows[LANE.impulse, i] + abs(rows[LANE.heading, i])
+        batch["is_idle"] = load == 0.0
         _return(batch, speeds)
 
 
@@ -246,7 +272,8 @@ def relax_crowd(items: Items, used: int, clusters: int, fewest: int, step: float
         if done >= fewest and not _is_jarred(items.batches[:used], step):
             break
         _go_on(items, clusters, done == 0)
-        _sweep(items.batches[:used], items.speeds[NOW], items.speeds[TALLY])
+        looks = done >= fewest or (fewest - 1 - done) % _LOOK == 0
+        _sweep(items.batches[:used], items.speeds[NOW], items.speeds[TALLY], looks)
     for k in range(used):
         batch = items.batches[k]
         for i in range(batch["count"]):
@@ -270,7 +297,7 @@ def part_crowd(items: Items, used: int, bodies: tuple[int, int], step: float) ->
             aim_apart(lane, _rates(lane)[0], lane[ITEM.compliance] == 0.0, step)
             put_vector_at(lane, LANE.impulse, _ZERO)
             put_vector_at(lane, LANE.heading, _ZERO)
-    _sweep(items.batches[:used], push, items.speeds[TALLY])
+    _sweep(items.batches[:used], push, items.speeds[TALLY], True)
     for m in range(6):
         for b in range(bodies[0], bodies[1]):
             shift[m, b] += push[m, b]

@@ -104,7 +104,7 @@ def _same_pair(items: Items, c: int, other: int) -> bool:
 
 @kernel
 def _choose(items: Items, cluster: Cluster, step: float) -> int:
-    """List in `Items.striking` the points of this round, and aim them. Returns their count."""
+    """List in `Items.chosen` the points of this round, and aim them. Returns their count."""
     earliest, among, first, count = items.node[NODE.earliest], cluster.items, 0, 0
     while first < len(among):
         stop, strikes, before = first, False, count
@@ -122,14 +122,14 @@ def _choose(items: Items, cluster: Cluster, step: float) -> int:
                 bent = parting(items, c, items.speeds[BENT])
                 item[ITEM.gained] = gained = gained_by(moment, item[ITEM.pull], bent, step)
                 item[ITEM.target] = leaving_speed(closing, item[ITEM.restitution], gained)
-                items.striking[count], count = c, count + 1
+                items.chosen[count], count = c, count + 1
         first, count = stop, count if strikes else before
     return count
 
 
 @kernel
 def _strike(items: Items, cluster: Cluster, count: int) -> None:
-    now, last, striking = items.speeds[NOW], items.speeds[LAST], items.striking[:count]
+    now, last, striking = items.speeds[NOW], items.speeds[LAST], items.chosen[:count]
     impulses, spent, work, work_at_first = items.amounts[IMPULSE], items.amounts[SPENT], 0.0, 0.0
     copy_members(now, last, cluster.bodies)
     for _ in range(_MOST_SWEEPS):

@@ -94,7 +94,7 @@ def with_room(items: Items, count: int, batched: bool) -> Items:
         ends=np.zeros((count, impulse_tables.END_WIDTH), dtype=np.int64),
         amounts=np.zeros((impulse_tables.AMOUNT_KINDS, 3 * count)),
         order=np.zeros(count, dtype=np.int64),
-        striking=np.zeros(count, dtype=np.int64),
+        chosen=np.zeros(count, dtype=np.int64),
         counting=np.arange(max(count, len(items.members)), dtype=np.int64),
     )
 

@@ -79,7 +79,7 @@ def _is_calm(items: Items, cluster: Cluster) -> bool:
 
 
 @kernel
-def _gather_crowd(items: Items, clusters: int, contacts: int) -> int:
+def _gather_crowd(items: Items, clusters: int, contacts: int, step: float) -> int:
     """The crowd is the clusters of single bodies that only get swept. Returns its batches."""
     for k in range(clusters):
         cluster = cluster_at(items, k)
@@ -88,7 +88,7 @@ def _gather_crowd(items: Items, clusters: int, contacts: int) -> int:
             joins = joins and items.reach[b, REACH.rig] < 0
         for b in cluster.bodies:
             items.group[b, GROUP.batch] = 0 if joins else -1
-    return deal(items, contacts)
+    return deal(items, contacts, step)
 
 
 @kernel
@@ -140,7 +140,7 @@ def solve_in_loops(
     loose = find_responses(model, work, rigs, items, count)
     clusters, batches = sort_clusters(items, count, bodies[0], bodies[1]), 0
     if contacts >= CROWD and len(items.batches) and not loose:
-        batches = _gather_crowd(items, clusters, contacts)
+        batches = _gather_crowd(items, clusters, contacts, pace.step)
     _weigh_singles(items, count, contacts, batches, rigged)
     if contacts and items.surfaces.bounce and not pace.frozen:
         gravity = norm(vector(model.island, ISLAND.gravity, g))

@@ -250,7 +250,8 @@ BATCH = np.dtype(
         ("members", np.uint32, (MEMBER_ROWS, LANES)),
         ("count", np.int64),
         ("onward", np.int64),  # once it is full: a later batch, up to which all are full
-        ("padding", np.int64, (6,)),  # to a whole number of lines of the cache
+        ("is_idle", np.int64),  # no lane has an impulse or a heading
+        ("padding", np.int64, (5,)),  # to a whole number of lines of the cache
     ],
     align=True,
 )
@@ -313,7 +314,7 @@ class Items(NamedTuple):
     amounts: Array  # three entries for each item
     order: Array  # the items, by cluster
     counting: Array  # 0, 1, 2, ...
-    striking: Array
+    chosen: Array  # room to list some items
     batches: Array  # of `BATCH`; none where they would not pay
     members: Array  # the bodies, by cluster
     cluster_start: Array  # into `order` and `members`
