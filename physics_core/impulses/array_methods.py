@@ -34,7 +34,7 @@ def descend(problem: Problem, free: Array, guess: Array, most: int, tolerance: f
     """
     strides, impulses, age = problem.inertia * (_BOLD / (problem.sharing + _BOLD)), guess, 0
     weights, rates = 1.0 / (strides + TINY), free + problem.effect(guess)
-    ahead, rates_ahead = impulses, rates
+    ahead, rates_ahead, change = impulses, rates, impulses
     for _ in range(most // _LOOK):
         judged = impulses, rates
         for left in range(_LOOK - 1, -1, -1):

@@ -51,6 +51,7 @@ from ..model.impulse_tables import (
     NODE,
     ROLLING,
     SPENT,
+    TIMING,
     UNBOUNDED,
     Held,
     Items,
@@ -63,6 +64,8 @@ _THIN = 0.1  # of a pair's half widths, as the sag of the arc on which a point t
 _TIED_SAG = 0.01  # of the smaller shape's size, likewise, for the parts of a mechanism
 _TRAVEL = 1.0  # sizes of the smaller shape
 _STRUCK = 6.0  # times the steps that a mechanism needs otherwise, around a bounce
+_BOUNCE_PHASE, _OF_LOSS = 0.015, 0.02  # rad of a spring's ringing; a share of the lost energy
+_MOST_SPRUNG = 10.0  # times the least rate
 _BENT = 0.75  # of h² × a point's acceleration: ½, and some to spare
 _AT_REST = 1e-4  # sizes per second
 _AHEAD = 1.5  # steps: slip that would turn round within them has come to rest
@@ -159,12 +162,23 @@ def _aim(items: Items, lightness: Array, count: int, step: float) -> None:
 
 
 @law
-def _need_of_bounce(items: Items, c: Index, step: float) -> Real:
-    """The energy that a bounce misses goes with the square of a mechanism's turn in the step."""
-    table, ends, own = items.item.T, items.ends.T, items.node[NODE.need]
+def _need_of_bounce(items: Items, c: Index, step: float, least_rate: float) -> Real:
+    """The energy that a bounce misses goes with the square of a turn or a spring's phase in a step.
+
+    It is kept small beside what the bounce takes anyway.
+    """
+    table, ends, own, ringing = (
+        items.item.T,
+        items.ends.T,
+        items.node[NODE.need],
+        items.node[NODE.ringing],
+    )
+    a, b, lost = ends[END.a, c], ends[END.b, c], 1.0 - table[ITEM.restitution, c] ** 2
+    phase = sqrt(_BOUNCE_PHASE**2 + _OF_LOSS * abs(lost))
+    sprung = smaller(larger(ringing[a], ringing[b]) / phase, _MOST_SPRUNG * least_rate)
     way = larger(table[ITEM.gap, c], SLOP * table[ITEM.size, c])
     strikes = (step * table[ITEM.closing, c] > way) & (table[ITEM.restitution, c] > 0.0)
-    return where(strikes, _STRUCK * larger(own[ends[END.a, c]], own[ends[END.b, c]]), 0.0)
+    return where(strikes, larger(_STRUCK * larger(own[a], own[b]), sprung), 0.0)
 
 
 @kernel
@@ -184,7 +198,12 @@ def complete(
         thin = sqrt(0.5 * table[ITEM.inward, c] / sag)
         quick = (kind != PLANE) * table[ITEM.speed, c] / (_TRAVEL * table[ITEM.size, c])
         if items.surfaces.bounce:
-            quick = larger(quick, where(tied > 0.0, _need_of_bounce(items, c, step), 0.0))
+            quick = larger(
+                quick,
+                where(
+                    tied > 0.0, _need_of_bounce(items, c, step, held.timing[TIMING.least_rate]), 0.0
+                ),
+            )
         table[ITEM.need, c] = larger(larger(table[ITEM.need, c], thin), smaller(quick, most))
         table[ITEM.least, c] = table[ITEM.grip, c] = 0.0
         table[ITEM.greatest, c] = UNBOUNDED

@@ -20,6 +20,7 @@ STILL, MOVING = 1.0, 2.0  # values of `NODE.presence`, which is 0 for an absent 
 A_ROW, ROLLING = -1, -2  # values of `END.other`
 CONTACTS, FIRST_ROLLING, ITEMS, BLOWS, COUNT_KINDS = range(5)  # entries of `Items.counts`
 WINDOWS = 120.0  # a second: at their ends all steps end, and rigs may change their stepper
+FASTEST_RINGING = np.pi * 500  # rad/s: what is quicker may be smoothed
 UNBOUNDED = 1e200
 LANES = 8  # contacts in a batch
 LEAST_FILLED = 3  # lanes, on average: emptier batches are no quicker than single contacts
@@ -182,7 +183,8 @@ class _Node(NamedTuple):
     rig: int = 1  # its first body
     leader: int = 1  # the first of the bodies that rows join it to
     tied: int = 1  # 1 if anything but contacts holds it
-    linked: int = 1
+    linked: int = 1  # 1 if a spring or a damper does
+    ringing: int = 1  # rad/s
     lightness: int = 1  # the inverse mass
     released: int = 1  # `BODY.free`, if it is awake
     symmetry: int = 4  # of its shapes
@@ -221,6 +223,7 @@ class _Timing(NamedTuple):
     lag: int = 1  # how far velocities are behind positions
     least_rate: int = 1
     need: int = 1
+    kept_until: int = 1  # up to which the need does not fall
     touches: int = 1
     blows: int = 1
 

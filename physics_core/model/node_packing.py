@@ -6,10 +6,11 @@ from ..kernels.primitives import Array
 from ..laws.vectors import conjugate, normalise, rotate
 from ..scene.joints import Joint
 from ..scene.ropes import Rope
+from ..scene.rows import CORD, SPRING
 from .contact_tables import CAPSULE, CYLINDER, PLANE, ROUND, SHAPE, SHAPE_INDEX, Shapes
-from .impulse_tables import NODE, NODE_ROWS, REACH, RIG, Rigs
+from .impulse_tables import FASTEST_RINGING, NODE, NODE_ROWS, REACH, RIG, Rigs
 from .packing import Layout
-from .tables import BODY, CHANNEL, LINK, LINK_INDEX, Model
+from .tables import BODY, CHANNEL, JOINT, LINK, LINK_INDEX, ROW, ROW_INDEX, Model
 
 _ON_AXIS = 1e-5  # of a body's size
 
@@ -79,6 +80,26 @@ def _tie_arms(model: Model, layout: Layout) -> tuple[Array, Array]:
     return np.concatenate(nodes), np.hstack(arms)
 
 
+def _ringing(model: Model, rig: Array) -> Array:
+    """For each body, about the highest angular frequency that the springs of its rig give it."""
+    body, link, count = model.body, model.link, len(rig)
+    ends = model.link_index[[LINK_INDEX.a, LINK_INDEX.b]]
+    own, arms = np.minimum(ends, count - 1), link[LINK.point_a : LINK.axis].reshape(2, 3, -1)
+    turning, lightness = body[BODY.inertia_mean, own], 1.0 / body[BODY.mass, own]
+    mobility = np.where(link[LINK.twist] > 0, turning, lightness + (arms**2).sum(axis=1) * turning)
+    of_links = (link[LINK.stiffness] + link[LINK.series_stiffness]) * (
+        mobility * (ends < count)
+    ).sum(0)
+    rows = np.flatnonzero(np.isin(model.row[ROW.role], (SPRING, CORD)))
+    a, b, joint = model.row_index[[ROW_INDEX.a, ROW_INDEX.b, ROW_INDEX.joint]][:, rows]
+    of_rows = model.joint[JOINT.stiffness, joint] * model.row[ROW.give, rows]
+    frequencies = np.sqrt(np.abs(np.append(of_links, of_rows)))
+    bodies, most = np.append(ends.min(axis=0), np.minimum(a, b)), np.zeros(count)
+    rings = (frequencies < FASTEST_RINGING) & (bodies < count)
+    np.maximum.at(most, rig[bodies[rings]], frequencies[rings])
+    return most[rig]
+
+
 def pack_nodes(model: Model, layout: Layout, rigs: Rigs, shapes: Shapes, reach: Array) -> Array:
     """The table `Items.node`."""
     bodies, node = len(layout.bodies), np.zeros((NODE_ROWS, len(layout.node_island)))
@@ -86,12 +107,15 @@ def pack_nodes(model: Model, layout: Layout, rigs: Rigs, shapes: Shapes, reach: 
     if shapes.island < 0:
         return node
     size = np.append(model.body[BODY.radius], np.ones(len(layout.anchors)))
-    node[NODE.rig, :bodies] = _rig_labels(model, rigs)
+    node[NODE.rig, :bodies] = rig = _rig_labels(model, rigs)
+    node[NODE.ringing, :bodies] = _ringing(model, rig)
     node[NODE.released, :bodies] = model.body[BODY.free]
     leaders = np.append(rigs.rig[RIG.first_body], 0)[reach[:, REACH.rig]]
     node[NODE.leader] = np.where(reach[:, REACH.rig] < 0, np.arange(len(reach)), leaders)
     node[NODE.lightness, :bodies] = 1.0 / model.body[BODY.mass]
     node[NODE.linked, model.link_index[[LINK_INDEX.a, LINK_INDEX.b]]] = 1.0
+    sprung = np.isin(model.row[ROW.role], (SPRING, CORD))
+    node[NODE.linked, model.row_index[[ROW_INDEX.a, ROW_INDEX.b]][:, sprung]] = 1.0
     node[NODE.tied] = (node[NODE.linked] > 0) | (reach[:, REACH.rig] >= 0)
     node[NODE.symmetry : NODE.symmetry + 4] = symmetry = _shape_symmetry(shapes, size)
     _narrow(symmetry, *_tie_arms(model, layout), size)

@@ -13,6 +13,7 @@ from ..impulses.stiff_links import GENTLE, RESOLVED
 from ..kernels.primitives import Array
 from ..laws.rotation import spin_of
 from ..laws.vectors import TINY, add, cross, dot
+from ..model.impulse_tables import FASTEST_RINGING
 from ..model.packing import Layout
 from ..model.row_tables import ROW_END
 from ..model.tables import (
@@ -37,7 +38,6 @@ from ..scene.scene import Constraint
 BASE_RATE = 240.0
 _FINE_RATE, _FINE_BODIES = 1200.0, 20  # for a rig of up to this size that was too stiff
 _RATE_UNIT = 120.0  # so that the frames of most frame rates fall on steps
-FASTEST_RINGING = math.tau * 250  # rad/s: what is quicker may be smoothed
 _FASTEST_DECAY = 16_000.0  # 1/s
 _QUICK_DECAY = 8000.0  # 1/s: from here on implicit dampers are worth their cost
 _LAST_RESORT = 0.2  # of the fastest ringing and decay, for an island that would have to be stopped

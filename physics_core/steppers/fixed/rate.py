@@ -10,11 +10,13 @@ from ...kernels.primitives import (
     Array,
     Index,
     Vector,
+    any_of,
     each,
     kernel,
     law,
     number,
     quaternion,
+    span,
     vector,
     where,
 )
@@ -22,6 +24,7 @@ from ...kernels.reductions import greatest
 from ...laws.vectors import add, dot, larger, norm, put_vector, rotate, scale, subtract
 from ...model.impulse_tables import (
     BEFORE,
+    BLOWS,
     CONTACTS,
     END,
     HELD_BODY,
@@ -43,6 +46,7 @@ _STANDARD, _ORDER = 1e-8, 0.15  # rates go with the tolerance to the power of âˆ
 _MOST_RATE, _MOST_WORK = 24_000.0, 1e6  # steps a second, and those times the bodies that are awake
 _SHORT = 1.5  # a need that outgrows the rate by this much starts the step over
 _LINGERING = 0.8  # of a need is left after a window
+_UNTIL_RELEASE = 9.0 / WINDOWS  # s after a sprung body's bounce: longer steps would add energy
 _SPARE = 0.6  # the rate falls once the need is below this share of it
 
 
@@ -137,9 +141,13 @@ def keep_need(
             body[HELD_BODY.short_since, b] = where(worst > 0.0, since, clock[CLOCK.start, 0])
             body[HELD_BODY.shortfall, b] = larger(worst, where(own > 2.0 * rate, own / rate, 0.0))
     timing[TIMING.need] = need = max(timing[TIMING.need], min(need, most))
+    for b in span(0, body.shape[1] if items.counts[BLOWS] else 0):
+        if any_of((items.node[NODE.struck, b] >= 0.0) & (items.node[NODE.ringing, b] > 0.0)):
+            timing[TIMING.kept_until] = clock[CLOCK.end, 0] + _UNTIL_RELEASE
     windows = clock[CLOCK.steps, 0] * WINDOWS / rate
     if windows == math.floor(windows):
-        timing[TIMING.need] = _LINGERING * need
+        is_kept = clock[CLOCK.end, 0] < timing[TIMING.kept_until]
+        timing[TIMING.need] = need if is_kept else _LINGERING * need
         if not _SPARE * rate <= need <= rate:
             clock[CLOCK.rate, 0] = rate = max(whole_windows(need), timing[TIMING.least_rate])
             clock[CLOCK.steps, 0] = windows * rate / WINDOWS

@@ -93,3 +93,11 @@ def test_a_small_rod_that_a_bounce_sets_spinning_gains_no_energy(seed, each_back
     )
     energy = pc.simulate(scene, np.arange(24) / 240).energy()
     assert np.diff(energy).max() < 1e-3 * energy[0]
+
+
+def test_an_elastic_ball_on_a_spring_keeps_its_energy_against_a_wall(each_backend):
+    scene = pc.Scene(NO_GRAVITY)
+    scene.add(pc.Anchor(position=(-0.25, 0, 0), shape=pc.Box((0.2, 1, 1))))
+    ball = scene.add(pc.Body(position=(0.3, 0, 0), shape=pc.Sphere(0.05), **ELASTIC))
+    scene.add(pc.Link(scene.add(pc.Anchor(position=(2, 0, 0))), ball, stiffness=900, rest_length=2))
+    assert_allclose(pc.simulate(scene, [0.4]).energy(), 900 * 0.3**2 / 2, rtol=1e-3)

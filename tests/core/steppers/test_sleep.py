@@ -86,3 +86,12 @@ def test_a_rig_with_no_rest_is_reported_at_the_very_start():
     scene.add(pc.Body("astray", position=(5, 0, 0), shape=pc.Sphere(0.1)))
     with pytest.raises(pc.SimulationError, match=r"astray.*no pose of rest"):
         pc.simulate(scene, [0])
+
+
+def test_a_body_goes_on_sinking_on_the_damper_of_its_joint():
+    scene = pc.Scene()
+    scene.add(pc.Anchor(shape=pc.Plane()))
+    base = scene.add(pc.Body(position=(0, 0, 0.5), shape=pc.Box()))
+    weight = scene.add(pc.Body(position=(0, 0, 2)))
+    slider = scene.add(pc.Joint("slider", base, weight, axis=(0, 0, 1), damping=1e6))
+    assert pc.simulate(scene, [0.5]).travel(slider)[0] == pytest.approx(-9.81e-6 * 0.5, rel=1e-3)
