@@ -71,12 +71,13 @@ def _tie_arms(model: Model, layout: Layout) -> tuple[Array, Array]:
             if end in number:
                 nodes.append(np.array([number[end]]))
                 arms.append(np.array(point)[:, None])
-        for end in (joint.a, joint.b) if isinstance(joint, Joint) else ():
+        for k, end in enumerate((joint.a, joint.b) if isinstance(joint, Joint) else ()):
             if end in number:
                 way = np.subtract(joint.point or at_start(joint.b.position), at_start(end.position))
                 inwards = conjugate(normalise(at_start(end.orientation)))
                 nodes.append(np.array([number[end]]))
-                arms.append(np.array(rotate(inwards, tuple(way)))[:, None])
+                arm = joint.frames[k][0] if joint.frames else rotate(inwards, tuple(way))
+                arms.append(np.array(arm)[:, None])
     return np.concatenate(nodes), np.hstack(arms)
 
 
