@@ -193,6 +193,11 @@ def _add_bones(found: Survey, scene: Scene, rig: Object, bones: list[BoneBody]) 
     """A bone's own animation is sampled with no bone of its armature simulated."""
     nodes = upstream(map(own_node, bones))
     found.related.update(dict.fromkeys(nodes))
+    if role_of(rig) == "DYNAMIC":
+        raise Refusal(
+            f'"{rig.name}" is a dynamic body, and so are its bones. Set its own role to Anchor.',
+            rig,
+        )
     if loops := [body for body in simulated_among(nodes) if body not in bones]:
         raise Refusal(
             f'The bones of "{rig.name}" are bodies but also depend on the simulated '

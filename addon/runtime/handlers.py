@@ -21,6 +21,7 @@ from ..properties.hooks import Hooks, hooks
 from ..properties.versions import is_newer
 from ..visuals import modifiers
 from . import accelerator, readings
+from .overrides import keep_overrides
 from .repair import repair_again
 from .session import Session, read_by_drivers, session_of, sessions
 
@@ -253,6 +254,7 @@ def _before_save(*_: object) -> None:
                 session.refresh(scene)
                 session.dress(scene)
                 session.pause(scene)
+    keep_overrides(bpy.data.objects)
     _saving.append(displacement.Pause(_our_objects()))
 
 

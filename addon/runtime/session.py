@@ -33,6 +33,7 @@ from ..visuals import modifiers
 from . import accelerator, gauges, loads, recordings
 from .cache import MOST_FRAMES, Frame, FrameCache
 from .looks import Looks
+from .overrides import keep_overrides
 from .repair import Memory
 from .watch import Watch, rigid_world_nodes
 
@@ -119,6 +120,7 @@ class Session:
         except Refusal as refusal:
             self._set_up, self.plan, self.poser = [*found.problems, refusal.problem], None, None
         self._restore_strays()
+        keep_overrides(found.members)
         release_bones(scene.objects, self.poser.bones.live if self.poser else ())
         if self.plan is None:
             self.cache = None

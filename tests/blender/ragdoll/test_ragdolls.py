@@ -151,3 +151,22 @@ def test_an_imported_character_weighs_what_its_skin_encloses(scene):
     select(skin)
     make(bodies=14)
     assert sum(masses(rig).values()) == pytest.approx(1000 * shape.calc_volume(), rel=0.01)
+
+
+def test_one_made_on_an_override_of_a_plain_character_is_saved(tmp_path):
+    figure()
+    bpy.ops.wm.save_as_mainfile(filepath=(path := str(tmp_path / "library.blend")))
+    bpy.ops.wm.read_homefile(use_empty=True)
+    with bpy.data.libraries.load(path, link=True) as (_, taken):
+        taken.objects = ["Rig"]
+    bpy.context.collection.objects.link(taken.objects[0])
+    rig = taken.objects[0].override_create(remap_local_usages=True)
+    rig.override_library.is_system_override = False
+    select(rig)
+    make(mass=50)
+    rig.override_library.operations_update()  # as each undo step does
+    for _ in range(2):
+        reopen(tmp_path)
+        (rig,) = bpy.context.scene.objects
+        assert sum(masses(rig).values()) == pytest.approx(50)
+        assert poses(rig, [4])[0, 0, 2, 3] == pytest.approx(2 - G / 2 * (3 / 24) ** 2, abs=1e-5)
