@@ -74,6 +74,7 @@ SPIN = Quantity(
 TORQUE = Quantity("torque", "(torque|moment)( of .+)?", _TORQUES)
 
 _BRACKETED = re.compile(r"(.*)[(\[{]([^(\[{]*)[)\]}]")
+_OF_A_RUN = re.compile(r"(?:[^:]+: )?([^:(]+)\(([^()]+)\)(?: run #?\d+)?", re.IGNORECASE)
 _BEFORE_UNIT = re.compile(r" in | ?[/,] ?| ")
 
 
@@ -95,6 +96,8 @@ def read_heading(cell: str, quantity: Quantity) -> Heading | None:
     else:
         parted = [Heading(text[: m.start()], text[m.end() :]) for m in _BEFORE_UNIT.finditer(text)]
         readings = [*(one for one in parted if size_of(one.unit, quantity)), Heading(text, "")]
+    if (of_run := _OF_A_RUN.fullmatch(cell)) and size_of(of_run[2], quantity):
+        readings.append(Heading(_plain(of_run[1]), of_run[2]))
     names = quantity.names
     return next((one for one in readings if re.fullmatch(names, _unhyphenated(one.name))), None)
 

@@ -68,3 +68,10 @@ def test_laws_are_sorted_and_in_si_units(saved):
     assert_allclose(read_law(spring, False, False), [[0, 0], [0.005, 50], [0.01, 200]])
     damper = saved("Speed (rpm),Torque (N·m)\n0,0\n60,2\n")
     assert_allclose(read_law(damper, True, True), [[0, 0], [2 * np.pi, 2]])
+
+
+@pytest.mark.parametrize("form", ["Video 1: {}", "{} Run #1"])
+def test_a_heading_may_name_its_run(saved, form):
+    heading = ",".join(map(form.format, ("Time (s)", "X (cm)", "Y (m/s)")))
+    times, positions = read_motion(saved(f"{heading}\n0,1,7\n0.1,2,7\n"))
+    assert_allclose(np.c_[times, positions[:, :2]], [[0, 0.01, np.nan], [0.1, 0.02, np.nan]])
