@@ -17,10 +17,10 @@ from ..kernels.primitives import (
     raise_at,
     where,
 )
-from ..laws.vectors import larger, smaller
+from ..laws.vectors import TINY, larger, smaller
 from ..model.row_tables import AT_GREATEST, AT_LEAST, CATCHING_UP, ENGAGED, YIELDING
 from ..model.tables import BOUNDS, JOINT, ROW, ROW_INDEX, SOLVE, TRIAL, Model, State, Work
-from ..scene.rows import SERVO
+from ..scene.rows import LIMIT, SERVO
 from .roles import force_bounds, is_motor, setting
 
 _CLEAR_BAND = 1e-7  # m or rad for a limit; per second for a motor
@@ -31,6 +31,7 @@ _JOLT = 1e-3  # m/s: an impulse that changes speeds by less is passed on by any 
 _INSTANT = 1e-8  # s: an impulse that a motor could give in this time is passed on too
 # m or rad. A servo that has caught up is held to its target as a lock is, until that jumps away.
 _CAUGHT_UP, _LOST = 5e-10, 2e-6
+_HOP = 1e-5  # m or rad: a limit under load is not knocked loose for less
 _LEAST_OVERSHOOT = 1.001  # refusals cost nothing, so each must shorten the step for a run to end
 _WIDE = 1e30
 
@@ -41,14 +42,17 @@ def _jolt(solve: Array, r: Index) -> Real:
 
 
 @law
-def _would_lag(model: Model, solve: Array, r: Index) -> Real:
-    """False for a servo that could give its impulse before it has lost its target.
+def _would_part(model: Model, solve: Array, r: Index) -> Real:
+    """Whether a row that withheld its impulse would be left behind: gap = impulse² / (2·m·force).
 
-    A target in single precision has such a small jump in its speed at every frame.
+    If not, it had better give it. A target in single precision jolts its servo at every frame, and
+    two limits under load can knock each other loose without end.
     """
-    strength = setting(model, r, JOINT.inertia) * setting(model, r, JOINT.motor_force)
-    lags = number(solve, SOLVE.impulse, r) ** 2 >= 2.0 * _LOST * strength
-    return lags | (number(model.row, ROW.role, r) != SERVO)
+    role = number(model.row, ROW.role, r)
+    chasing = _LOST * setting(model, r, JOINT.inertia) * setting(model, r, JOINT.motor_force)
+    pressing = _HOP * number(solve, SOLVE.multiplier, r) / (number(model.row, ROW.give, r) + TINY)
+    least = where(role == SERVO, chasing, where(role == LIMIT, pressing, 0.0))
+    return number(solve, SOLVE.impulse, r) ** 2 >= 2.0 * least
 
 
 @law
@@ -86,7 +90,7 @@ def switch_modes(
         mode, force = number(solve, SOLVE.mode, r), number(solve, SOLVE.multiplier, r)
         (least, greatest), margin = force_bounds(model, r), _margin(model, work, r)
         impact, conflict = number(solve, SOLVE.impulse, r) / _INSTANT, _conflict(solve, r)
-        force = where((abs(_jolt(solve, r)) > _JOLT) & _would_lag(model, solve, r), impact, force)
+        force = where((abs(_jolt(solve, r)) > _JOLT) & _would_part(model, solve, r), impact, force)
         force = where(abs(conflict) > 1.0, conflict * 1e100, force)
         lags = abs(number(solve, SOLVE.slack, r)) > where(mode == ENGAGED, _LOST, _CAUGHT_UP)
         engaged = where(lags & (number(model.row, ROW.role, r) == SERVO), CATCHING_UP, ENGAGED)

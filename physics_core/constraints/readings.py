@@ -88,12 +88,12 @@ def rows_at(model: Model, work: Work, now: Array) -> MeasuredRows:
     measure_rows(model, work, *_everywhere(model), now)
     r, role = slice(None), model.row[ROW.role]
     aim, (least, greatest) = aim_of(model, work, r), force_bounds(model, r)
-    law_of = [
+    stiffness, damping = (
         setting(model, r, field) * is_spring(role) for field in (JOINT.stiffness, JOINT.damping)
-    ]
+    )
     ends = model.row_end[ROW_END.row], model.row_end[ROW_END.node], work.jacobian[:6].T.copy()
     joint = model.row_index[ROW_INDEX.joint]
-    return MeasuredRows(role, joint, aim.gap, aim.speed, least, greatest, *law_of, *ends)
+    return MeasuredRows(role, joint, aim.gap, aim.speed, least, greatest, stiffness, damping, *ends)
 
 
 def spring_energy(model: Model, work: Work) -> float:

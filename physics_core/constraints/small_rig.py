@@ -8,6 +8,8 @@ A node's speeds are its velocity, and its spin about each principal axis times t
 moment. In those, the kinetic energy of turning is half a sum of squares.
 """
 
+from collections.abc import Callable
+
 import numpy as np
 
 from ..kernels.primitives import Array
@@ -21,9 +23,8 @@ _OUTPUTS = 10  # of a projection: its Jacobian by B's velocity and by both spins
 _GRADIENT = np.array([0, 1, 2, 3, 4, 5, 0, 1, 2, 6, 7, 8])[:, None]  # by A's speeds, then B's
 
 
-def _quadratic(function: object, size: int) -> Array:
+def _quadratic(function: Callable[[Array], Array], size: int) -> Array:
     """The matrix that takes the products x·xᵀ to a function that is of second degree in x."""
-    assert callable(function)
     units = np.eye(size)
     halves = [np.ravel(function(a + b)) - np.ravel(function(a - b)) for a in units for b in units]
     return np.array(halves) / 4
@@ -61,9 +62,11 @@ def _roots(body: Array) -> Array:
 def _outputs(table: Array, roots_a: Array, roots_b: Array) -> Array:
     """(projections, 10, 21). The products are of A's axes with B's, the way to B, and 1."""
     normal, point = table[PROJECTION.normal : PROJECTION.offset].reshape(2, 3, -1, 1)
-    placed, products = table[PROJECTION.placed, :, None], np.eye(21).reshape(3, 7, 1, 21)
-    reach = [dot(own[:3], point) + placed * own[3] for own in products]
-    in_b, in_world = ([dot(normal, products[:, k + at]) for k in range(3)] for at in (0, 4))
+    placed = table[PROJECTION.placed, :, None]
+    products: Array = np.eye(21).reshape(3, 7, 1, 21)
+    reach: Array = [dot(own[:3], point) + placed * own[3] for own in products]
+    in_b: Array = [dot(normal, products[:, k]) for k in range(3)]
+    in_world = [dot(normal, products[:, 4 + k]) for k in range(3)]
     linear = placed * np.array(in_world)
     angular_a = np.einsum("pij,jpk->ipk", roots_a, cross(normal, reach))
     angular_b = np.einsum("pij,jpk->ipk", roots_b, cross(point, in_b))

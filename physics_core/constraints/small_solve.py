@@ -38,7 +38,7 @@ class SmallSolve:
         self._jacobian, self._doubt = self._gives, None
 
     def factorise(self, jacobian: Array, padding: Array, loop_padding: Array | None) -> None:
-        self._jacobian, inverse = jacobian, self._inverse
+        self._jacobian, inverse, left = jacobian, self._inverse, np.empty((0, 0))
         gives = np.multiply(jacobian, self._lightness, self._gives)
         try:
             for rows, columns, before, room, matrix, diagonal in self._blocks:

@@ -27,7 +27,7 @@ _LINK_PASSES = 3
 
 
 class Rows(NamedTuple):
-    fields: dict[str, object]  # of `Model`
+    fields: dict[str, Array]  # of `Model`
     first_row: dict[Item, int]  # of each tie
     starts: list[int]  # the first row of each mechanism
 

@@ -1,9 +1,9 @@
 """A joint's point and axes as each of its ends carries them, and what can be measured between."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, cast
 
-from ...kernels.primitives import Vector
+from ...kernels.primitives import Quaternion, Vector
 from ...laws.vectors import conjugate, cross, direction_of, multiply, rotate, scale, subtract
 from ..rows import ANGLE, ROTATION, Coordinate, Projection, Row, StartPose, lock, plain
 
@@ -37,7 +37,8 @@ class Frame:
     def __init__(self, joint: "Joint", pose: StartPose, z: Vector, near_x: Vector | None) -> None:
         self.a, self.b = joint.a, joint.b
         if joint.frames:
-            (self.point_a, self.into_a), (self.point_b, self.into_b) = joint.frames
+            frames = cast("list[tuple[Vector, Quaternion]]", joint.frames)  # as it was checked
+            (self.point_a, self.into_a), (self.point_b, self.into_b) = frames
             axes = UNITS
         else:
             (place_a, turn_a), (place_b, turn_b) = pose(joint.a), pose(joint.b)

@@ -118,7 +118,7 @@ def test_a_rope_that_is_winched_shorter_than_its_span_stops_the_run():
     points = [(pc.WORLD, (-1, 0, 1)), (bead, (0, 0, 0)), (pc.WORLD, (1, 0, 1))]
     scene.add(pc.Rope(points, rest_length=pc.Track([0, 0.5], [8**0.5, 8**0.5 - 1], "linear")))
     with pytest.raises(pc.SimulationError, match=r"t = 0\.4142.*reach"):
-        pc.simulate(scene, [0.5])
+        pc.simulate(scene, [0.5], tolerance=1e-5)
 
 
 def test_bad_ropes_are_refused():
