@@ -71,6 +71,7 @@ def ragdoll_on_stairs(scene: Scene) -> None:
     _run(rig)
     select(rig)
     ops.springworks.make_ragdoll(release_frame=_TRIP)
+    rig.springworks.ragdoll.self_collide = False  # quicker without Numba
     scene.frame_end = 100
     step_at(scene, 48)
     film((0, -0.4, 1.1), 10.5, (1, -0.55, 0.25))
