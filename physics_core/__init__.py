@@ -67,3 +67,7 @@ def __getattr__(name: str) -> object:
 
 def __dir__() -> list[str]:
     return sorted({*globals(), *_DEFERRED})
+
+
+if __name__ == "physics_core":  # only the add-on has a start to keep short
+    import_module(".motion", __name__)
