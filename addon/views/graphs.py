@@ -118,7 +118,7 @@ def _places(canvas: Canvas, scene: Scene) -> list[Box]:
     places = boxes(canvas.free, count, view.graph_size)
     if not places:
         corner = (canvas.free.left + 12, canvas.free.bottom + _BELOW)
-        canvas.text("The graphs need a larger viewport", corner)
+        canvas.text("The graphs need a larger viewport. Enlarge it, or choose fewer", corner)
     return places
 
 

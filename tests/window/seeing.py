@@ -167,8 +167,10 @@ def every_graph_draws_and_the_playhead_moves():
         pixels = yield from picture("graph")
         columns.append(matches(pixels[:500, area.y : area.y + 300], PLAYHEAD).sum(axis=1).argmax())
     assert columns[0] < columns[1] and abs(np.diff(columns) @ (2, -1)) <= 3, columns
-    view.graphs = {item.identifier for item in view.bl_rna.properties["graphs"].enum_items}
-    yield from picture("graphs")
+    kinds = [item.identifier for item in view.bl_rna.properties["graphs"].enum_items]
+    for name, some in (("loads", kinds[7:]), ("graphs", kinds[:7])):
+        view.graphs = set(some)
+        assert matches((yield from picture(name))[:1000, area.y :], PLAYHEAD).sum() > 100
     stage.select(weight)
     bpy.data.objects.remove(link)
     scene.springworks.settle = True  # which a falling body cannot
