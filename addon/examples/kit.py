@@ -145,7 +145,7 @@ def join(a: Object, b: Object, kind: str, **settings: object) -> Object:
 
 
 def joint(
-    a: Object, b: Object, kind: str, at: Point, axis: Point = (0, 0, 1), **settings: object
+    a: Object, b: Object, kind: str, at: Point | Vector, axis: Point = (0, 0, 1), **settings: object
 ) -> Object:
     select(a, b)
     ops.springworks.add_joint(kind=kind)

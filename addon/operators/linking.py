@@ -8,6 +8,7 @@ from bpy.props import EnumProperty
 from bpy.types import Collection, Context, Mesh, Object
 from mathutils import Matrix
 
+from ..bridge.adapter import bone_bodies
 from ..bridge.dependencies import (
     Node,
     Part,
@@ -50,12 +51,17 @@ def automatic_roles(a: Object, b: Object, bones: list[str]) -> list[str]:
         role
         if role != "NONE"
         else "ANCHOR"
-        if bone or is_animated(Node(end, Part.BASIS))
+        if bone or bone_bodies(end) or is_animated(Node(end, Part.BASIS))
         else "DYNAMIC"
         for end, role, bone in zip(ends, had, bones, strict=True)
     ]
+    holds_bone = [
+        any(body.bone == bone for body in bone_bodies(end))
+        for end, bone in zip(ends, bones, strict=True)
+    ]
     for i, end in enumerate(ends):
-        if had[i] == "NONE" and roles[1 - i] == "DYNAMIC" and follows_something(end):
+        is_other_dynamic = roles[1 - i] == "DYNAMIC" or holds_bone[1 - i]
+        if had[i] == "NONE" and is_other_dynamic and follows_something(end):
             roles[i] = "ANCHOR"
     if had == ["NONE", "NONE"] and "ANCHOR" not in roles:
         roles[0] = "ANCHOR"

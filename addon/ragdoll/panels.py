@@ -11,6 +11,7 @@ from .operators import character_of
 
 class SPRINGWORKS_PT_ragdoll(Panel):
     bl_label = "Ragdoll"
+    bl_order = 1
 
     @classmethod
     def poll(cls, context: Context) -> bool:

@@ -17,6 +17,7 @@ class Panel(bpy.types.Panel):
     bl_space_type = "VIEW_3D"
     bl_region_type = "UI"
     bl_category = "Springworks"
+    bl_order = 2  # after baking and problems, and after what only an armature has
 
 
 def is_usable(owner: Object | Scene | None) -> bool:

@@ -103,6 +103,7 @@ class SPRINGWORKS_PT_bake(Panel):
     """First in the tab, so that no open panel pushes it out of a small window."""
 
     bl_label = "Keyframes"
+    bl_order = 0
 
     @classmethod
     def poll(cls, context: Context) -> bool:
@@ -122,6 +123,7 @@ class SPRINGWORKS_PT_bake(Panel):
 
 class SPRINGWORKS_PT_problems(Panel):
     bl_label = "Problems"
+    bl_order = 0
 
     @classmethod
     def poll(cls, context: Context) -> bool:

@@ -8,6 +8,7 @@ import numpy as np
 from bpy.types import ID, Action, Collection, Object, Scene
 
 from ... import compat
+from ...bridge.adapter import Body
 from ...bridge.dependencies import Node, Part
 from ...bridge.evaluation import helper_stage, scene_stage
 from ...bridge.values import Array
@@ -46,8 +47,9 @@ def _rigged(scene: Scene, baked: set[Object]) -> list[RiggedMesh]:
     return found
 
 
-def check(scene: Scene, links: Iterable[Object], bodies: list[Object], frames: int) -> None:
-    parts = len(_shown(links)) + sum(len(mesh.bodies) for mesh in _rigged(scene, set(bodies)))
+def check(scene: Scene, links: Iterable[Object], bodies: list[Body], frames: int) -> None:
+    objects = {body for body in bodies if isinstance(body, Object)}
+    parts = len(_shown(links)) + sum(len(mesh.bodies) for mesh in _rigged(scene, objects))
     if parts > MOST_PARTS or parts * frames > MOST_POSES:
         raise Refusal(
             f"{parts:,} shown links and rigged vertices over {frames:,} frames are past the limit "
