@@ -18,7 +18,7 @@ from ..bridge.animation import (
     replaces_fully,
     wears_bake,
 )
-from ..bridge.bake_swap import PUSHED_TRACK, Holder, wear_baked, wear_original
+from ..bridge.bake_swap import PUSHED_TRACK, Holder, follow_duplication, wear_baked, wear_original
 from ..bridge.digests import curve_digest
 from ..bridge.features import Keys
 from ..problems import Refusal
@@ -191,6 +191,8 @@ def _keep_later_edits(obj: Object) -> None:
 
 def _keep_what_is_the_users(objects: list[Object]) -> None:
     """Changes nothing that plays."""
+    for obj in objects:
+        follow_duplication(obj)
     if objects:
         _unshare(objects)
     for obj in objects:
@@ -240,8 +242,9 @@ def keys_written(name: str, keys: list[Keys]) -> Iterator[None]:
     by_owner: dict[Object, list[Keys]] = {}
     for found in keys:
         by_owner.setdefault(found.owner, []).append(found)
-    before = {obj: _outfit_of(obj) for obj in by_owner if wears_bake(obj)}
-    _keep_what_is_the_users(list(before))
+    baked = list(filter(wears_bake, by_owner))
+    _keep_what_is_the_users(baked)
+    before = {obj: _outfit_of(obj) for obj in baked}
     made: list[Action] = []
     try:
         for obj, own in by_owner.items():

@@ -36,8 +36,18 @@ def _pause_the_rest(obj: Object, paused: bool) -> None:
                 constraint.mute = paused
 
 
+def follow_duplication(obj: Object) -> None:
+    """Duplicating several objects gives each a copy of the bake, but points all records at one."""
+    record, data = obj.springworks.bake, obj.animation_data
+    if record.owner not in ("", obj.name) and record.baked_action and data and data.action:
+        worn, recorded = (a.name.rstrip(".0123456789") for a in (data.action, record.baked_action))
+        if worn == recorded and data.action not in (record.action, record.baked_action):
+            record.baked_action = data.action
+
+
 def wear_original(obj: Object) -> str:
     """Returns the slot of the baked action, for `wear_baked`."""
+    follow_duplication(obj)
     record, data = obj.springworks.bake, obj.animation_data or obj.animation_data_create()
     slot = slot_name(data)
     if data.action in (record.baked_action, record.action):
