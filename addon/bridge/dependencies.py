@@ -8,7 +8,7 @@ from operator import attrgetter
 from typing import Any, NamedTuple
 
 import bpy
-from bpy.types import Constraint, FCurve, Modifier, Object, PoseBone
+from bpy.types import Constraint, FCurve, Modifier, NodeTree, Object, PoseBone
 
 from ..compat import curves_of, node_input
 from ..properties.access import is_baked, role_of
@@ -189,12 +189,25 @@ def modifier_values(modifier: Modifier) -> list[object]:
     return [node_input(modifier, item.identifier) for item in sockets if item.in_out == "INPUT"]
 
 
+def _tree_values(tree: NodeTree | None) -> Iterator[object]:
+    """The objects and collections that are picked inside a node tree."""
+    for node in tree.nodes if tree else ():
+        yield from _tree_values(getattr(node, "node_tree", None))
+        for socket in (*node.inputs, *node.outputs):
+            if socket.type in ("OBJECT", "COLLECTION"):
+                yield getattr(socket, "default_value", None)
+
+
 def _geometry_inputs(obj: Object) -> Iterator[Node]:
     for data in (obj.data, getattr(obj.data, "shape_keys", None)):
         yield from (Node(data, Part.PROPERTY, path) for path in animated_paths(data))
     for modifier in obj.modifiers:
         fields = [p.identifier for p in modifier.bl_rna.properties if p.type == "POINTER"]
         targets = [getattr(modifier, f) for f in fields] + modifier_values(modifier)
+        targets += _tree_values(getattr(modifier, "node_group", None))
+        groups = [target for target in targets if isinstance(target, bpy.types.Collection)]
+        if modifier.type == "NODES":  # those of a simulation only pick its fields and colliders
+            targets += [member for group in groups for member in group.all_objects]
         for target in targets:
             if isinstance(target, bpy.types.Object):
                 yield Node(obj, Part.TRANSFORM)
