@@ -29,6 +29,12 @@ def is_whole(a: Array, b: Array) -> Array:
     return (a == CONCAVE) | ((b == CONCAVE) & (a > CAPSULE))
 
 
+def deepest_overlap(shapes: Placed) -> Array:
+    """How far each may be in another shape, and still be pushed out of it."""
+    solid = np.minimum(_DEEPEST_SHARE * shapes.shape[SHAPE.inner], _DEEPEST * shapes.bound)
+    return np.where(shapes.index[SHAPE_INDEX.winding], solid, _DEEPEST_SHEET * shapes.bound)
+
+
 def known_points(shapes: Shapes, listed: Array) -> Points:
     """What `Concave` has found for some columns of `Shapes.near`."""
     pair, k = runs(*shapes.near[NEAR.first : NEAR.stop + 1].take(listed, 1))
@@ -82,9 +88,7 @@ class Concave:
     def _on_surfaces(self, pairs: Pairs, keys: list[tuple[int, int]]) -> Points:
         a, b = pairs.a, pairs.b
         farthest = _FARTHEST * np.sqrt(a.shape[SHAPE.grain] * b.shape[SHAPE.grain])
-        depth = np.minimum(_DEEPEST_SHARE * a.shape[SHAPE.inner], _DEEPEST * a.bound)
-        depth = np.where(a.index[SHAPE_INDEX.winding], depth, _DEEPEST_SHEET * a.bound)
-        depth = np.minimum(depth, farthest / 3.0)
+        depth = np.minimum(deepest_overlap(a), farthest / 3.0)
         pairs = pairs._replace(margin=np.minimum(pairs.margin, farthest))
         features, pair = self._features(pairs, keys, depth)
         points = touch_features(pairs, features, pair, depth, self._shapes.geometry)

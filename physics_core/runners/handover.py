@@ -24,6 +24,7 @@ from ..scene.scene import Scene
 from .approach import Path, touched
 from .failures import Failure, Inaccuracy
 from .flight import Flight, are_ballistic
+from .overlaps import overlaps_at_start
 from .snapshot import LINKS, NODES, Snapshot
 from .statics.relaxation import relax_rigs
 from .stepping import IslandRunner, Method, Progress
@@ -94,6 +95,10 @@ class HandoverRunner:
     @cached_property
     def _proximity(self) -> Proximity:
         return Proximity(self.layout, pack_shapes(self.layout))
+
+    @cached_property
+    def _overlaps(self) -> list[Inaccuracy]:
+        return overlaps_at_start(self.layout)
 
     def first_state(self, vector: Array | None = None, settled: bool = False) -> Passage:
         progress = self._contact.unsettled(vector)
@@ -224,7 +229,7 @@ class HandoverRunner:
 
     def warnings(self, run: Passage) -> list[Inaccuracy]:
         stage = run.shown()
-        found = self._contact.warnings(stage.contact)
+        found = self._overlaps + self._contact.warnings(stage.contact)
         return found + self._flight.warnings(stage.flight) if stage.flight else found
 
     def smoothed(self, run: Passage) -> list[Item]:
