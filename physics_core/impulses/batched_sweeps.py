@@ -6,7 +6,7 @@ batch in which none bears is left out of most sweeps.
 Loops over all `LANES` are those that become vector code; what unused lanes hold is never read.
 """
 
-from ..kernels.primitives import Array, Vector, kernel, law, vector, vector_at
+from ..kernels.primitives import Array, Vector, kernel, law, summing_kernel, vector, vector_at
 from ..laws.vectors import add, cross, dot, masked, put_vector, put_vector_at, scale, subtract
 from ..model.impulse_tables import (
     DRIFT,
@@ -172,7 +172,7 @@ def _fill(lane: Array, items: Items, c: int) -> None:
         put_vector_at(lane, at + 6, beside)
 
 
-@kernel
+@summing_kernel
 def _start(items: Items, used: int) -> None:
     """Fill the lanes, find how they give way, and apply the impulses that they start from."""
     now = items.speeds[NOW]
@@ -198,7 +198,7 @@ def _start(items: Items, used: int) -> None:
         _return(batch, now)
 
 
-@kernel
+@summing_kernel
 def _sweep(batches: Array, speeds: Array, tally: Array, looks: bool) -> None:
     """Each impulse first goes on along its heading, as the speeds have done."""
     for k in range(len(batches)):

@@ -127,7 +127,12 @@ def _aim(items: Items, lightness: Array, count: int, step: float) -> None:
             vector(items.node, NODE.idle_spin, a),
             vector(items.node, NODE.idle_spin, b),
         )
-        past_a, past_b = _rolling_past(idle_a, arm_a, normal), _rolling_past(idle_b, arm_b, normal)
+        past_a, past_b = idle_a, idle_b
+        if any_of(dot(idle_a, idle_a) + dot(idle_b, idle_b) > 0.0):
+            past_a, past_b = (
+                _rolling_past(idle_a, arm_a, normal),
+                _rolling_past(idle_b, arm_b, normal),
+            )
         # The point of contact goes with the shape that rolls more. This is its speed over A.
         b_rolls = dot(past_b, past_b) > dot(past_a, past_a)
         over_a = choose(b_rolls, subtract(apart, past_b), scale(past_a, -1.0))

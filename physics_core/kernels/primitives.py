@@ -45,8 +45,8 @@ def kernel(function: Function) -> Function:
 
 
 def summing_kernel(function: Function) -> Function:
-    """Mark a kernel whose sums the compiler may reorder, so that it can use vector registers."""
-    KERNELS[function] = {"fastmath": {"reassoc"}}
+    """Mark a kernel whose sums the compiler may reorder, and fuse with their products."""
+    KERNELS[function] = {"fastmath": {"reassoc", "contract"}}
     return function
 
 

@@ -71,7 +71,9 @@ def _tie_arms(model: Model, layout: Layout) -> tuple[Array, Array]:
             if end in number:
                 nodes.append(np.array([number[end]]))
                 arms.append(np.array(point)[:, None])
-        for k, end in enumerate((joint.a, joint.b) if isinstance(joint, Joint) else ()):
+        if not isinstance(joint, Joint):
+            continue
+        for k, end in enumerate((joint.a, joint.b)):
             if end in number:
                 way = np.subtract(joint.point or at_start(joint.b.position), at_start(end.position))
                 inwards = conjugate(normalise(at_start(end.orientation)))
