@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..constraints.jacobians import measure_rows
 from ..constraints.roles import is_spring, setting
 from ..constraints.row_algebra import inertia_of
 from ..constraints.trains import moved_inertia
@@ -208,6 +209,7 @@ def _has_stiff_spring(model: Model, work: Work, g: int, last_resort: bool) -> bo
     needed = np.maximum(
         stiffness / (share * FASTEST_RINGING) ** 2, damping / (share * _FASTEST_DECAY)
     )
+    measure_rows(model, work, g, g + 1, work.vector)
     ends = np.add.reduce(work.jacobian[:6] * work.jacobian[6:])
     if_loose = needed * np.bincount(model.row_end[ROW_END.row], ends)[rows]
     return any(

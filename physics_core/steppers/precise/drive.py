@@ -4,10 +4,10 @@ from ...kernels.primitives import batch_size, each, kernel, number, span
 from ...laws.vectors import TINY, smaller
 from ...model.inputs import open_interval
 from ...model.tables import BOUNDS, CLOCK, TRIAL, Model, State, Work
-from ..dynamics import evaluate
 from ..progress import is_due
 from .companion import recall_dampers
 from .runge_kutta import try_step
+from .slope import evaluate_reading
 
 
 @kernel
@@ -52,4 +52,4 @@ def observe(model: Model, state: State, work: Work, first: int, stop: int, time:
         work.vector[k] = dense[0, k] + gone * (dense[1, k] + left * bend)
     recall_dampers(model, state, work, first, stop)
     open_interval(model, state, work, first, stop)
-    evaluate(model, work, first, stop, work.vector, work.stages[0])
+    evaluate_reading(model, work, first, stop)

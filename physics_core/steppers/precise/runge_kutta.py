@@ -9,6 +9,7 @@ from ...kernels.primitives import (
     Array,
     any_of,
     blend,
+    compiled_as,
     each,
     kernel,
     number,
@@ -48,7 +49,7 @@ _CUBIC = 4  # terms of the polynomial that follow from the two ends of the step
 
 
 @kernel
-def _combine(
+def _combine_tiles(
     model: Model,
     state: State,
     work: Work,
@@ -68,6 +69,29 @@ def _combine(
         for k in span(0, end - start):
             step = alone if stop - first == 1 else number(work.trial, TRIAL.step, islands[k])
             mixed[k] = mixed[k] * step + base[k] if adds else mixed[k] * step
+
+
+@compiled_as(_combine_tiles)
+def _combine(
+    model: Model,
+    state: State,
+    work: Work,
+    first: int,
+    stop: int,
+    weights: Array,
+    out: Array,
+    adds: bool,
+) -> None:
+    """A small island by itself needs no tiles, whose upkeep would cost it more than the sum."""
+    start, end = model.bounds.item(BOUNDS.state, first), model.bounds.item(BOUNDS.state, stop)
+    if stop - first > 1 or end - start > tile_size():
+        _combine_tiles(model, state, work, first, stop, weights, out, adds)
+        return
+    mixed = out[start:end]
+    blend(weights, work.stages, start, mixed)
+    mixed *= work.trial.item(TRIAL.step, first)
+    if adds:
+        mixed += state.vector[start:end]
 
 
 @kernel

@@ -3,10 +3,10 @@
 from ...constraints.joint_forces import close_gaps, find_way_back
 from ...constraints.joint_modes import switch_modes, was_jolted
 from ...forces.links import snap_links
-from ...kernels.primitives import Array, compiled_as, kernel
+from ...kernels.primitives import Array, compiled_as, kernel, law
 from ...model.tables import Model, State, Work
 from ..dynamics import evaluate
-from .small_rigs import small_rigs
+from .small_rigs import CLOSING, READING, STAGE, small_rigs
 
 _MOST_IMPACTS = 20
 
@@ -20,19 +20,37 @@ def _evaluate_any(
         find_way_back(model, work, first, stop)
 
 
+def _evaluate_each(
+    model: Model, work: Work, first: int, stop: int, now: Array, slope: Array, purpose: int
+) -> None:
+    """Small rigs one by one, and the runs of islands between them in the general form."""
+    if model.uses.joints and not model.uses.dampers:
+        for g, rig in small_rigs(model).items():
+            if first <= g < stop and rig.evaluate(model, work, now, slope, purpose):
+                if first < g:
+                    _evaluate_any(model, work, first, g, now, slope, purpose == CLOSING)
+                first = g + 1
+    if first < stop:
+        _evaluate_any(model, work, first, stop, now, slope, purpose == CLOSING)
+
+
 @compiled_as(_evaluate_any)
 def evaluate_stage(
     model: Model, work: Work, first: int, stop: int, now: Array, slope: Array, closing: bool
 ) -> None:
     """Fill `slope`. If `closing`, also find the way that shuts the gaps of rows."""
-    if model.uses.joints and not model.uses.dampers:
-        for g, rig in small_rigs(model).items():
-            if first <= g < stop and rig.evaluate(model, work, now, slope, closing):
-                if first < g:
-                    _evaluate_any(model, work, first, g, now, slope, closing)
-                first = g + 1
-    if first < stop:
-        _evaluate_any(model, work, first, stop, now, slope, closing)
+    _evaluate_each(model, work, first, stop, now, slope, CLOSING if closing else STAGE)
+
+
+@law
+def _read_any(model: Model, work: Work, first: int, stop: int) -> None:
+    evaluate(model, work, first, stop, work.vector, work.stages[0])
+
+
+@compiled_as(_read_any)
+def evaluate_reading(model: Model, work: Work, first: int, stop: int) -> None:
+    """Evaluate `Work.vector` into the first stage, with all that readings are taken from."""
+    _evaluate_each(model, work, first, stop, work.vector, work.stages[0], READING)
 
 
 @kernel

@@ -19,9 +19,21 @@ from ...kernels.primitives import Array
 from ...laws.vectors import TINY
 from ...model.inputs import play_channels
 from ...model.row_tables import PROJECTED, ROUNDING
-from ...model.tables import BODY, BOUNDS, ISLAND, MOTION, MOTION_ROWS, ROW, SOLVE, Model, Work
+from ...model.tables import (
+    BODY,
+    BOUNDS,
+    ISLAND,
+    MOTION,
+    MOTION_ROWS,
+    ROW,
+    ROW_INDEX,
+    SOLVE,
+    Model,
+    Work,
+)
 from ..dynamics import place_guides
 
+STAGE, CLOSING, READING = range(3)  # what an evaluation is for
 _MOST_BODIES, _MOST_ROWS = 40, 240  # beyond these, the dense Jacobian costs more than it saves
 _MOST_RIGS = 4  # more are quicker side by side
 
@@ -70,6 +82,7 @@ class _Equations(SmallRig):
         pattern = np.bincount(self.gradient_slot, None, self.count * len(self.lightness))
         pattern = pattern.reshape(self.count, -1)
         self.solver = SmallSolve(pattern, self.lightness, model.band_width - 1)
+        self.ends = np.searchsorted(self.nodes, model.row_index[ROW_INDEX.b, self.rows])
         self.inverse_mass = self.lightness.reshape(-1, 6)[: self.size, :3].copy()
         self.motion = _Motion(nodes, self.size)
         self.speeds, self.rates = _Rates(nodes, self.size), _Rates(nodes, self.size)
@@ -99,7 +112,7 @@ class _Equations(SmallRig):
         np.matmul(roots[:, 0], motion.spin_column, speeds.angular_column)
         return roots
 
-    def _measure(self, model: Model, work: Work, now: Array, found: Array, closing: bool) -> Array:
+    def _measure(self, model: Model, work: Work, now: Array, found: Array, afresh: bool) -> Array:
         """Returns the dense Jacobian."""
         a, b = self.frames.take(self.pairs[0], 0), self.frames.take(self.pairs[1], 0)
         way = b[:, 3]
@@ -107,7 +120,7 @@ class _Equations(SmallRig):
         outputs = self.outputs @ (a[:, :3] @ b.swapaxes(1, 2)).reshape(-1, 21, 1)
         weight = self.gradient_weight
         raw = np.subtract(outputs.take(self.raw), self.heights, found[PROJECTED.raw])
-        if self.is_curved or closing:
+        if self.is_curved or afresh:
             raw = np.multiply(raw, self.plain, found[PROJECTED.value])
             find_coordinates(model, work, self.g, self.g + 1, work.node, now)
             weight = weight * found[PROJECTED.partial].take(self.shared)
@@ -115,15 +128,17 @@ class _Equations(SmallRig):
         parts, size = (outputs.take(self.gradient) * weight).ravel(), len(self.lightness)
         return np.bincount(self.gradient_slot, parts, self.count * size).reshape(-1, size)
 
-    def _engage(self, model: Model, work: Work, solve: Array, closing: bool) -> None:
-        if not (self.has_modes or closing):  # all is as at the start of the step
+    def _engage(self, model: Model, work: Work, solve: Array, afresh: bool) -> None:
+        if not (self.has_modes or afresh):  # all is as at the start of the step
             np.multiply(solve[SOLVE.error], self.strictness, solve[SOLVE.gap])
             return
         solve[SOLVE.give] = model.row[ROW.give, self.rows]
         engage_rows(model, work, self.g, self.g + 1)
         self.padding, self.wanted = solve[SOLVE.padding] + self.least_padding, -solve[SOLVE.bias]
 
-    def _biases(self, model: Model, work: Work, found: Array, slope: Array) -> tuple[Array, Array]:
+    def _biases(
+        self, model: Model, work: Work, found: Array, slope: Array, keeps: bool
+    ) -> tuple[Array, Array]:
         """Returns the rows' biases, and the matrices that cross each node's spin with a row."""
         spins, moving = self.spins, self.moving
         derivatives = (spins[:, :, None] * spins[:, None]).reshape(-1, 16).dot(DERIVATIVES)
@@ -133,7 +148,7 @@ class _Equations(SmallRig):
         vectors, count = self.vectors.dot(moving.reshape(-1, 9)), len(self.raw)
         rates = vectors[:count].dot(LEIBNIZ).reshape(count, 2, 9) @ vectors[count:, :, None]
         bends = rates[:, 1, 0]
-        if self.is_curved:
+        if self.is_curved or keeps:
             found[PROJECTED.rate : PROJECTED.bend + 1] = rates.T
             find_curvatures(model, work, self.g, self.g + 1, slope)
             bends = bends * found[PROJECTED.partial] + found[PROJECTED.curvature]
@@ -152,23 +167,30 @@ class _Equations(SmallRig):
         push_bodies(model, work, self.g, self.g + 1)
         return wrench.T
 
-    def evaluate(self, model: Model, work: Work, now: Array, slope: Array, closing: bool) -> bool:
+    def _keep_ends(self, model: Model, work: Work, jacobian: Array, roots: Array) -> None:
+        """Write the Jacobian at the ends B, by which reactions are read, in world axes."""
+        own = jacobian.reshape(self.count, -1, 6)[np.arange(self.count), self.ends]
+        kept = work.jacobian[:6, model.row.shape[1] :][:, self.rows].T
+        kept[:, :3], kept[:, None, 3:] = own[:, :3], own[:, None, 3:] @ roots[self.ends, 1]
+
+    def evaluate(self, model: Model, work: Work, now: Array, slope: Array, purpose: int) -> bool:
         """False if a body is not free yet, which leaves the rig to the general form.
 
-        What is constant through a step is read only when `closing`, which each step begins with.
+        A stage keeps what is constant through its step from the closing that the step began with.
         """
         g, n, solver, passes = self.g, self.size, self.solver, model.passes
         motion, speeds, rates = self.motion, self.speeds, self.rates
         solve, found = work.solve[:, self.rows], work.projected[:, self.projections]
+        afresh = purpose != STAGE
         if self.has_channels:
             play_channels(model, work, g, g + 1)
-        if self.may_wait and not model.body[BODY.free, self.bodies].all():
+        if (self.may_wait or purpose == READING) and not model.body[BODY.free, self.bodies].all():
             return False
-        if closing or self.has_channels:
+        if afresh or self.has_channels:
             self._read_inputs(model, work)
         roots = self._place(now)
-        jacobian = self._measure(model, work, now, found, closing)
-        self._engage(model, work, solve, closing)
+        jacobian = self._measure(model, work, now, found, afresh)
+        self._engage(model, work, solve, afresh)
         solver.factorise(jacobian, self.padding, solve[SOLVE.loop_padding] if self.loops else None)
         impulses = solver.enforce(speeds.flat, self.wanted, passes)
         if self.has_modes:
@@ -177,7 +199,7 @@ class _Equations(SmallRig):
         turning = speeds.angular_row @ roots  # each node's spin and momentum
         motion.velocity[:] = speeds.linear
         motion.spin[:] = self.spins[:, 1:] = turning[:, 0, 0]
-        biases, crossing = self._biases(model, work, found, slope)
+        biases, crossing = self._biases(model, work, found, slope, purpose == READING)
 
         wrench, gyroscopic = self._push(model, work, now, slope), turning[:n, 1] @ crossing
         np.add(wrench[:, :3] * self.inverse_mass, self.gravity, rates.body_linear)
@@ -199,7 +221,9 @@ class _Equations(SmallRig):
         own[:, MOTION.orientation : MOTION.velocity] = products.reshape(n, 12).dot(TURNING)
         own[:, MOTION.velocity : MOTION.spin] = rates.body_linear
         own[:, None, MOTION.spin :] = rates.body_row @ roots[:n, 1] + gyroscopic
-        if closing:
+        if purpose == READING:
+            self._keep_ends(model, work, jacobian, roots)
+        elif purpose == CLOSING:
             way = np.zeros_like(rates.all)
             solver.enforce(way.ravel(), -solve[SOLVE.gap] / (self.strictness + TINY), passes)
             wrench[:, :3], wrench[:, 3:] = way[:n, :3], (way[:n, None, 3:] @ roots[:n, 0])[:, 0]

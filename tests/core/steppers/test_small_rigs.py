@@ -39,3 +39,6 @@ def test_both_forms_give_one_motion(count, is_machine, monkeypatch):
         assert_allclose(dense.angular_velocity(body), general.angular_velocity(body), atol=1e-7)
     for joint in joints:
         assert_allclose(dense.travel(joint), general.travel(joint), atol=1e-9)
+        for reading in ("travel_rate", "reaction_force", "reaction_torque", "motor_force"):
+            one, other = (getattr(motion, reading)(joint) for motion in (dense, general))
+            assert_allclose(one, other, atol=1e-5)
