@@ -11,7 +11,7 @@ from ..views.canvas import Canvas, segments_of
 from ..views.rig import session_to_draw
 from .feature import Ragdolls
 
-_CONE, _TWIST = (1.0, 0.6, 0.2, 0.9), (0.5, 0.9, 0.5, 0.9)
+_CONE, _TWIST = (1.0, 0.6, 0.2, 0.9), (0.8, 0.55, 1.0, 0.9)
 _SIZE = 2.0  # in radii of the limb
 
 
