@@ -22,6 +22,7 @@ def _keyable(layout: UILayout, context: Context, head: PoseBone, *names: str) ->
 
 class SPRINGWORKS_PT_chain(Panel):
     bl_label = "Spring Bones"
+    bl_order = 1
 
     @classmethod
     def poll(cls, context: Context) -> bool:

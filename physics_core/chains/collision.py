@@ -19,7 +19,11 @@ from .skeleton import Build, Skeleton
 _EASING = 1.0  # rad/s about the root, at which a bone that is inside comes out
 _END_ON = 0.1  # of that, for a bone that points straight in or out
 _EXIT = 0.5  # the sine of the angle at which a chain leaves a collider that holds its root
+_BURIED = 3.0  # of the depth of a root: how far along its chain it may lie in that collider
 _TAUT = 0.98  # of its length: a chain pulled so far behind a plane slips through it
+_WEDGED = 0.7  # of the sum of the pushes on a tree: if their resultant is less, they oppose
+_SQUEEZING = 2.0  # rad/s about the root, at which a wedged chain comes out
+_WEDGE_GAIN = 3.0  # and this many times the speed of the colliders that wedge it
 _TELEPORT = 100.0  # m/s: a quicker collider is taken to be at a cut, and sweeps nothing along
 _TRAVEL_PER_STEP = 0.04  # of a tree's reach, against a near collider
 _SINKING = 1e-3  # of a tree's reach: a step that ends deeper than planned is taken again
@@ -122,14 +126,14 @@ class Contacts:
         if jumps.any():
             before = Poses(before.positions.copy(), before.turns.copy())
             before.positions[jumps], before.turns[jumps] = (part[jumps] for part in after)
+        self._before, self._step = before, step
         approach = colliders.approach(bones, moves, before, after)
         margin = 2.0 * approach + _TRAVEL_PER_STEP * build.reach[: skeleton.trees, None]
         near = colliders._near(bones, build.radius + margin.max(axis=1)[skeleton.tree], before)
         bone, is_root = near.segment % skeleton.count, near.segment >= skeleton.count
         depth = build.radius[bone] - near.distance
-        self._holds_root = np.zeros(margin.shape, dtype=bool)
-        holds = is_root & (depth > 0.0)
-        self._holds_root[bone[holds], near.shape[holds]] = True
+        self._buried = np.zeros(margin.shape)
+        np.maximum.at(self._buried, (bone[is_root], near.shape[is_root]), depth[is_root])
         kept = ~is_root & (depth > -margin[skeleton.tree[bone], near.shape])
         near, bone, depth = Near(*(part[kept] for part in near)), bone[kept], depth[kept]
         arc = build.arc[bone] + near.along * build.lengths[bone]
@@ -150,9 +154,26 @@ class Contacts:
         root_depth = height + build.radius[bone]
         root_depth += dots(normal, after.positions[collider] - self._roots[tree])
         arc = build.arc[bone] + near.along * build.lengths[bone]
-        within_reach = np.where(self._holds_root[tree, collider], _EXIT, _TAUT) * arc
+        buried = self._buried[tree, collider]
+        within_reach = np.where(buried > 0.0, _EXIT, _TAUT) * arc
+        # A push so near a root that cannot come out would only lever the whole chain about.
+        left = np.maximum(left, _BURIED * buried - arc)
         level = np.minimum(root_depth - left, within_reach)
         return Planes(bone, collider, near.along, normal, level)
+
+    def wedged(self, planes: Planes, forces: Floats) -> Flags:
+        """The trees whose contacts push mostly against each other."""
+        tree, trees = self._tree[planes.bone], len(self._buried)
+        resultant = np.zeros((trees, 3))
+        np.add.at(resultant, tree, planes.normal * forces[:, None])
+        return lengths_of(resultant) < _WEDGED * np.bincount(tree, forces, trees)
+
+    def squeeze(self, planes: Planes, forces: Floats, bones: Segments, moves: Floats) -> Floats:
+        """How far a wedge may drive each tree in the step. `moves` are those of its animation."""
+        approach = self._colliders.approach(bones, moves[:, None], self._before, self._after)
+        tree, closing = self._tree[planes.bone], np.zeros(len(approach))
+        np.maximum.at(closing, tree, approach[tree, planes.collider] * (forces > 0.0))
+        return _WEDGE_GAIN * closing + _SQUEEZING * self._step * self._build.reach[: len(closing)]
 
     def missed(self, bones: Segments) -> Planes | None:
         """The planes that bones at the end of the step have sunk through, if any."""

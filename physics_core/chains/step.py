@@ -25,6 +25,8 @@ _TRUSTED = 0.5  # radians in one Newton step
 _MOST_ITERATIONS = 12
 _FREE_TO_LET_GO = 5  # iterations, after which stops only engage, so that they cannot cycle
 _PENALTY = 1e4  # a stop's stiffness, against that of its tree within a step
+_JAMMED = 0.1  # of its reach: a tree's contacts press as hard as would move it so far in a step
+_YIELDING = 1.0  # takes the place of `_PENALTY` for the contacts of such a tree
 _TWIST_INERTIA = 2e-3  # of m·l²
 _MOST_STRAIN = 0.5
 _ASKEW = 0.05 * np.array([0.8, 0.0, 0.6])  # in a bone's axes: the way that it buckles
@@ -97,10 +99,16 @@ class Step:
         self._stiffness[:, 1] += twisting
         self._rest[:, 1] += twisting * values[:, BEND][:, 1]
         self.pushed: Flags = np.zeros(skeleton.count, dtype=bool)
+        self.pressing = np.zeros(0)  # the force of each plane
+        self._yields: Flags = np.zeros(skeleton.trees, dtype=bool)
+        self._guess = values[:, BEND].copy()
         self.tied: tuple[Ties, Setting, Floats, float] | None = None
 
     def place(self) -> Placed:
         return self._skeleton.place(self._pose.turns, self._offsets, self.values[:, BEND])
+
+    def masses_at(self, bends: Floats) -> Floats:
+        return masses_of(self._skeleton.place(self._pose.turns, self._offsets, bends), self.lengths)
 
     def _stops(self, planes: Planes | None, limited: np.ndarray, placed: Placed) -> Stops:
         bends = self.values[limited, BEND]
@@ -165,21 +173,36 @@ class Step:
             if is_done:
                 values[:, MASSES] = masses + apply(rates, motions)
                 break
+        if planes is not None and forces is not None:
+            self.pressing = forces[: len(planes.bone)]
         if engaged is not None:
             self.pushed[stops.bone[engaged]] = True  # pyright: ignore[reportPossiblyUnboundVariable]
         beyond = dots(bends, bends) > build.limit**2
         if beyond.any():
             bends[beyond] *= (build.limit[beyond] / lengths_of(bends[beyond]))[:, None]
         if beyond.any() or not is_done:  # pyright: ignore[reportPossiblyUnboundVariable]
-            values[:, MASSES] = masses_of(self.place(), self.lengths)
+            values[:, MASSES] = self.masses_at(bends)
+
+    def unjam(self, solve: Solve, planes: Planes, wedged: Flags) -> None:
+        """Solve again with soft contacts for the wedged trees that have no way to give."""
+        trees, tree = self._skeleton.trees, self._skeleton.tree
+        total = np.bincount(tree[planes.bone], self.pressing, trees)
+        self._yields = wedged & (total > _JAMMED * self._firmness() * self._build.reach[:trees])
+        if self._yields.any():
+            self.values[self._yields[tree], BEND] = self._guess[self._yields[tree]]
+            self.solve(solve, planes, self.pushed)
+
+    def _firmness(self) -> Floats:
+        """Of each tree within the step, in N/m."""
+        own = self._weights[:, 0] + self._stiffness[:, 0] / self._build.reach**2
+        return np.bincount(self._skeleton.tree, own)
 
     def _penalty(self, stops: Stops, limits: int) -> Floats:
         """In N/m for a contact, and N·m/rad for a limit."""
-        tree, reach = self._skeleton.tree, self._build.reach
-        own = self._weights[:, 0] + self._stiffness[:, 0] / reach**2
-        penalty = _PENALTY * np.bincount(tree, own)[tree[stops.bone]]
-        penalty[len(penalty) - limits :] *= reach[stops.bone[len(penalty) - limits :]] ** 2
-        return penalty
+        tree, is_limit = self._skeleton.tree[stops.bone], slice(len(stops.bone) - limits, None)
+        factors = np.where(self._yields[tree], _YIELDING, _PENALTY)
+        factors[is_limit] = _PENALTY * self._build.reach[stops.bone[is_limit]] ** 2
+        return factors * self._firmness()[tree]
 
     def _newton(
         self,

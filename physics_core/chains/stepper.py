@@ -296,6 +296,27 @@ class Stepper:
                 break
             planes = planes.joined(missed)
             taken.solve(self._solve, planes, taken.pushed)
+        if len(taken.pressing) and (wedged := contacts.wedged(planes, taken.pressing)).any():
+            taken.unjam(self._solve, planes, wedged)
+            # A narrow wedge would shoot a chain out at any speed. It sinks in for a while instead.
+            skeleton, (old, rates) = self._skeleton, state.history[0][:, :, BEND]
+            held, coasting = (_tails(taken.masses_at(b)) for b in (old, old + step * rates))
+            moves = held + pose.offsets[skeleton.tree] - bones.heads - bones.rods
+            had, got = (
+                skeleton.greatest(lengths_of(tails - held), skeleton.tree)
+                for tails in (coasting, _tails(taken.values))
+            )
+            allowed = np.maximum(had, contacts.squeeze(planes, taken.pressing, bones, moves))
+            slowed = wedged & (got > allowed)
+            chosen, bends = slowed[skeleton.tree], taken.values[:, BEND]
+            share = (allowed / np.maximum(got, allowed))[skeleton.tree, None]
+            bends[chosen] = (old + share * (bends - old))[chosen]
+            taken.values[chosen, MASSES] = taken.masses_at(bends)[chosen]
+            state.jolted[slowed] = 2
+
+
+def _tails(masses: Floats) -> Floats:
+    return masses[:, CENTRE] + 0.5 * masses[:, ROD]
 
 
 def _colliders_of(scene: Scene) -> list[Anchor]:

@@ -57,3 +57,23 @@ def test_a_root_inside_a_collider_is_left_there_in_peace():
 def test_a_chain_in_no_group_of_a_collider_passes_through_it():
     floor = pc.Anchor(shape=pc.Plane(), position=(0, 0, -0.1))
     assert play(0.5, things=[floor], collision_groups=(3,), **HAIR)[-1, -1, 1, 2] < -0.3
+
+
+@pytest.mark.parametrize("count", [3, 10])
+def test_colliders_that_close_on_a_chain_do_not_shoot_it_out(count):
+    """They move at 0.3 m/s, until they overlap."""
+    balls = [
+        moving(
+            pc.Sphere(0.15),
+            [0, 1],
+            [(r * np.cos(a), 0.4 + 0.02 * a, r * np.sin(a)) for r in (0.4, 0.08)],
+        )
+        for a in (0, 2.1, 4.2)
+    ]
+    joints = play(1.25, count, things=balls, radius=0.02)
+    assert np.linalg.norm(np.diff(joints, axis=0), axis=-1).max() < 4 / 24
+
+
+def test_a_collider_that_holds_the_root_does_not_lever_the_chain():
+    ball = pc.Anchor(shape=pc.Sphere(0.15), position=(0.03, 0.06, 0))
+    assert np.ptp(play(0.5, 3, things=[ball]), axis=0).max() < 1e-6
