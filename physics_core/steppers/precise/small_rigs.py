@@ -31,6 +31,7 @@ from ...model.tables import (
     Model,
     Work,
 )
+from ...scene.rows import LOCK, MOTOR
 from ..dynamics import place_guides
 
 STAGE, CLOSING, READING = range(3)  # what an evaluation is for
@@ -72,6 +73,8 @@ class _Equations(SmallRig):
         self.has_channels, self.has_links, self.has_modes = (
             bool(np.diff(bounds[row])) for row in (BOUNDS.channel, BOUNDS.link, BOUNDS.unlocked)
         )
+        roles = set(model.row[ROW.role, self.rows].tolist()) - {LOCK}
+        self.is_steady = roles <= (set() if self.has_channels else {MOTOR})  # in what rows ask
         self.is_curved = not self.plain[self.shared].all()
         first, _, self.turns = model.curved[:, slice(*bounds[BOUNDS.angle])].copy()
         self.hands = first - self.projections.start + np.arange(2)[:, None]
@@ -129,7 +132,7 @@ class _Equations(SmallRig):
         return np.bincount(self.gradient_slot, parts, self.count * size).reshape(-1, size)
 
     def _engage(self, model: Model, work: Work, solve: Array, afresh: bool) -> None:
-        if not (self.has_modes or afresh):  # all is as at the start of the step
+        if self.is_steady and not afresh:  # all is as at the start of the step
             np.multiply(solve[SOLVE.error], self.strictness, solve[SOLVE.gap])
             return
         solve[SOLVE.give] = model.row[ROW.give, self.rows]
