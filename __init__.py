@@ -3,7 +3,9 @@
 
 def register() -> None:
     from . import addon
+    from .addon.bones.exporting import GltfFilter
 
+    globals()["glTF2ExportUserExtension"] = GltfFilter  # where the exporter looks for it
     addon.register()
 
 

@@ -12,9 +12,9 @@ from mathutils import Matrix
 from ..bridge.digests import bulk
 from ..bridge.survey import Survey
 from ..problems import Refusal
+from .exporting import FITTED, collection_for, put_capsules_away
 from .layout import chain_head
 
-_FITTED = "springworks_fitted"
 _FEWEST_POINTS = 6
 _SIDES = 16
 _ROUNDEST = 1.5  # of the skin's lesser half width, so that a wing or a hand gets no balloon
@@ -116,14 +116,13 @@ def _shape(obj: Object, capsule: Capsule) -> None:
 def _collider(scene: Scene, armature: Object, bone: Bone) -> Object:
     """The one from an earlier fit, or a new one."""
     for obj in armature.children:
-        if _FITTED in obj and obj.parent_bone == bone.name and obj.library is None:
+        if FITTED in obj and obj.parent_bone == bone.name and obj.library is None:
             return obj
     name = f"{bone.name} Collider"
     obj = bpy.data.objects.new(name, bpy.data.meshes.new(name))
-    own = [c for c in armature.users_collection if not (c.library or c.override_library)]
-    (own or [scene.collection])[0].objects.link(obj)
+    collection_for(scene, armature).objects.link(obj)
     obj.parent, obj.parent_type, obj.parent_bone = armature, "BONE", bone.name
-    obj.hide_render, obj.display_type, obj[_FITTED] = True, "WIRE", True
+    obj.hide_render, obj.display_type, obj[FITTED] = True, "WIRE", True
     obj.springworks.body.role, obj.springworks.body.collision_shape = "ANCHOR", "CAPSULE"
     return obj
 
@@ -148,6 +147,7 @@ def fit_colliders(scene: Scene, armature: Object, names: set[str], smallest: flo
             "Give its skin an Armature modifier and vertex groups.",
             armature,
         )
+    put_capsules_away(scene, False)
     made, tails = [], _spring_tails(armature)
     for bone, whole in fitted.items():
         capsule = _cleared(bone, whole, tails)
@@ -164,6 +164,6 @@ def fit_colliders(scene: Scene, armature: Object, names: set[str], smallest: flo
 def note_lost_bones(found: Survey) -> None:
     for obj in found.colliders:
         parent, bone = obj.parent, obj.parent_bone
-        if _FITTED in obj and parent and parent.pose and bone not in parent.pose.bones:
+        if FITTED in obj and parent and parent.pose and bone not in parent.pose.bones:
             message = f'Collider "{obj.name}" is on the bone "{bone}", which "{parent.name}" no'
             found.note(obj, f"{message} longer has. Delete it, or pick another bone.", False)

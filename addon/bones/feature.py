@@ -26,6 +26,7 @@ from ..runtime.session import session_of
 from . import reading
 from .baked_actions import free_actions
 from .capsules import note_lost_bones
+from .exporting import put_capsules_away
 from .hanging import Hook, Paths
 from .keys import keys_of
 from .layout import Deleted, Layout, has_chains
@@ -344,11 +345,13 @@ class SpringBones(Feature):
 
     def after_bake(self, scene: Scene) -> None:
         self._shadows = {}
+        put_capsules_away(scene)
         if self._plan is not None:
             self._dress()
 
     def after_free_bake(self, scene: Scene) -> None:
         self._shadows = {}
+        put_capsules_away(scene, False)
         free_actions(scene)
 
 

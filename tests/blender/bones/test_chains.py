@@ -317,6 +317,30 @@ def test_fitted_capsules_follow_the_skin_and_spare_spring_bones():
     assert not problems()
 
 
+@pytest.mark.parametrize("kind", ["gltf", "fbx"])
+def test_a_bake_keeps_fitted_capsules_out_of_an_export(kind, scene, tmp_path):
+    rig, scene.frame_end = tailed(2), 12
+    bpy.ops.mesh.primitive_cylinder_add(radius=0.1, depth=0.3, location=(0, -0.15, 0))
+    bpy.context.object.modifiers.new("Skin", "ARMATURE").object = rig
+    bpy.context.object.vertex_groups.new(name="Base").add(range(64), 1.0, "REPLACE")
+    select(rig)
+    bpy.ops.springworks.fit_colliders()
+    (capsule,) = rig.children
+    capsule.location = (0.12, 0.3, 0)  # where the tail meets it
+    live, path = poses(rig, [6, 12]), tmp_path / f"rig.{kind.replace('gltf', 'glb')}"
+    for _ in range(2):
+        bpy.ops.springworks.bake()
+        assert_allclose(poses(rig, [6, 12]), live, atol=1e-3)
+    assert not capsule.visible_get()
+    getattr(bpy.ops.export_scene, kind)(filepath=str(path))
+    written = path.read_bytes()
+    assert b"Cylinder" in written and b"Collider" not in written and b"works Shadow" not in written
+    assert not problems()
+    bpy.ops.springworks.free_bake()
+    assert capsule.visible_get()
+    assert_allclose(poses(rig, [6, 12]), live, atol=1e-5)
+
+
 @pytest.mark.once
 def test_a_baked_fox_comes_back_from_gltf_as_it_was_previewed(scene, tmp_path):
     fox, path = ROOT.parent / "shared/characters/fox.glb", str(tmp_path / "fox.glb")
