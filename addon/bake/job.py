@@ -11,11 +11,10 @@ from bpy.types import Scene
 
 from ..bridge.adapter import bone_bodies, owner_of, owner_uid
 from ..bridge.features import Feature, Keys
-from ..bridge.timeline import remapping
+from ..bridge.timeline import MOST_FRAMES, remapping
 from ..problems import Refusal
 from ..properties.access import baked_objects, is_editable, role_of
 from ..runtime import recordings
-from ..runtime.cache import MOST_FRAMES
 from ..runtime.session import Session, session_of
 from .actions import check_can_take_keys, free_keys, keys_written
 from .body_channels import BodyChannels

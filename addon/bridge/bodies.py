@@ -71,6 +71,12 @@ def _check_place(values: Values, obj: Body, place: Place) -> None:
     if math.isnan(place.thinnest):
         raise Refusal(f"{name} has a transform that is not a number. Type a new one.", obj)
     if place.thinnest < 1e-12:
+        if obj.parent and np.linalg.norm(place.parent[:3, :3], axis=0).min() < 1e-12:
+            raise Refusal(
+                f'{name} starts under "{obj.parent.name}", which has a scale of zero. Key the '
+                "body's own scale instead, or start the simulation once its parent has grown.",
+                obj,
+            )
         raise Refusal(f"{name} has a scale of zero. Give it a size along every axis.", obj)
     if obj.parent is None:
         return

@@ -10,6 +10,7 @@ from ..problems import Refusal
 from ..properties.access import has_settings
 from .time_ramp import TimeRamp
 
+MOST_FRAMES = 100_000
 MOST_TIME_SCALE = 100_000
 LONGEST_FRAME = 3600  # simulated seconds
 FARTHEST = 1000  # frames that are sampled for what is not asked for yet
@@ -112,6 +113,11 @@ def timeline_of(scene: Scene, time_scale: float) -> Timeline:
                 f'Scene "{scene.name}" has a {label} that is not a number. Type a new one.'
             )
     _check_scale(scene, time_scale, frame_time)
+    if period_of(scene) > MOST_FRAMES:
+        raise Refusal(
+            f'Scene "{scene.name}" loops over {period_of(scene):,.0f} frames, past the limit of '
+            f"{MOST_FRAMES:,} frames. Shorten its frame range, or turn Loop off."
+        )
     seconds = time_scale * scene.render.fps_base / scene.render.fps
     horizon = min(end_of(scene), origin_of(scene) + FARTHEST)
     return Timeline(

@@ -10,10 +10,10 @@ from typing import NamedTuple
 import numpy as np
 
 from ..bridge.plan import Plan
+from ..bridge.timeline import MOST_FRAMES
 from ..engine import embedding, pc
 from ..problems import Problem, Refusal
 
-MOST_FRAMES = 100_000
 MOST_BYTES = 4 * 2**30
 _STEPS_PER_SLICE = {"numpy": 4, "numba": 50}
 _BLOCK = 64  # frames

@@ -22,7 +22,7 @@ from ..bridge.sampling import Route, Samples, follows_rigid_bodies, key_of, rout
 from ..bridge.shapes import Shapes
 from ..bridge.signatures import Signature
 from ..bridge.survey import Survey, survey
-from ..bridge.timeline import FARTHEST, Timeline, end_of, ramped_timeline, timeline_of
+from ..bridge.timeline import FARTHEST, MOST_FRAMES, Timeline, end_of, ramped_timeline, timeline_of
 from ..bridge.values import Values, has_no_size
 from ..engine import embedding
 from ..problems import Problem, Refusal, log
@@ -31,7 +31,7 @@ from ..properties.loads import LOADS
 from ..properties.versions import is_newer
 from ..visuals import modifiers
 from . import accelerator, gauges, loads, recordings
-from .cache import MOST_FRAMES, Frame, FrameCache
+from .cache import Frame, FrameCache
 from .looks import Looks
 from .overrides import keep_overrides
 from .repair import Memory
@@ -152,8 +152,8 @@ class Session:
         last = max([origin, *(frame for frame in releases if frame <= horizon)])
         if scene.springworks.loop:
             last = max(last, min(end_of(scene) + 2, horizon + 2))
-        self.samples.extend(scene, self._routes, last + _LOOKAHEAD, self.keep_edits)
         timeline = timeline_of(scene, 1.0)
+        self.samples.extend(scene, self._routes, last + _LOOKAHEAD, self.keep_edits)
         places = [key_of(node) for node in found.sampled if node.part is not Part.PROPERTY]
         if any(has_no_size(self.samples.at(key, timeline.start)) for key in places):
             self.samples.extend(scene, self._routes, timeline.horizon + 1, self.keep_edits)

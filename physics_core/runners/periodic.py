@@ -30,6 +30,7 @@ _FARTHEST = 1e3  # times the first miss: a start beyond this is a resonance with
 _JUMP = 1e-4  # metres, or half radians, by which an animation may miss its own start
 
 _JUMPS = "is not back at its start after the last frame. Make its animation repeat"
+_HELD = "is held until its release in each run. Release it from the start"
 _DRIFTS = (
     "settles into no repeating motion. Hold it with a link, add damping, or let the loop last "
     "whole turns"
@@ -223,4 +224,7 @@ class Loop:
     def pops(self) -> list[Pop]:
         """What keeps the motion from repeating, as far as the search has shown."""
         lost = [s.culprit for s in self._searches if not (s.is_open or s.repeats())]
-        return [Pop(node, _JUMPS) for node in self._jumping] + [Pop(b, _DRIFTS) for b in lost]
+        bodies = [body for search in self._searches for body in search.place.bodies]
+        held = [body for body in bodies if 0.0 < (body.release_time or 0.0) < self._period]
+        causes = ((self._jumping, _JUMPS), (held, _HELD), (lost, _DRIFTS))
+        return [Pop(node, cause) for nodes, cause in causes for node in nodes]
