@@ -90,12 +90,22 @@ def _after_frame_change(session: Session, scene: Scene) -> float:
     return _PATIENCE_IN_PLAYBACK if playing else math.inf
 
 
+def _evaluate_new_graphs(scene: Scene) -> None:
+    """Sampling makes Blender rebuild its graphs, and 4.2 crashes on one that it has never run."""
+    with exclusively():
+        for layer in scene.view_layers:
+            if layer.depsgraph is not None:
+                layer.depsgraph.update()
+
+
 def _frame_change_pre(scene: Scene, *_: object) -> None:
     if not _is_free():
         return
     by_hand = _is_by_hand()
     if not on_main_thread():  # an export's thread announces itself in no other way
         _before_render(scene)
+    elif scene.session_uid not in sessions and not _is_rendering():
+        _evaluate_new_graphs(scene)
     with _guarded(scene) as session:
         session.keep_edits = False
         try:

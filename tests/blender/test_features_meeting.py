@@ -52,3 +52,13 @@ def test_cloth_that_is_picked_inside_a_node_tree_is_noticed(reader):
     assign(corner, parent=proxy, parent_type="VERTEX")
     hang(hook=corner)
     assert any("Bake the cloth first" in message for message in problems())
+
+
+def test_a_full_copy_of_a_keyed_scene_plays_like_it(scene):
+    hook, weight, _ = hang(display="NONE")
+    key(hook, "location", {1: (0, 0, 0), 9: (1, 0, 0)})
+    scene.frame_set(7)
+    shown = weight.matrix_world.translation[:]
+    bpy.ops.scene.new(type="FULL_COPY")
+    copy = bpy.context.scene.objects["Weight.001"]
+    assert copy.matrix_world.translation[:] == pytest.approx(shown, abs=1e-5)
