@@ -5,7 +5,7 @@ import numpy as np
 from ..kernels.primitives import Array
 from ..model.contact_tables import CAPSULE, PLANE, SHAPE_INDEX, Geometry, Shapes
 from ..model.packing import Layout
-from .arrays import Placed, cross, direction_of, dot, inwards
+from .arrays import Placed, cross, direction_of, dot, inwards, norm
 from .broad_phase import Candidates
 from .concave import deepest_overlap, is_whole
 from .tree import Tree, with_triangles
@@ -44,6 +44,9 @@ def _pierces(one: Array, other: Array, beyond: float, inside: float = 0.0) -> bo
 def _cross_deeply(a: Placed, b: Placed, geometry: Geometry) -> bool:
     """A solid is drawn in by the overlap that is allowed. A sheet must reach that far through."""
     depth, is_solid = float(deepest_overlap(a)[0]), bool(a.index[SHAPE_INDEX.winding, 0])
+    turn = np.abs(a.axes - b.axes).max() * a.bound
+    if (norm(a.centre - b.centre) + norm(a.half - b.half) + turn)[0] < depth:
+        return True  # a copy that was left in place lies on the other's surface, and cuts nothing
     inset, beyond = (depth, 1e-3 * depth) if is_solid else (0.0, depth)
     of_a = _corners(a, _near(a, b, geometry), geometry, inset)
     of_b = _corners(b, _near(b, a, geometry), geometry, 0.0)

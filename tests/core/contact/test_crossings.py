@@ -40,3 +40,7 @@ def test_rod_through_the_face_of_a_mesh_is_named():
     rod = pc.Box((0.01, 0.01, 1))
     assert len(start_warnings(SHEET, (0.2, 0.04, 0), rod)) == 1
     assert not start_warnings(RING, (0, 0, 0), rod)
+
+
+def test_copy_that_was_left_in_place_is_named():
+    assert len(start_warnings(RING, (0, 0, 0), RING, role=pc.Body)) == 1
