@@ -115,7 +115,11 @@ class SpringBones(Feature):
         return self._inputs is not None and self._inputs.has_changed(scene.frame_current_final)
 
     def take_hint(self, scene: Scene, graph: Depsgraph) -> bool:
-        if self._inputs is None or not graph.id_type_updated("ARMATURE") or not on_main_thread():
+        if self._inputs is None or not on_main_thread():
+            return False
+        if self._inputs.keys_changed(graph):
+            return True
+        if not graph.id_type_updated("ARMATURE"):
             return False
         edited = [u.id for u in graph.updates if isinstance(u.id, Armature)]
         if all(map(is_shadow_data, edited)):

@@ -2,14 +2,14 @@
 
 Comparing every key of a character takes many times as long as playing it. So while frames follow
 each other, only objects' own values and a few curves in turn are compared. Everything is compared
-at a jump and at a frame that is shown again.
+at a jump and at a frame that is shown again, and all keys when Blender has copied an action anew.
 """
 
 from collections.abc import Iterable
-from itertools import islice
+from itertools import count, islice
 
 import bpy
-from bpy.types import ID
+from bpy.types import ID, Depsgraph
 
 from ..compat import curves_in, curves_of
 from .animation import animated_paths, drivers_of, hides_animation, keyed_curves, strips_of
@@ -18,6 +18,8 @@ from .digests import animation_digest, by_owner, curve_digest, own_digest, plain
 
 _FEW_CURVES = 40  # up to here, all are compared at every frame
 _CURVES_IN_TURN = 2
+_STAMP = "springworks_stamp"
+_stamps = count()
 
 
 def _is_playing() -> bool:
@@ -31,6 +33,19 @@ def _is_unposed(owner: ID) -> bool:
     return getattr(getattr(owner, "data", None), "id_type", "") == "ARMATURE" and (
         owner.data.is_editmode  # pyright: ignore[reportAttributeAccessIssue]
     )
+
+
+def _stamp(action: ID, graph: Depsgraph) -> int | None:
+    """Tells one evaluated copy of an action from the next, which Blender makes after any edit.
+
+    The graph itself reports an action that plays as updated at every frame.
+    """
+    copy = action.evaluated_get(graph)
+    if not copy.is_evaluated:
+        return None
+    if _STAMP not in copy:
+        copy[_STAMP] = next(_stamps)
+    return copy[_STAMP]
 
 
 class _Owner:
@@ -47,6 +62,7 @@ class _Owner:
             acting = set(acting_on(nodes, every))
             self._curves = {i: curve_digest(c) for i, c in enumerate(every) if c in acting}
         self._numbers = list(self._curves)
+        self._stamps: list[int | None] | None = None
         self._outline = self._read_outline()
 
     def _tables(self) -> list:
@@ -82,6 +98,19 @@ class _Owner:
             self._count <= _FEW_CURVES and self._animation(),
         )
 
+    def keys_changed(self, graph: Depsgraph) -> bool:
+        data = getattr(self._owner, "animation_data", None)
+        if data is None or not self._curves:
+            return False
+        actions = [holder.action for holder in (data, *strips_of(data)) if holder.action]
+        last, self._stamps = self._stamps, [_stamp(action, graph) for action in actions]
+        if last == self._stamps:
+            return False
+        every = [curve for table in self._tables() for curve in table]
+        return len(every) != self._count or any(
+            curve_digest(every[number]) != digest for number, digest in self._curves.items()
+        )
+
     def looks_changed(self) -> bool:
         if self._read_outline() != self._outline:
             return True
@@ -108,6 +137,10 @@ class Comparer:
     def values_changed(self) -> bool:
         """All but keys and drivers."""
         return [owner.values() for owner in self._owners] != [values for values, _ in self.key]
+
+    def keys_changed(self, graph: Depsgraph) -> bool:
+        """Those of large actions, once a graph has been evaluated."""
+        return any(owner.keys_changed(graph) for owner in self._owners)
 
     def has_changed(self, frame: float) -> bool:
         last, self._frame = self._frame, frame

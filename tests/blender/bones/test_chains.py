@@ -1,3 +1,5 @@
+import itertools
+
 import bpy
 import numpy as np
 import pytest
@@ -95,6 +97,24 @@ def test_edits_by_a_script_are_noticed_at_the_next_frame():
         noticed = poses(rig, [10])
         inside("runtime.session").sessions.clear()
         assert_array_equal(noticed, poses(rig, [10]))
+
+
+def test_one_edited_key_of_a_large_action_shows_at_the_next_frame():
+    rig = tailed()
+    for bone in rig.pose.bones:
+        for path, frame in itertools.product(("location", "rotation_quaternion", "scale"), (1, 9)):
+            bone.keyframe_insert(path, frame=frame)
+    assert len(curves(rig)) > 40
+    for name in ("T1", "T3"):
+        before = poses(rig, [7, 8])[-1]
+        poses(rig, [6, 7])
+        path = f'pose.bones["{name}"].rotation_quaternion'
+        curve = next(c for c in curves(rig) if (c.data_path, c.array_index) == (path, 1))
+        curve.keyframe_points[0].co.y = 0.5
+        noticed = poses(rig, [8])
+        inside("runtime.session").sessions.clear()
+        assert_array_equal(noticed, poses(rig, [8]))
+        assert np.abs(noticed - before).max() > 0.01
 
 
 def test_nothing_that_was_sampled_in_edit_mode_is_kept():
