@@ -16,6 +16,7 @@ _CORE = {
     "net-growth": "core_growth.nets",
     "chain-growth": "core_growth.chains",
     "stiff-link": "core_growth.stiff_link",
+    "jolt": "core_jolt.main",
     "modes": "core_analysis.main",
     "release": "core_release.on_numpy",
     "first-compile": "core_release.first_compile",

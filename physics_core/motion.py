@@ -34,12 +34,13 @@ class Motion:
         state = simulation.first_state()
         self._first_state = copy_state(state)
         self._record = _room_for(simulation.observe(state, 0.0), len(times))
-        # Beside the steps of contacts energy costs little, and a second run would cost much.
-        self._energies: Array = np.empty(len(times)) if simulation.collides else None
+        # Beside NumPy's steps of contacts energy costs little, and a second run would cost much.
+        is_slow = simulation.collides and simulation.backend.name == "numpy"
+        self._energies: Array = np.empty(len(times)) if is_slow else None
         for i, time in enumerate(times.tolist()):
             for table, row in zip(self._record, self._reach(state, time), strict=True):
                 table[i] = row
-            if simulation.collides:
+            if is_slow:
                 self._energies[i] = sum(simulation.energy())
         self._smoothed = set(simulation.smoothed(state))
         for inaccuracy in simulation.warnings(state):
