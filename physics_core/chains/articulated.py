@@ -10,6 +10,7 @@ from collections.abc import Callable
 import numpy as np
 
 from .description import Bone
+from .loops import Loops, linearise_bones
 from .rotations import IDENTITY, Floats, Indices
 from .skeleton import Skeleton
 
@@ -136,20 +137,6 @@ def solve_bones(
                     motion[k, j] += s[k, i] * gain[i, 6 + j]
 
 
-def with_loops(loops: Callable[..., None]) -> Solve:
-    """A solve that calls `solve_bones`, as it is or compiled."""
-
-    def solve(
-        skeleton: Skeleton, axes: Floats, spatial: Floats, joint: Floats
-    ) -> tuple[Floats, Floats]:
-        count, _, width = spatial.shape
-        gains, motions = np.empty((count, 3, width)), np.empty((count, 6, width - 6))
-        loops(skeleton.parent, axes, spatial, joint, gains, motions)
-        return gains[:, :, 6:], motions
-
-    return solve
-
-
 def _is_dense_quicker(skeleton: Skeleton) -> bool:
     """From the microseconds that each was measured to take."""
     order = 3.0 * np.bincount(skeleton.tree).max()
@@ -160,13 +147,17 @@ def _is_dense_quicker(skeleton: Skeleton) -> bool:
 def solver_for(backend: str, skeleton: Skeleton) -> Solve:
     if backend != "numba":
         return DenseSolve(skeleton) if _is_dense_quicker(skeleton) else solve_levels
+    return _compiled()
+
+
+def _compiled() -> Loops:
     from ..backends.compiled import alone
 
-    return with_loops(alone(solve_bones))
+    return Loops(alone(solve_bones), alone(linearise_bones))
 
 
 def warm_up() -> None:
     """Compile the loops, or load them."""
-    tables = np.zeros((1, 6, 3)), np.zeros((1, 6, 7)), np.eye(3, 4)[None]
-    skeleton = Skeleton([Bone("", -1, 0)])
-    solver_for("numba", skeleton)(skeleton, *tables)
+    three, six = np.ones((1, 3)), np.ones((1, 6))
+    tables = IDENTITY[None], three, np.ones(1), three, six, six, three, three
+    _compiled().newton(Skeleton([Bone("", -1, 0)]), *tables)

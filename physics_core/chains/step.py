@@ -11,6 +11,7 @@ import numpy as np
 from .animation import Local
 from .articulated import Solve
 from .collision import Planes
+from .loops import Loops
 from .rotations import CROSS, IDENTITY, Flags, Floats, apply, cross_matrices, dots, lengths_of
 from .skeleton import Build, Placed, Skeleton
 from .ties import Setting, Ties, tie_weights
@@ -50,6 +51,10 @@ def stretched(skeleton: Skeleton, pose: Local, strain: Floats) -> tuple[Floats, 
 def masses_of(placed: Placed, lengths: Floats) -> Floats:
     rods = placed.turns[:, :, 1] * lengths[:, None]
     return np.concatenate([placed.heads + 0.5 * rods, rods], axis=1)
+
+
+def _rates(masses: Floats) -> Floats:
+    return (masses @ _ROWS).reshape(-1, 6, 6) + _SHIFTS
 
 
 class Stops(NamedTuple):
@@ -131,30 +136,31 @@ class Step:
     def solve(self, solve: Solve, planes: Planes | None, was_pushed: Flags) -> None:
         """Iterate from the present `values`."""
         skeleton, build, values = self._skeleton, self._build, self.values
-        count, bends = skeleton.count, values[:, BEND]
+        bends = values[:, BEND]
         limited = np.flatnonzero(dots(bends, bends) > build.near_limit)
         planes = planes if planes is not None and len(planes.bone) else None
         has_stops = planes is not None or len(limited) > 0
         forces = engaged = penalty = None
         for iteration in range(_MOST_ITERATIONS):
-            self.placed = placed = self.place()
-            masses = masses_of(placed, self.lengths)
-            rates = (masses @ _ROWS).reshape(count, 6, 6) + _SHIFTS
-            pulls = self._weights * (self._coasting[:, MASSES] - masses)
-            weighted = np.concatenate([rates * self._weights[:, :, None], pulls[:, :, None]], 2)
-            spatial = rates.swapaxes(1, 2) @ weighted
-            joint = np.zeros((count, 3, 4))
-            joint.reshape(count, 12)[:, ::5] = self._stiffness
-            joint[:, :, 3] = self._rest - self._stiffness * bends
-            loads = pulls[:, CENTRE].copy()
-            if has_stops:
-                stops = self._stops(planes, limited, placed)
-                if engaged is None or forces is None or penalty is None:
-                    penalty, forces = self._penalty(stops, len(limited)), 0.0 * stops.gap
-                    engaged = stops.gap < 1e-3 * was_pushed[stops.bone] * build.reach[stops.bone]
-                np.add.at(loads, stops.bone, stops.rows[:, 3:6] * forces[:, None])
-                _add_stops(spatial, joint, stops, penalty * engaged)
-            steps, motions = self._newton(solve, placed, masses, spatial, joint, loads)
+            if isinstance(solve, Loops) and not has_stops and self.tied is None:
+                self.placed, masses, steps, motions = solve.newton(
+                    skeleton, self._pose.turns, self._offsets, self.lengths, bends, self._weights,
+                    self._coasting[:, MASSES], self._stiffness, self._rest,
+                )  # fmt: skip
+            else:
+                self.placed = placed = self.place()
+                masses = masses_of(placed, self.lengths)
+                spatial, joint, loads = self._tables(masses)
+                if has_stops:
+                    stops = self._stops(planes, limited, placed)
+                    if engaged is None or forces is None or penalty is None:
+                        penalty, forces = self._penalty(stops, len(limited)), 0.0 * stops.gap
+                        engaged = (
+                            stops.gap < 1e-3 * was_pushed[stops.bone] * build.reach[stops.bone]
+                        )
+                    np.add.at(loads, stops.bone, stops.rows[:, 3:6] * forces[:, None])
+                    _add_stops(spatial, joint, stops, penalty * engaged)
+                steps, motions = self._newton(solve, placed, masses, spatial, joint, loads)
             largest = max(np.abs(steps).max(), np.abs(motions[:, :3]).max())
             is_done = largest < _LINEAR
             if has_stops:
@@ -171,7 +177,7 @@ class Step:
                 steps = steps * (_TRUSTED / np.maximum(sizes, _TRUSTED))
             bends += steps
             if is_done:
-                values[:, MASSES] = masses + apply(rates, motions)
+                values[:, MASSES] = masses + apply(_rates(masses), motions)
                 break
         if planes is not None and forces is not None:
             self.pressing = forces[: len(planes.bone)]
@@ -182,6 +188,18 @@ class Step:
             bends[beyond] *= (build.limit[beyond] / lengths_of(bends[beyond]))[:, None]
         if beyond.any() or not is_done:  # pyright: ignore[reportPossiblyUnboundVariable]
             values[:, MASSES] = self.masses_at(bends)
+
+    def _tables(self, masses: Floats) -> tuple[Floats, Floats, Floats]:
+        """`spatial` and `joint` of the free bones, and the force on each."""
+        count, bends = len(masses), self.values[:, BEND]
+        rates = _rates(masses)
+        pulls = self._weights * (self._coasting[:, MASSES] - masses)
+        weighted = np.concatenate([rates * self._weights[:, :, None], pulls[:, :, None]], 2)
+        spatial = rates.swapaxes(1, 2) @ weighted
+        joint = np.zeros((count, 3, 4))
+        joint.reshape(count, 12)[:, ::5] = self._stiffness
+        joint[:, :, 3] = self._rest - self._stiffness * bends
+        return spatial, joint, pulls[:, CENTRE].copy()
 
     def unjam(self, solve: Solve, planes: Planes, wedged: Flags) -> None:
         """Solve again with soft contacts for the wedged trees that have no way to give."""
@@ -195,7 +213,7 @@ class Step:
     def _firmness(self) -> Floats:
         """Of each tree within the step, in N/m."""
         own = self._weights[:, 0] + self._stiffness[:, 0] / self._build.reach**2
-        return np.bincount(self._skeleton.tree, own)
+        return np.bincount(self._skeleton.tree, own).astype(float)
 
     def _penalty(self, stops: Stops, limits: int) -> Floats:
         """In N/m for a contact, and N·m/rad for a limit."""

@@ -3,4 +3,4 @@ import pytest
 
 @pytest.fixture(autouse=True)
 def on_both_backends():
-    """Only the linear solve differs by backend, and one test holds its forms together."""
+    """Only the Newton step differs by backend, and two tests hold its forms together."""
