@@ -135,6 +135,7 @@ def _take_hints(session: Session, scene: Scene, graph: Depsgraph, all_meshes: bo
         if not changed and updated("ARMATURE") and on_main_thread() and _armature_edited(graph):
             is_intact = session.poser is None or session.poser.bones.is_intact()
             changed = not is_intact or session.watch.bones_changed()
+        changed = changed or (on_main_thread() and session.watch.keys_changed(graph))
         changed = changed or any(feature.take_hint(scene, graph) for feature in session.features)
     except ReferenceError:
         changed = True

@@ -7,7 +7,7 @@ scenes, are compared only after a hint from the dependency graph.
 import os
 
 import numpy as np
-from bpy.types import Object, Scene
+from bpy.types import Depsgraph, Object, Scene
 
 from ..bridge.adapter import Body
 from ..bridge.animation import DELTA_PATHS, animated_paths, rotation_path
@@ -152,6 +152,9 @@ class Watch:
 
     def bones_changed(self) -> bool:
         return self._comparer.values_changed()
+
+    def keys_changed(self, graph: Depsgraph) -> bool:
+        return self._comparer.keys_changed(graph)
 
     def has_changed(self, scene: Scene) -> bool:
         if hooks.edits != self._edits:

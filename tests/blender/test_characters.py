@@ -3,8 +3,8 @@
 import bpy
 import numpy as np
 import pytest
-from numpy.testing import assert_allclose
-from stage import assign, empty, hang, inside, key, problems, session
+from numpy.testing import assert_allclose, assert_array_equal
+from stage import assign, curves, empty, hang, inside, key, matrices, problems, session
 
 FRAMES = np.arange(1, 40, 0.37)
 
@@ -57,3 +57,20 @@ def test_the_samples_are_where_blender_puts_the_bone(scene, monkeypatch, way):
         scene.frame_set(int(frame), subframe=frame % 1)
         shown = hook.matrix_world if way == "child" else rig.pose.bones["Hand"].matrix
         assert_allclose(numbers, np.ravel(shown)[:12], atol=1e-5)
+
+
+def test_one_edited_key_of_a_large_action_shows_at_the_next_frame():
+    rig = character()
+    for bone in rig.pose.bones[:6]:
+        for path in ("location", "rotation_quaternion", "scale"):
+            bone.keyframe_insert(path, frame=1)
+    weight = hang(hook=rig, bone_a="Hand")[1]
+    before = matrices(weight, [6, 7, 8])[-1]
+    matrices(weight, [6, 7])
+    path = 'pose.bones["Hand"].location'
+    curve = next(c for c in curves(rig) if (c.data_path, c.array_index) == (path, 2))
+    curve.keyframe_points[0].co.y = 2.0
+    noticed = matrices(weight, [8])
+    inside("runtime.session").sessions.clear()
+    assert_array_equal(noticed, matrices(weight, [8]))
+    assert np.abs(noticed - before).max() > 0.01
