@@ -12,6 +12,9 @@ from environments import BLENDERS, ROOT, USUAL, blender, environment
 _MOST_AT_ONCE = 4
 _KERNELS = "kernels"
 _COMPILING = "tests/core/backends/test_backends.py"  # its first test fills the cache of kernels
+# To keep the whole run short, the version before the newest runs only what reads and writes files.
+_BETWEEN = "5.2"
+_ON_FILES = ("main_job", "saved_data", "samples", "bake", "exports", "one_pose", "nothing_lost")
 
 
 class Suite(NamedTuple):
@@ -44,8 +47,9 @@ def every_suite() -> list[Suite]:
     packaging, window = (
         Suite(name, short.python, (f"tests/{name}",)) for name in ("packaging", "window")
     )
-    others = [_in_blender(version) for version in BLENDERS if version != USUAL]
-    return [*long, packaging, window, *others, short]
+    others = [_in_blender(version) for version in BLENDERS if version not in (USUAL, _BETWEEN)]
+    files = tuple(f"tests/blender/test_{name}.py" for name in _ON_FILES)
+    return [*long, *others, window, packaging, short, _in_blender(_BETWEEN)._replace(options=files)]
 
 
 def _passes(suite: Suite) -> bool:

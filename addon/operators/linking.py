@@ -63,7 +63,11 @@ def automatic_roles(a: Object, b: Object, bones: list[str]) -> list[str]:
         is_other_dynamic = roles[1 - i] == "DYNAMIC" or holds_bone[1 - i]
         if had[i] == "NONE" and is_other_dynamic and follows_something(end):
             roles[i] = "ANCHOR"
-    if had == ["NONE", "NONE"] and "ANCHOR" not in roles:
+    stands = [
+        role == "ANCHOR" and not (holds if bone else bone_bodies(end))
+        for end, role, bone, holds in zip(ends, roles, bones, holds_bone, strict=True)
+    ]
+    if had == ["NONE", "NONE"] and not any(stands):
         roles[0] = "ANCHOR"
     return roles
 

@@ -68,7 +68,6 @@ def test_a_link_holds_a_bone():
         use_point_b=True,
         point_b=(0, 0.25, 0),
     )
-    rig.springworks.body.role = "NONE"
     assert_allclose(tails(rig, "Wrist")[:, 2], 3 - drop(seconds(FRAMES), 20, 2), atol=1e-4)
 
 
