@@ -170,9 +170,9 @@ def edits(frame: int) -> Figures:
     """In each sample but the swarm: the wait for the new pose, and the longest pause."""
     delays = {}
     for path in sorted(ROOT.glob("sample_blends/*.blend")):
-        if "swarm" not in path.stem:
-            ops.wm.open_mainfile(filepath=str(path))
-            body = next(iter(_session().plan.figures))
+        ops.wm.open_mainfile(filepath=str(path))
+        body = next(iter(_session().plan.figures), None)
+        if body is not None and "swarm" not in path.stem:
             context.scene.frame_set(frame)
             delays[path.stem] = _timed(_edit, body), _longest_pause(body)
     return {"delays": delays}

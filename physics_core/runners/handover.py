@@ -18,9 +18,10 @@ from ..model.contact_packing import pack_shapes
 from ..model.impulse_tables import AWAKE, WINDOWS
 from ..model.islands import Island
 from ..model.packing import body_entries
-from ..model.tables import BODY, CLOCK, MOTION
+from ..model.tables import CLOCK, MOTION
 from ..scene.description import Item
 from ..scene.scene import Scene
+from ..steppers.fixed.rate import is_lopsided
 from .approach import Path, touched
 from .failures import Failure, Inaccuracy
 from .flight import Flight, are_ballistic
@@ -33,6 +34,7 @@ _ROUND = 6  # windows between two chances of release
 _CALM = 2.5 / WINDOWS  # seconds without a push before it
 _SHORT = 1e-7  # seconds: less than any fixed step
 _ROUNDING = 1e-14  # of a time that is meant to be a window's end
+_HEAP = 12  # bodies that are awake on fixed steps
 _MOST_SAMPLES = 16  # of a path in one window
 
 
@@ -81,7 +83,7 @@ class HandoverRunner:
         counts = [len(rig.bodies) for rig in self._rigs]
         self._rig_of = np.repeat(np.arange(len(counts)), counts)
         self._spins = body_entries(contact.model)[MOTION.spin :]
-        self._tumbles = contact.model.body[[BODY.slim_gain, BODY.wide_gain]].any(axis=0)
+        self._tumbles = is_lopsided(contact.model.body, slice(None))
         self._ballistic = are_ballistic(scene, self._rigs)[self._rig_of]
         steered = [any(getattr(load, "steering", None) for load in rig.loads) for rig in self._rigs]
         self._resident = np.array(steered)[self._rig_of] | (self._ballistic & ~self._tumbles)
@@ -113,11 +115,17 @@ class HandoverRunner:
         return np.bincount(self._rig_of[bodies], minlength=len(self._rigs) + 1) > 0
 
     def _release(self, stage: Stage, time: float) -> None:
-        """A body that only falls and turns evenly is exact on fixed steps, so it stays."""
+        """A body that only falls and turns evenly is exact on fixed steps, so it stays.
+
+        So does one that is tossed about in a heap: its flight would make all the heap step twice.
+        """
         fixed, state, held = self._contact.fixed, stage.contact.state, stage.contact.held
         assert held is not None
         stays = self._resident | (self._ballistic & ~state.vector[self._spins].any(axis=0))
-        stays |= (fixed.status(held) != AWAKE) | (fixed.pushed_at(held) > time - _CALM)
+        is_awake = fixed.status(held) == AWAKE
+        stays |= ~is_awake | (fixed.pushed_at(held) > time - _CALM)
+        if time > 0.0 and np.count_nonzero(is_awake) > _HEAP:  # at the start nothing has touched
+            stays |= self._ballistic
         rigs = ~self._with_any(stays)
         rigs[-1] = False
         if not rigs.any() or state.clock[CLOCK.failure, 0]:

@@ -9,6 +9,7 @@ import math
 from ...kernels.primitives import (
     Array,
     Index,
+    Real,
     Vector,
     any_of,
     each,
@@ -62,6 +63,13 @@ def whole_windows(rate: float) -> float:
 
 
 @law
+def is_lopsided(body: Array, b: Index) -> Real:
+    """Whether its moments of inertia differ by more than single precision makes a cube's."""
+    gain = number(body, BODY.slim_gain, b) - number(body, BODY.wide_gain, b)
+    return gain > 1e-6 * number(body, BODY.inertia_mean, b)
+
+
+@law
 def _idle_spin(table: Array, row: int, node: Array, n: Index, spin: Vector) -> Vector:
     """The part of a spin that a symmetry hides."""
     axis = rotate(quaternion(node, MOTION.orientation, n), vector(table, row, n))
@@ -79,8 +87,7 @@ def find_spins(model: Model, work: Work, items: Items) -> float:
         table[NODE.whirl, n] = own * (own + _NODDING * norm(idle))
     for b in each(0, model.body.shape[1]):
         spin, tied = vector(before, 3, b), number(table, NODE.tied, b)
-        gain = number(model.body, BODY.slim_gain, b) - number(model.body, BODY.wide_gain, b)
-        lopsided = gain > 1e-6 * number(model.body, BODY.inertia_mean, b)
+        lopsided = is_lopsided(model.body, b)
         need = norm(spin) * larger(tied / _TIED_SPIN, where(lopsided, 1.0 / _LOPSIDED_SPIN, 0.0))
         if model.row.shape[1] + model.link.shape[1]:
             sway = subtract(spin, _idle_spin(table, NODE.tied_symmetry, work.node, b, spin))

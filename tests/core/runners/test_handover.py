@@ -136,3 +136,18 @@ def test_a_rig_with_no_rest_leaves_the_others_settled():
     assert [failure.culprit for failure in simulation.failures(state, 0.1)] == [astray]
     height = simulation.observe(state, 0.1).position[simulation.row(crate), 2]
     assert height == pytest.approx(-1.8, abs=1e-4)
+
+
+def test_bricks_that_are_tossed_about_in_a_heap_stay_on_fixed_steps():
+    scene, brick = pc.Scene(), {"shape": pc.Box((0.4, 0.2, 0.1)), "restitution": 0.8}
+    scene.add(pc.Anchor(shape=pc.Plane()))
+    for n in range(14):
+        scene.add(
+            pc.Body(position=(n, 0, 0.2), velocity=(0, 0, -5), orientation=(9, 1, 2, 0), **brick)
+        )
+    simulation = Simulation(scene)
+    state = simulation.first_state()
+    while not simulation.advance(state, 0.2, 100):
+        pass
+    assert simulation.observe(state, 0.2).position[:14, 2].min() > 0.25
+    assert state.parts[0].ahead.flight is None
