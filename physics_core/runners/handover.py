@@ -85,6 +85,7 @@ class HandoverRunner:
         self._spins = body_entries(contact.model)[MOTION.spin :]
         self._tumbles = is_lopsided(contact.model.body, slice(None))
         self._ballistic = are_ballistic(scene, self._rigs)[self._rig_of]
+        self._loose = np.array([not (rig.links or rig.joints) for rig in rigs])[self._rig_of]
         steered = [any(getattr(load, "steering", None) for load in rig.loads) for rig in self._rigs]
         self._resident = np.array(steered)[self._rig_of] | (self._ballistic & ~self._tumbles)
         self._hands_over = not (method.steps_per_second or self._resident.all())
@@ -117,7 +118,7 @@ class HandoverRunner:
     def _release(self, stage: Stage, time: float) -> None:
         """A body that only falls and turns evenly is exact on fixed steps, so it stays.
 
-        So does one that is tossed about in a heap: its flight would make all the heap step twice.
+        So does a loose one in a heap, since its flight would make all the heap step twice.
         """
         fixed, state, held = self._contact.fixed, stage.contact.state, stage.contact.held
         assert held is not None
@@ -125,7 +126,7 @@ class HandoverRunner:
         is_awake = fixed.status(held) == AWAKE
         stays |= ~is_awake | (fixed.pushed_at(held) > time - _CALM)
         if time > 0.0 and np.count_nonzero(is_awake) > _HEAP:  # at the start nothing has touched
-            stays |= self._ballistic
+            stays |= self._loose
         rigs = ~self._with_any(stays)
         rigs[-1] = False
         if not rigs.any() or state.clock[CLOCK.failure, 0]:

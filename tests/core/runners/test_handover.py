@@ -150,4 +150,4 @@ def test_bricks_that_are_tossed_about_in_a_heap_stay_on_fixed_steps():
     while not simulation.advance(state, 0.2, 100):
         pass
     assert simulation.observe(state, 0.2).position[:14, 2].min() > 0.25
-    assert state.parts[0].ahead.flight is None
+    assert not state.parts[0].shown().flying.any()
