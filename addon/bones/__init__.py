@@ -1,34 +1,7 @@
 """Spring bones: tails, hair and straps that swing about their own animation."""
 
-from typing import TYPE_CHECKING
-
-import bpy
-from bpy.types import Context
-
-from ..bridge.features import FEATURES
-from ..views.layers import LAYERS
+from ..views.layers import registration
 from . import operators, panels
 from .feature import SpringBones
 
-if TYPE_CHECKING:
-    from ..views.canvas import Canvas
-
-_register, _unregister = bpy.utils.register_classes_factory((*operators.CLASSES, *panels.CLASSES))
-
-
-def _draw(canvas: "Canvas", context: Context) -> None:
-    from .overlay import draw  # only a window has the modules that draw
-
-    draw(canvas, context)
-
-
-def register() -> None:
-    _register()
-    FEATURES.append(SpringBones)
-    LAYERS.append(_draw)
-
-
-def unregister() -> None:
-    LAYERS.remove(_draw)
-    FEATURES.remove(SpringBones)
-    _unregister()
+register, unregister = registration(__name__, SpringBones, (*operators.CLASSES, *panels.CLASSES))
