@@ -26,10 +26,11 @@ from ..runtime.session import session_of
 from . import reading
 from .baked_actions import free_actions
 from .capsules import note_lost_bones
+from .deleted import Deleted
 from .exporting import put_capsules_away
 from .hanging import Hook, Paths
 from .keys import keys_of
-from .layout import Deleted, Layout, has_chains
+from .layout import Layout, has_chains, spring_names
 from .poses import Grid, Poses
 
 LABEL = "Springworks Chain"
@@ -58,7 +59,7 @@ class SpringBones(Feature):
         self._poses_key: object = None
         self._run_key: object = None
         self._times: list[float] = []
-        self._deleted = Deleted()
+        self._deleted = Deleted("Spring bone", spring_names)
         self._runs = 0  # counts the runs that were begun
         self.forget_objects()
 
@@ -90,7 +91,6 @@ class SpringBones(Feature):
         if not self._armatures:
             return
         self.layout = layout = Layout(found, self._armatures)
-        self._deleted.remember(layout)
         self._tips = layout.tips()
         # A refused chain is watched too, so that mending it is noticed.
         everything = [
@@ -283,7 +283,9 @@ class SpringBones(Feature):
 
     def problems(self, until: float) -> list[Problem]:
         layout, poses, run = self.layout, self._poses, self._run
-        found = self._deleted.problems()
+        found = self._deleted.problems(
+            "Undo that, or check that the bones that are left still swing as they should"
+        )
         if layout is None or poses is None or self._plan is None:
             return found
 

@@ -8,9 +8,7 @@ from bpy.types import Object, PoseBone
 from ..bridge.animation import animated_paths
 from ..bridge.dependencies import Node, Part, active_constraints
 from ..bridge.survey import Survey
-from ..problems import Problem
 from ..properties.access import has_settings, is_editable, role_of
-from ..properties.hooks import hooks
 
 MOST_BONES = 20_000
 
@@ -28,6 +26,15 @@ def chain_head(bone: PoseBone | None) -> PoseBone | None:
 
 def has_chains(obj: Object) -> bool:
     return obj.pose is not None and any(map(begins_chain, obj.pose.bones))
+
+
+def spring_names(armature: Object) -> list[str]:
+    """Blender lists a bone after its parent."""
+    found: dict[str, None] = {}
+    for bone in armature.pose.bones:
+        if begins_chain(bone) or (found and bone.parent and bone.parent.name in found):
+            found[bone.name] = None
+    return list(found)
 
 
 class Spring(NamedTuple):
@@ -152,33 +159,3 @@ class Layout:
         """A spring bone that some nodes depend on."""
         keys = ((node.owner.session_uid, node.name) for node in nodes if node.part is Part.BONE)
         return next((self.springs[self.numbers[key]] for key in keys if key in self.numbers), None)
-
-
-class Deleted:
-    """Spring bones that have gone since they were last read. Their settings go with them."""
-
-    def __init__(self) -> None:
-        self._known: dict[int, tuple[set[str], list[str]]] = {}  # all bones, and spring bones
-        self._gone: dict[tuple[int, str], tuple[str, int]] = {}  # the armature's name, and when
-
-    def remember(self, layout: Layout) -> None:
-        for uid, armature in layout.armatures.items():
-            springs = [layout.springs[number].name for number in layout.of(uid)]
-            self._known[uid] = set(armature.pose.bones.keys()), springs
-
-    def look(self, objects: list[Object]) -> None:
-        """A bone is taken to be renamed if a new name has come. Any new setting ends a message."""
-        known, gone, self._known, self._gone = self._known, self._gone, {}, {}
-        for obj in (obj for obj in objects if obj.pose and (known or gone)):
-            uid, names = obj.session_uid, set(obj.pose.bones.keys())
-            before, springs = known.get(uid, (set(), []))
-            lost = [name for name in springs if name not in names] if names <= before else []
-            lost += [n for (u, n), (_, when) in gone.items() if u == uid and when == hooks.edits]
-            self._gone |= {(uid, n): (obj.name, hooks.edits) for n in lost if n not in names}
-
-    def problems(self) -> list[Problem]:
-        fix = "Undo that, or check that the bones that are left still swing as they should"
-        return [
-            Problem(uid, f'Spring bone "{bone}" of "{name}" was deleted. {fix}.', blocking=False)
-            for (uid, bone), (name, _) in self._gone.items()
-        ]

@@ -4,16 +4,18 @@ from __future__ import annotations
 
 import dataclasses
 import math
+from collections.abc import Iterable
 
 from bpy.types import Object, Scene
 
-from ..bridge.adapter import BoneBody, bone_at
+from ..bones.deleted import Deleted
+from ..bridge.adapter import BoneBody, bone_at, bone_bodies
 from ..bridge.bodies import Figure
 from ..bridge.dependencies import active_constraints, own_node, solved_bones
 from ..bridge.features import Feature
 from ..bridge.plan import Plan
 from ..bridge.survey import Survey
-from ..problems import Refusal
+from ..problems import Problem, Refusal
 from .anatomy import leaders, parents_among, parts_of
 from .joints import Pivot, join, keep_apart
 
@@ -42,13 +44,22 @@ def _riders(rig: Object, leader: dict[str, str]) -> dict[str, str]:
     return found
 
 
+def _simulated_bones(rig: Object) -> Iterable[str]:
+    return dict.fromkeys([*parts_of(rig), *(body.bone for body in bone_bodies(rig))])
+
+
 class Ragdolls(Feature):
     def __init__(self) -> None:
+        self._deleted = Deleted("Ragdoll bone", _simulated_bones)
         self.forget_objects()
 
     def forget_objects(self) -> None:
         self._limbs: dict[Object, dict[BoneBody, BoneBody | None]] = {}  # and what each hangs on
         self.pivots: dict[BoneBody, Pivot] = {}
+
+    def members(self, objects: list[Object]) -> Iterable[Object]:
+        self._deleted.look(objects)
+        return ()
 
     def survey(self, scene: Scene, found: Survey) -> None:
         for rig in dict.fromkeys(b.armature for b in found.bodies if isinstance(b, BoneBody)):
@@ -105,3 +116,6 @@ class Ragdolls(Feature):
                 if above := holders[limb]:
                     plan.attempt(self._join, limb, plan, above)
             keep_apart(plan, limbs, only_overlapping=rig.springworks.ragdoll.self_collide)
+
+    def problems(self, until: float) -> list[Problem]:
+        return self._deleted.problems("Undo that, or use Make Ragdoll again")

@@ -140,6 +140,32 @@ def test_bad_input_is_named():
     assert '"Rig: Limb": cone must be' in problems()[0]
 
 
+@pytest.mark.parametrize("names", [["Trunk"], ["Limb"], ["Tip"], ["Trunk", "Limb"]])
+def test_a_deleted_bone_is_named_until_the_ragdoll_is_made_again(names):
+    rig = figure()
+    make()
+    poses(rig, [3])
+    bpy.ops.object.mode_set(mode="EDIT")
+    rig.data.edit_bones.new("Unrelated").tail = (0, 1, 0)
+    for name in names:
+        rig.data.edit_bones.remove(rig.data.edit_bones[name])
+    bpy.ops.object.mode_set(mode="OBJECT")
+    assert np.isfinite(poses(rig, [4])).all()
+    assert [message.partition(" was deleted")[0] for message in problems()] == [
+        f'Ragdoll bone "{name}" of "Rig"' for name in names
+    ]
+    make()
+    assert not problems()
+
+
+def test_a_bone_of_zero_length_is_named():
+    rig = figure()
+    make()
+    rig.pose.bones["Limb"].scale.y = 0
+    assert np.isfinite(poses(rig, [4])).all()
+    assert '"Rig: Limb" has a scale of zero' in problems()[0]
+
+
 @pytest.mark.skipif(not FOX.exists(), reason="the shared characters are not here")
 @pytest.mark.once
 def test_an_imported_character_weighs_what_its_skin_encloses(scene):
