@@ -304,6 +304,18 @@ class SpringBones(Feature):
         for number in run.unrepeated if run else ():
             fix = "Raise its Damping Ratio, or change its Frequency"
             note(number, f"settles into no repeating motion, so its loop pops. {fix}")
+        by_armature: dict[int, list[chains.Sunk]] = {}
+        for root, sunk in run.sunk.items() if run else ():
+            by_armature.setdefault(layout.springs[root].uid, []).append(sunk)
+        for trees in by_armature.values() if run else ():
+            deepest = max(trees)
+            others = f", like {len(trees) - 1} more of its chains," * (len(trees) > 1)
+            note(
+                deepest.bone,
+                f'sinks {1000 * deepest.depth:.3g} mm into "{run.collider_name(deepest)}" at frame '
+                f"{poses.grid.frame(deepest.place):g}{others} and has no way out. Leave more room "
+                "there, lower the chain's Radius, or put the collider in another group",
+            )
         return found
 
     def bake_owners(self, only_selected: bool) -> list[Object]:

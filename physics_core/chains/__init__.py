@@ -2,7 +2,7 @@
 
 from .animation import Animation
 from .description import Bone, Chain, Tie
-from .run import Pose, Run, samples_needed
+from .run import Pose, Run, Sunk, samples_needed
 from .skeleton import SHORTEST, Skeleton
 from .ties import MOST_TIES
 
@@ -15,6 +15,7 @@ __all__ = [
     "Pose",
     "Run",
     "Skeleton",
+    "Sunk",
     "Tie",
     "samples_needed",
 ]

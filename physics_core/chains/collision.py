@@ -21,12 +21,13 @@ _END_ON = 0.1  # of that, for a bone that points straight in or out
 _EXIT = 0.5  # the sine of the angle at which a chain leaves a collider that holds its root
 _BURIED = 3.0  # of the depth of a root: how far along its chain it may lie in that collider
 _TAUT = 0.98  # of its length: a chain pulled so far behind a plane slips through it
-_WEDGED = 0.7  # of the sum of the pushes on a tree: if their resultant is less, they oppose
 _SQUEEZING = 2.0  # rad/s about the root, at which a wedged chain comes out
 _WEDGE_GAIN = 3.0  # and this many times the speed of the colliders that wedge it
 _TELEPORT = 100.0  # m/s: a quicker collider is taken to be at a cut, and sweeps nothing along
 _TRAVEL_PER_STEP = 0.04  # of a tree's reach, against a near collider
 _SINKING = 1e-3  # of a tree's reach: a step that ends deeper than planned is taken again
+_SUNK = 5e-3  # of a tree's reach: a bone that stays deeper than this is reported
+_AROUND = 0.15  # of a tree's reach: how far a shift looks out for other colliders
 
 
 class Poses(NamedTuple):
@@ -55,6 +56,21 @@ class Segments(NamedTuple):
 
     heads: Floats
     rods: Floats
+
+
+class Sinking(NamedTuple):
+    """A bone that is in a collider, and is not on its way out."""
+
+    depth: float  # metres
+    bone: int
+    collider: int  # its place among the scene's anchors that have a shape
+
+
+class Overlap(NamedTuple):
+    """At the end of a step."""
+
+    missed: Planes | None  # those that bones have sunk through
+    sunk: list[Sinking]
 
 
 class Colliders:
@@ -120,7 +136,7 @@ class Contacts:
         before, after = poses
         skeleton = colliders._skeleton
         self._colliders, self._build, self._tree = colliders, build, skeleton.tree
-        self._roots, self._after = roots, after
+        self.roots, self._after, self._start = roots, after, bones
         jumps = lengths_of(after.positions - before.positions) > _TELEPORT * step
         jumps &= lengths_of(after.positions - before.positions) > build.reach.max()
         if jumps.any():
@@ -140,8 +156,9 @@ class Contacts:
         # Along itself a chain gives way only by buckling, which throws it far to the side.
         across = 1.0 - (dots(near.normal, bones.rods[bone]) / build.lengths[bone]) ** 2
         left = np.maximum(depth - _EASING * step * arc * np.maximum(across, _END_ON), 0.0)
-        self._left = np.zeros((skeleton.count, margin.shape[1]))
+        self._left, self._depth = np.zeros((2, skeleton.count, margin.shape[1]))
         np.maximum.at(self._left, (bone, near.shape), left)
+        np.maximum.at(self._depth, (bone, near.shape), depth)
         self.planes = self._planes(near, bones, before, left)
 
     def _planes(self, near: Near, bones: Segments, poses: Poses, left: Floats) -> Planes:
@@ -152,7 +169,7 @@ class Contacts:
         height = dots(near.normal, points - poses.positions[collider]) - near.distance
         normal = apply((after.turns @ poses.turns.swapaxes(1, 2))[collider], near.normal)
         root_depth = height + build.radius[bone]
-        root_depth += dots(normal, after.positions[collider] - self._roots[tree])
+        root_depth += dots(normal, after.positions[collider] - self.roots[tree])
         arc = build.arc[bone] + near.along * build.lengths[bone]
         buried = self._buried[tree, collider]
         within_reach = np.where(buried > 0.0, _EXIT, _TAUT) * arc
@@ -161,30 +178,52 @@ class Contacts:
         level = np.minimum(root_depth - left, within_reach)
         return Planes(bone, collider, near.along, normal, level)
 
-    def wedged(self, planes: Planes, forces: Floats) -> Flags:
-        """The trees whose contacts push mostly against each other."""
-        tree, trees = self._tree[planes.bone], len(self._buried)
-        resultant = np.zeros((trees, 3))
-        np.add.at(resultant, tree, planes.normal * forces[:, None])
-        return lengths_of(resultant) < _WEDGED * np.bincount(tree, forces, trees)
+    @property
+    def was_clear(self) -> Flags:
+        """The trees that began the step in no collider, but for one that holds their root."""
+        depths = (self._depth * (self._buried <= 0.0)[self._tree]).max(axis=1)
+        return np.bincount(self._tree, depths > _SUNK * self._build.reach) == 0
 
-    def squeeze(self, planes: Planes, forces: Floats, bones: Segments, moves: Floats) -> Floats:
-        """How far a wedge may drive each tree in the step. `moves` are those of its animation."""
+    def squeeze(self, planes: Planes, forces: Floats, held: Floats) -> Floats:
+        """How far a wedge may drive each tree. `held` are the tails if no bend were to change."""
+        bones = self._start
+        moves = held + self.roots[self._tree] - bones.heads - bones.rods
         approach = self._colliders.approach(bones, moves[:, None], self._before, self._after)
         tree, closing = self._tree[planes.bone], np.zeros(len(approach))
         np.maximum.at(closing, tree, approach[tree, planes.collider] * (forces > 0.0))
         return _WEDGE_GAIN * closing + _SQUEEZING * self._step * self._build.reach[: len(closing)]
 
-    def missed(self, bones: Segments) -> Planes | None:
-        """The planes that bones at the end of the step have sunk through, if any."""
-        build = self._build
-        near = self._colliders._near(bones, build.radius - _SINKING * build.reach, self._after)
-        near = Near(*(part[near.segment < len(self._tree)] for part in near))
-        if not len(near.segment):
-            return None
+    def _at_end(self, bones: Segments, margin: float) -> Near:
+        near = self._colliders._near(
+            bones, self._build.radius + margin * self._build.reach, self._after
+        )
+        return Near(*(part[near.segment < len(self._tree)] for part in near))
+
+    def _through(self, near: Near, bones: Segments) -> tuple[Planes, Floats]:
+        """The planes at the end of the step, and how far the bones are through them."""
         planes = self._planes(near, bones, self._after, self._left[near.segment, near.shape])
         bone = planes.bone
         points = bones.heads[bone] + planes.along[:, None] * bones.rods[bone]
-        gaps = dots(planes.normal, points - self._roots[self._tree[bone]]) - planes.level
-        sunk: Flags = gaps < -_SINKING * build.reach[bone]
-        return Planes._make(part[sunk] for part in planes) if sunk.any() else None
+        return planes, planes.level - dots(planes.normal, points - self.roots[self._tree[bone]])
+
+    def around(self, bones: Segments, chosen: Flags) -> tuple[Planes, Floats]:
+        """The same for all that is near some trees."""
+        near = self._at_end(bones, _AROUND)
+        return self._through(
+            Near(*(part[chosen[self._tree[near.segment]]] for part in near)), bones
+        )
+
+    def overlap(self, bones: Segments) -> Overlap:
+        near = self._at_end(bones, -_SINKING)
+        if not len(bone := near.segment):
+            return Overlap(None, [])
+        planes, through = self._through(near, bones)
+        reach, depth = self._build.reach[bone], self._build.radius[bone] - near.distance
+        is_missed, pairs = through > _SINKING * reach, (bone, near.shape)
+        stays = depth > (self._left[pairs] + self._depth[pairs]) / 2
+        is_buried = self._buried[self._tree[bone], near.shape] > 0.0
+        is_sunk = stays & (np.where(is_buried, through, depth) > _SUNK * reach)
+        return Overlap(
+            Planes._make(part[is_missed] for part in planes) if is_missed.any() else None,
+            list(map(Sinking, *(part[is_sunk].tolist() for part in (depth, *pairs)))),
+        )

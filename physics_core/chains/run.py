@@ -16,7 +16,7 @@ from .periodic import MOST_CYCLES, Shooting, close_seam, tied_groups
 from .rotations import Floats
 from .signals import Signals
 from .step import SHIFT, shift_of, stretched
-from .stepper import NO_TIME, Stepper
+from .stepper import NO_TIME, State, Stepper, colliders_of
 from .ties import MOST_TIES
 
 
@@ -29,6 +29,15 @@ class Pose(NamedTuple):
     stretch: Floats  # the factor on each length
     influence: Floats
     root_turns: Floats  # as animated
+
+
+class Sunk(NamedTuple):
+    """The deepest that a tree has been held in a collider."""
+
+    depth: float  # metres
+    bone: int
+    collider: int  # its place among the scene's anchors that have a shape
+    place: int
 
 
 def samples_needed(place: float, period: int | None) -> int:
@@ -61,6 +70,7 @@ class Run:
         self._swings: list[Floats] = []
         self._work = self._repeat() if period else self._go_on()
         self._failure: SimulationError | None = None
+        self.sunk: dict[int, Sunk] = {}  # by root
         self.unrepeated: list[int] = []  # roots for which no repeating motion was found
         self.unlooped: list[int] = []  # roots whose animation jumps from its end to its start
         self.follow(chains, scene, ties)
@@ -87,18 +97,26 @@ class Run:
             f"{self.times[number]:.3g} s. Weaken the forces and links on it."
         )
 
-    def _checked(self, swings: Floats, number: int) -> Floats:
+    def _advance(self, stepper: Stepper, state: State, number: int) -> Floats:
+        swings = stepper.advance(state, self._animation, number, self._span(number))
         if not np.isfinite(swings[-1]).all():
             raise self._thrown(int(np.isfinite(swings[-1]).all(axis=(0, 2)).argmin()), number)
+        for depth, bone, collider in stepper.sunk:
+            root = int(self.skeleton.tree[bone])
+            is_deepest = root not in self.sunk or depth > self.sunk[root].depth
+            if is_deepest and self._influence(self.times[number + 1])[bone] > 0.0:
+                self.sunk[root] = Sunk(depth, bone, collider, number + 1)
         return swings
+
+    def _influence(self, time: float) -> Floats:
+        influence, reset = self._shown.at(np.array([time])).reshape(2, -1)
+        return np.clip(influence * (reset <= 0.5), 0.0, 1.0)[self.skeleton.chain]
 
     def _go_on(self) -> Iterator[None]:
         stepper, animation = self._begin(), self._animation
         state = stepper.start(animation, self._span(0), self._things[1].settle)
         while True:
-            number = len(self._swings)
-            swings = stepper.advance(state, animation, number, self._span(number))
-            self._swings.append(self._checked(swings, number))
+            self._swings.append(self._advance(stepper, state, len(self._swings)))
             yield
 
     def _repeat(self) -> Iterator[None]:
@@ -111,10 +129,9 @@ class Run:
         first, last = (animation.at(n, np.zeros(1)).row(0) for n in (0, self.period))
         stride = shift_of(skeleton, stepper.build, last) - shift_of(skeleton, stepper.build, first)
         for count in range(MOST_CYCLES):
-            start, cycle = state.copy(), []
+            start, cycle, self.sunk = state.copy(), [], {}
             for number in range(self.period):
-                swings = stepper.advance(state, animation, number, self._span(number))
-                cycle.append(self._checked(swings, number))
+                cycle.append(self._advance(stepper, state, number))
                 yield
             state.history[:, 0, :, SHIFT] -= stride
             if shooting.take(start, state) and count:
@@ -143,6 +160,9 @@ class Run:
                 self._failure = self._thrown(0, len(self._swings))
         return True
 
+    def collider_name(self, sunk: Sunk) -> str:
+        return colliders_of(self._things[1])[sunk.collider].name
+
     def radii(self) -> Floats:
         """Of the capsules, which taper once the run has begun."""
         if self._stepper is None:
@@ -160,10 +180,7 @@ class Run:
             weights = hermite(np.array([within]))[0].reshape(2, 2).T
             weights[:, 1] *= (end - start) / (len(swings) - 1)
             swing = np.tensordot(weights, swings[int(step) : int(step) + 2], 2)
-        influence, reset = self._shown.at(np.array([start + fraction * (end - start)])).reshape(
-            2, -1
-        )
-        influence = np.clip(influence * (reset <= 0.5), 0.0, 1.0)[skeleton.chain]
+        influence = self._influence(start + fraction * (end - start))
         swing *= influence[:, None]
         pose = self._animation.at(int(number), np.array([fraction])).row(0)
         offsets, factors = stretched(skeleton, pose, swing[:, 3])

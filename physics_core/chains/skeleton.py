@@ -12,7 +12,7 @@ from .rotations import Floats, Indices, exponential, lengths_of
 
 SHORTEST = 1e-6  # metres: a shorter bone has no direction
 _THINNEST = 0.05  # of the root's thickness, at a fully tapered tip
-_WIDEST_TURN = 3.0  # radians: short of half a turn, beyond which a bone would wind up
+WIDEST_TURN = 3.0  # radians: short of half a turn, beyond which a bone would wind up
 
 
 class Level(NamedTuple):
@@ -129,8 +129,8 @@ class Build:
         is_tip = np.bincount(parent + 1, minlength=skeleton.count + 1)[1:] == 0
         span = (lengths + np.where(begins, 0.0, lengths[parent])) / 2
         self.beam = thickness**2 * skeleton.from_tips(is_tip * 1.0) / span
-        limits = [_WIDEST_TURN if c.angle_limit is None else c.angle_limit for c in chains]
-        self.limit = np.minimum(limits, _WIDEST_TURN)[chain]
+        limits = [WIDEST_TURN if c.angle_limit is None else c.angle_limit for c in chains]
+        self.limit = np.minimum(limits, WIDEST_TURN)[chain]
         self.strain = spread("stretch") / own_reach
         self.stretches = bool(self.strain.any())
         self.near_limit = np.maximum(self.limit - 1.0, 0.0) ** 2 - 1e-9  # a square

@@ -13,7 +13,7 @@ from .articulated import Solve
 from .collision import Planes
 from .loops import Loops
 from .rotations import CROSS, IDENTITY, Flags, Floats, apply, cross_matrices, dots, lengths_of
-from .skeleton import Build, Placed, Skeleton
+from .skeleton import WIDEST_TURN, Build, Placed, Skeleton
 from .ties import Setting, Ties, tie_weights
 from .tuning import Tuning
 
@@ -26,6 +26,7 @@ _TRUSTED = 0.5  # radians in one Newton step
 _MOST_ITERATIONS = 12
 _FREE_TO_LET_GO = 5  # iterations, after which stops only engage, so that they cannot cycle
 _PENALTY = 1e4  # a stop's stiffness, against that of its tree within a step
+_LIMITING = 3.0  # the same for an angle limit near a collider, so that it gives way to a contact
 _JAMMED = 0.1  # of its reach: a tree's contacts press as hard as would move it so far in a step
 _YIELDING = 1.0  # takes the place of `_PENALTY` for the contacts of such a tree
 _TWIST_INERTIA = 2e-3  # of m·l²
@@ -104,7 +105,9 @@ class Step:
         self._stiffness[:, 1] += twisting
         self._rest[:, 1] += twisting * values[:, BEND][:, 1]
         self.pushed: Flags = np.zeros(skeleton.count, dtype=bool)
+        self.limit = build.limit  # on each bone's bend
         self.pressing = np.zeros(0)  # the force of each plane
+        self.is_strained: Flags = np.zeros(skeleton.trees, dtype=bool)  # by a contact and a limit
         self._yields: Flags = np.zeros(skeleton.trees, dtype=bool)
         self._guess = values[:, BEND].copy()
         self.tied: tuple[Ties, Setting, Floats, float] | None = None
@@ -120,7 +123,7 @@ class Step:
         angles, count = lengths_of(bends), len(planes.bone) if planes else 0
         rows = np.zeros((count + len(limited), 9))
         rows[count:, 6:] = -bends / (angles[:, None] + 1e-30)
-        gaps = self._build.limit[limited] - angles
+        gaps = self.limit[limited] - angles
         if planes is None:
             return Stops(limited, gaps, rows)
         bone, normal = planes.bone, planes.normal
@@ -179,13 +182,18 @@ class Step:
             if is_done:
                 values[:, MASSES] = masses + apply(_rates(masses), motions)
                 break
+        limit = self.limit
         if planes is not None and forces is not None:
             self.pressing = forces[: len(planes.bone)]
+            is_pressed = np.bincount(skeleton.tree[planes.bone], self.pressing, skeleton.trees) > 0
+            limit = np.where(is_pressed[skeleton.tree], WIDEST_TURN, limit)
+            held = np.bincount(skeleton.tree[limited], forces[len(planes.bone) :], skeleton.trees)
+            self.is_strained = is_pressed & (held > 0.0)
         if engaged is not None:
             self.pushed[stops.bone[engaged]] = True  # pyright: ignore[reportPossiblyUnboundVariable]
-        beyond = dots(bends, bends) > build.limit**2
+        beyond = dots(bends, bends) > limit**2
         if beyond.any():
-            bends[beyond] *= (build.limit[beyond] / lengths_of(bends[beyond]))[:, None]
+            bends[beyond] *= (limit[beyond] / lengths_of(bends[beyond]))[:, None]
         if beyond.any() or not is_done:  # pyright: ignore[reportPossiblyUnboundVariable]
             values[:, MASSES] = self.masses_at(bends)
 
@@ -210,6 +218,13 @@ class Step:
             self.values[self._yields[tree], BEND] = self._guess[self._yields[tree]]
             self.solve(solve, planes, self.pushed)
 
+    def project(self, solve: Solve, planes: Planes) -> None:
+        """Move as little as takes the bones outside the planes, with no force on them."""
+        self._coasting, self._rest = self.values.copy(), self._stiffness * self.values[:, BEND]
+        self.tied, self._yields = None, np.zeros_like(self._yields)
+        self.limit = np.maximum(self.limit, lengths_of(self.values[:, BEND]))
+        self.solve(solve, planes, self.pushed)
+
     def _firmness(self) -> Floats:
         """Of each tree within the step, in N/m."""
         own = self._weights[:, 0] + self._stiffness[:, 0] / self._build.reach**2
@@ -219,7 +234,9 @@ class Step:
         """In N/m for a contact, and N·m/rad for a limit."""
         tree, is_limit = self._skeleton.tree[stops.bone], slice(len(stops.bone) - limits, None)
         factors = np.where(self._yields[tree], _YIELDING, _PENALTY)
-        factors[is_limit] = _PENALTY * self._build.reach[stops.bone[is_limit]] ** 2
+        may_touch = np.bincount(tree[: is_limit.start], minlength=self._skeleton.trees) > 0
+        factors[is_limit] = np.where(may_touch[tree[is_limit]], _LIMITING, _PENALTY)
+        factors[is_limit] *= self._build.reach[stops.bone[is_limit]] ** 2
         return factors * self._firmness()[tree]
 
     def _newton(

@@ -14,7 +14,7 @@ from ..scene.fields import Field
 from ..scene.scene import Scene, items_of
 from .animation import Animation, Local
 from .articulated import Solve
-from .collision import Colliders, Contacts, Poses, Segments
+from .collision import Colliders, Contacts, Poses, Sinking
 from .description import Chain, Tie
 from .rotations import Flags, Floats, Indices, lengths_of
 from .signals import Signals
@@ -35,13 +35,14 @@ from .step import (
 )
 from .ties import Ties
 from .tuning import Tuning, matched, unit_springs
+from .wedges import CollidingStep, segments_of
 
 NO_TIME = 1e-6  # seconds: in a shorter interval time stands still, and chains are carried along
 _MOST_STEPS = 2000  # in an interval
 _LEAST_RATE = 48.0  # steps a second
 _PHASE_PER_STEP = 0.3  # radians of the typed frequency
 _MOST_FOR_CONTACT = 24  # steps in an interval
-_RETRIES = 3
+_RETURNING = 1.0  # rad/s, at which a bone that was pushed past its limit comes back to it
 _RESIZED = 1.2  # a tree that is scaled by this much is measured again
 _NUDGE = 1e-4  # of an interval, over which the animation's velocity is taken
 _SETTLING = (0.02,) * 10 + (0.1,) * 30  # seconds
@@ -72,11 +73,12 @@ class Stepper:
     ) -> None:
         """The springs are tuned in `pose`."""
         self._skeleton, self._solve = skeleton, solve
-        anchors = _colliders_of(scene)
+        anchors = colliders_of(scene)
         collides = anchors and any(chain.collision_groups for chain in chains)
         self._colliders = Colliders(skeleton, chains, anchors) if collides else None
         self._ties = Ties(skeleton, ties) if ties else None
         self._tuned: tuple[bytes, float, Tuning] | None = None
+        self.sunk: list[Sinking] = []  # in the last interval
         self.follow(chains, scene, ties)
         self._first_turns = pose.turns
         self._size_to(pose)
@@ -98,7 +100,7 @@ class Stepper:
         fields = [item for item in items_of(scene) if isinstance(item, Field)]
         self._fields = FieldSet(fields) if fields else None
         if self._colliders:
-            self._colliders.follow(_colliders_of(scene))
+            self._colliders.follow(colliders_of(scene))
         if self._ties:
             self._ties.follow(ties)
 
@@ -146,10 +148,6 @@ class Stepper:
         now[0, chosen], now[1, chosen] = both[0, chosen], (both[1] - both[0])[chosen] / instant
         state.jolted[skeleton.tree[chosen]] = 1
 
-    def _segments(self, values: Floats, pose: Local) -> Segments:
-        roots = pose.offsets.take(self._skeleton.tree, axis=0)
-        return Segments(roots + values[:, CENTRE] - 0.5 * values[:, ROD], values[:, ROD])
-
     def _tail_moves(self, state: State, poses: Local, time: float) -> Floats:
         """How far the tails would go between the first pose and the last, if they coasted."""
         rates, tree = state.history[0, 1], self._skeleton.tree
@@ -170,7 +168,7 @@ class Stepper:
             )
         if self._colliders:
             poses, places = animation.at(number, np.array([0.0, 1.0])), self._colliders.at(ends)
-            bones = self._segments(state.history[0, 0], poses.row(0))
+            bones = segments_of(self._skeleton, state.history[0, 0], poses.offsets[0])
             moves = np.hstack([self._tail_moves(state, poses, duration), animation.moves(number)])
             approach = self._colliders.approach(bones, moves, places.row(0), places.row(1))
             approach[is_cut] = 0.0
@@ -183,7 +181,7 @@ class Stepper:
     ) -> Floats:
         """Gives bends and strains, and their rates, at each step (steps + 1, 2, bones, 4)."""
         skeleton, ends = self._skeleton, np.array(times)
-        is_cut, now = animation.cuts(number), state.history[0]
+        is_cut, now, self.sunk = animation.cuts(number), state.history[0], []
         is_reset = self._resets.at(ends[:1])[0, skeleton.chain, 0] > 0.5
         is_reset |= animation.vanished(number)
         if is_reset.any():
@@ -207,6 +205,7 @@ class Stepper:
             state.history[0][:, frozen, SWING] = swings[:, frozen]
             found[:, 0, frozen], found[:, 1, frozen] = swings[0, frozen], 0.0
             state.jolted[is_cut] = -1
+            self.sunk = [sinking for sinking in self.sunk if not frozen[sinking.bone]]
         return self._as_strains(found)
 
     def _as_strains(self, swings: Floats) -> Floats:
@@ -268,14 +267,20 @@ class Stepper:
             taken = Step(skeleton, build, pose, tuning, springs, history, gamma, field, state.turns)
             if self._ties:
                 taken.tied = (self._ties, tied[row], state.tie_lengths, step)
+            shift = 0.0
             if places:
+                taken.limit = np.maximum(
+                    build.limit, lengths_of(now[0, :, BEND]) - _RETURNING * step
+                )
                 pair = Local(*(part[row - 1 : row + 1] for part in poses))
-                self._collide(state, taken, pair, (places.row(row - 1), places.row(row)), step)
+                ends = places.row(row - 1), places.row(row)
+                shift = self._collide(state, taken, pair, ends, step)
             else:
                 taken.solve(self._solve, None, state.pushed)
             if self._ties:
                 state.tie_lengths = self._ties.lengths(tied[row], taken.place(), pose.offsets)
-            before[:], now[0], now[1] = now, taken.values, (taken.values - history[0]) / gamma
+            before[:], now[0] = now, taken.values
+            now[1] = (taken.values - shift - history[0]) / gamma
             state.jolted = np.maximum(state.jolted - 1, 0)
             state.jolted[tree[taken.pushed & ~state.pushed]] = 2
             state.step, state.pushed, state.turns = step, taken.pushed, taken.placed.turns
@@ -284,40 +289,19 @@ class Stepper:
 
     def _collide(
         self, state: State, taken: Step, poses: Local, places: tuple[Poses, Poses], step: float
-    ) -> None:
+    ) -> Floats | float:
+        """Gives the part of the step's values that is no motion."""
         assert self._colliders is not None
-        bones, pose = self._segments(state.history[0, 0], poses.row(0)), poses.row(1)
-        moves = self._tail_moves(state, poses, step)
-        contacts = Contacts(self._colliders, self.build, bones, moves, pose.offsets, places, step)
-        planes = contacts.planes
-        taken.solve(self._solve, planes, state.pushed)
-        for _ in range(_RETRIES):
-            if (missed := contacts.missed(self._segments(taken.values, pose))) is None:
-                break
-            planes = planes.joined(missed)
-            taken.solve(self._solve, planes, taken.pushed)
-        if len(taken.pressing) and (wedged := contacts.wedged(planes, taken.pressing)).any():
-            taken.unjam(self._solve, planes, wedged)
-            # A narrow wedge would shoot a chain out at any speed. It sinks in for a while instead.
-            skeleton, (old, rates) = self._skeleton, state.history[0][:, :, BEND]
-            held, coasting = (_tails(taken.masses_at(b)) for b in (old, old + step * rates))
-            moves = held + pose.offsets[skeleton.tree] - bones.heads - bones.rods
-            had, got = (
-                skeleton.greatest(lengths_of(tails - held), skeleton.tree)
-                for tails in (coasting, _tails(taken.values))
-            )
-            allowed = np.maximum(had, contacts.squeeze(planes, taken.pressing, bones, moves))
-            slowed = wedged & (got > allowed)
-            chosen, bends = slowed[skeleton.tree], taken.values[:, BEND]
-            share = (allowed / np.maximum(got, allowed))[skeleton.tree, None]
-            bends[chosen] = (old + share * (bends - old))[chosen]
-            taken.values[chosen, MASSES] = taken.masses_at(bends)[chosen]
-            state.jolted[slowed] = 2
+        skeleton, (values, rates) = self._skeleton, state.history[0]
+        bones = segments_of(skeleton, values, poses.offsets[0])
+        moves, roots = self._tail_moves(state, poses, step), poses.offsets[1]
+        contacts = Contacts(self._colliders, self.build, bones, moves, roots, places, step)
+        colliding = CollidingStep(skeleton, self.build, taken, contacts, self._solve)
+        bends = values[:, BEND]
+        self.sunk += colliding.take(state.pushed, bends, bends + step * rates[:, BEND]).sunk
+        state.jolted[colliding.jolted] = 2
+        return colliding.shift
 
 
-def _tails(masses: Floats) -> Floats:
-    return masses[:, CENTRE] + 0.5 * masses[:, ROD]
-
-
-def _colliders_of(scene: Scene) -> list[Anchor]:
+def colliders_of(scene: Scene) -> list[Anchor]:
     return [item for item in items_of(scene) if isinstance(item, Anchor) and item.shape is not None]

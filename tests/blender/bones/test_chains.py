@@ -202,6 +202,19 @@ def test_a_keyed_collider_lifts_a_chain_that_collides():
     assert tails(rig, [16])[0, 2] < -0.5
 
 
+def test_a_chain_that_cannot_get_out_of_a_collider_is_named_with_its_depth():
+    rig = tailed(sways=False, radius=0.03)
+    for name, side in (("Left", -1), ("Right", 1)):
+        jaw = cube(name, (side * 0.51, 1.3, 0), role="ANCHOR", collision_shape="BOX")
+        jaw.scale.z = 5
+    poses(rig, [3])
+    (message,) = problems()
+    assert message.startswith('Spring bone "T3" of "Rig" sinks 20') and ' mm into "' in message
+    chain(rig).radius = 0.005
+    poses(rig, [3])
+    assert not problems()
+
+
 def test_a_wind_field_blows_a_chain_aside():
     rig = tailed(sways=False)
     bpy.ops.object.effector_add(type="WIND", rotation=(0, np.pi / 2, 0))

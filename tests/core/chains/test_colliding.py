@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from tails import DOWN, along, play
+from tails import DOWN, along, joints_of, play, run_of
 
 import physics_core as pc
 
@@ -44,7 +44,9 @@ def test_a_floor_that_rises_straight_at_a_chain_folds_it():
 
 def test_a_chain_that_starts_inside_eases_out():
     ball = pc.Anchor(shape=pc.Sphere(0.25), position=(0.05, 0.6, 0))
-    joints = play(1, 8, things=[ball], radius=0.02)
+    run = run_of(1, 8, things=[ball], radius=0.02)
+    joints = joints_of(run, range(25), 1 / 8)
+    assert not run.sunk
     assert np.linalg.norm(np.diff(joints, axis=0), axis=-1).max() < 4 / 24
     assert np.linalg.norm(along(joints[-1]) - ball.position, axis=-1).min() > 0.27 - 0.002
 
@@ -77,3 +79,49 @@ def test_colliders_that_close_on_a_chain_do_not_shoot_it_out(count):
 def test_a_collider_that_holds_the_root_does_not_lever_the_chain():
     ball = pc.Anchor(shape=pc.Sphere(0.15), position=(0.03, 0.06, 0))
     assert np.ptp(play(0.5, 3, things=[ball]), axis=0).max() < 1e-6
+
+
+def depths_in_ball(joints, ball):
+    """Of a chain of radius 0.02, at each frame."""
+    times, track = np.arange(len(joints)) / 24, ball.position
+    centres = np.transpose([np.interp(times, track.times, x) for x in np.transpose(track.values)])
+    distances = np.linalg.norm(along(joints, 41) - centres[:, None, None], axis=-1)
+    return ball.shape.radius + 0.02 - distances.min(axis=(1, 2))
+
+
+@pytest.mark.parametrize(("count", "aside", "seconds"), [(1, 0, 1), (3, 0.002, 0.2), (10, 0, 0.5)])
+def test_a_pinched_chain_slips_out_and_does_not_sink(count, aside, seconds):
+    balls = [
+        moving(pc.Sphere(0.15), [0, seconds], [(side * x, 0.6, aside) for x in (0.4, 0.08)])
+        for side in (1, -1)
+    ]
+    run = run_of(1.25, count, things=balls)
+    joints = joints_of(run, range(30), 1 / count)
+    assert max(depths_in_ball(joints, ball).max() for ball in balls) < 0.002
+    assert np.linalg.norm(np.diff(joints, axis=0), axis=-1).max() < 5 / 24
+    assert not run.sunk
+
+
+@pytest.mark.parametrize(("count", "limit"), [(1, 0.0), (3, 0.05), (10, 0.02)])
+def test_a_collider_wins_over_an_angle_limit_which_then_holds_again(count, limit):
+    places = [(x, 0.6, 0.01) for x in (-0.4, 0.0, -0.4)]
+    ball = moving(pc.Sphere(0.2), [0, 0.5, 1], places)
+    run = run_of(1.5, count, things=[ball], angle_limit=limit, gravity=1.0, frequency=0.5)
+    joints = joints_of(run, range(37), 1 / count)
+    bends = np.linalg.norm([run.pose(place).bends for place in range(37)], axis=-1).max(axis=1)
+    assert depths_in_ball(joints, ball).max() < 0.002
+    assert bends[12] > limit + 0.03 and bends[-1] == pytest.approx(limit, abs=1e-5)
+    assert not run.sunk
+
+
+@pytest.mark.parametrize(("influence", "roots"), [(1.0, [0]), (0.0, [])])
+def test_a_chain_with_no_way_out_is_reported_with_its_depth(influence, roots):
+    """The jaws stop 16 mm apart, on a chain that is 40 mm thick."""
+    jaws = [
+        moving(pc.Box((0.2, 0.3, 3)), [0, 0.4], [(side * x, 0.8, 0) for x in (0.2, 0.108)])
+        for side in (1, -1)
+    ]
+    run = run_of(0.75, 3, things=jaws, influence=influence)
+    run.reach(18)
+    assert list(run.sunk) == roots
+    assert [sunk.depth for sunk in run.sunk.values()] == pytest.approx([0.012] * len(roots), 0.1)
