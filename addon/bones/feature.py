@@ -21,17 +21,19 @@ from ..bridge.timeline import Timeline, end_of, remapping
 from ..engine import chains, pc
 from ..problems import Problem, Refusal
 from ..properties.access import is_baked, is_editable
-from ..runtime import accelerator
 from ..runtime.session import session_of
 from . import reading
 from .baked_actions import free_actions
 from .capsules import note_lost_bones
+from .carriers import Carried, Carriers, worn_colliders
 from .deleted import Deleted
 from .exporting import put_capsules_away
+from .faults import faults
 from .hanging import Hook, Paths
 from .keys import keys_of
 from .layout import Layout, has_chains, spring_names
 from .poses import Grid, Poses
+from .swing import CarriedSwing, Swing, Things
 
 LABEL = "Springworks Chain"
 MOST_SAMPLES = 5_000_000  # of all bones together
@@ -54,11 +56,11 @@ def _grid(scene: Scene, timeline: Timeline, route: Route) -> Grid:
 class SpringBones(Feature):
     def __init__(self) -> None:
         self._poses: Poses | None = None
-        self._run: chains.Run | None = None
+        self._free: Swing | None = None
+        self._carried: CarriedSwing | None = None
         self._paths: Paths | None = None
         self._poses_key: object = None
         self._run_key: object = None
-        self._times: list[float] = []
         self._deleted = Deleted("Spring bone", spring_names)
         self._runs = 0  # counts the runs that were begun
         self.forget_objects()
@@ -70,6 +72,8 @@ class SpringBones(Feature):
         self._armatures: list[Object] = []
         self._plan: Plan | None = None
         self._hooks: list[Hook] = []
+        self._carriers: Carriers | None = None
+        self._unfelt: list[Problem] | None = None
         self._shadows: dict[int, tuple[Shadow, np.ndarray]] = {}
         self._inputs: Comparer | None = None
         self._signature = b""
@@ -83,8 +87,12 @@ class SpringBones(Feature):
                     remove_shadow(obj, LABEL)
             drop_unused_shadows()
         if not self._armatures:
-            self._poses = self._run = self._paths = self._poses_key = self._run_key = None
+            self._poses = self._poses_key = self._run_key = None
+            self._free = self._carried = self._paths = None
         return self._armatures
+
+    def takes_over(self, members: list[Object]) -> Iterable[Object]:
+        return filter(reading.is_between_springs, members) if self._armatures else ()
 
     def survey(self, scene: Scene, found: Survey) -> None:
         note_lost_bones(found)
@@ -106,7 +114,8 @@ class SpringBones(Feature):
                 spring = layout.springs[number]
                 found.need(Node(layout.armatures[spring.uid], Part.BONE, spring.name))
                 found.claimed.update((obj, end.obj))
-        reading.note_what_is_not_felt(found, layout)
+        for obj in worn_colliders(found, layout):
+            found.need(place_node(obj))
         for armature in self._armatures if on_main_thread() else ():
             if armature.session_uid not in layout.armatures and is_editable(armature):
                 remove_shadow(armature, LABEL)
@@ -151,14 +160,26 @@ class SpringBones(Feature):
         self._plan, self.described = plan, described
         stretches = any(chain.stretch for chain in described)
         self._under_stretch = (self._poses.skeleton.parent >= 0) & stretches
-        self._things = (described, plan.scene, ties)
+        if self._unfelt is None:
+            self._unfelt = list(reading.unfelt(plan.found, layout))
+        plan.problems += self._unfelt
+        self._carriers = carriers = Carriers(plan, layout, session_of(scene).shapes.solid_of)
+        self._things = things = Things(described, plan.scene, ties, timeline, carriers.colliders)
+        self._hung = np.isin(
+            self._poses.skeleton.tree, self._poses.skeleton.tree[[h.bone for h in hooks]]
+        )
+        self._hung &= ~carriers.is_carried[self._poses.skeleton.tree]
         places = [(t.bone_a, t.bone_b, t.link.point_a, t.link.point_b) for t in ties]
-        things = [plan.signature(), list(map(reading.comparable, described)), places]
-        if self._run_key != (key := (self._poses, plan.values.samples, things)):
-            self._run, self._paths, self._run_key, self._times = None, None, key, []
+        settings = list(map(reading.comparable, described))
+        key = (self._poses, plan.values.samples, plan.signature(), settings, places, carriers.key())
+        if self._free is None or self._run_key != key:
+            self._free = Swing(self._poses.animation, grid, things._replace(worn=[]))
+            self._carried, self._paths, self._run_key = None, None, key
             self._runs += 1
-        elif self._run is not None:
-            self._run.follow(*self._things)
+        else:
+            self._free.follow(things._replace(worn=[]))
+            if self._carried:
+                self._carried.follow(things)
         if hooks:
             self._hang(scene, hooks)
 
@@ -168,7 +189,8 @@ class SpringBones(Feature):
         count = math.floor(grid.place(self._plan.values.samples.end()))
         if count < 1:
             return
-        run = self._reached(scene, count - 1, math.inf)
+        self._sample(scene, count - 1, math.inf)
+        run = self._swung(self._free, count - 1, math.inf)
         assert run is not None
         bones = sorted({hook.bone for hook in hooks})
         if self._paths is None or self._paths.bones != bones:
@@ -202,21 +224,59 @@ class SpringBones(Feature):
         poses.extend(scene, layout, stage, max(needed, ahead), deadline)
         return len(poses) >= needed
 
-    def _reached(self, scene: Scene, place: float, deadline: float) -> chains.Run | None:
-        """The run, if it got as far as a place in time."""
-        assert self._plan is not None and self._poses is not None
-        if not self._sample(scene, place, deadline):
-            return None
-        grid, timeline = self._poses.grid, self._plan.timeline
-        known = range(len(self._times), (grid.period or max(math.floor(place), 0) + 1) + 1)
-        self._times += [timeline.seconds(grid.frame(number)) for number in known]
+    def _swung(self, swing: Swing | None, place: float, deadline: float) -> chains.Run | None:
+        assert swing is not None
         try:
-            if self._run is None:
-                start = (self._poses.animation, self._times, *self._things)
-                self._run = chains.Run(*start, grid.period, accelerator.backend())
-            return self._run if self._run.reach(place, deadline) else None
+            return swing.reach(place, deadline)
         except (pc.SceneError, pc.SimulationError) as error:
             raise Refusal(str(error), self._armatures[0]) from error
+
+    def _carried_at(self, scene: Scene, frame: float) -> Carried:
+        session = session_of(scene)
+        found = session.frame(scene, frame)
+        assert found is not None and session.poser is not None and self._carriers is not None
+        return self._carriers.at(session.poser, found.poses, frame)
+
+    def _carry(self, scene: Scene, place: float, deadline: float) -> bool:
+        """Run the bodies as far as the chains need them. That may make a new plan."""
+        assert self._poses is not None
+        session, grid = session_of(scene), self._poses.grid
+        count = chains.samples_needed(place, grid.period)
+        if session.frame(scene, grid.frame(count - 1), deadline) is None:
+            return False
+        if self._carried is None or self._carried.source is not session.cache:
+            self._carried = CarriedSwing(self._poses.animation, grid, self._things, session.cache)
+        for number in range(len(self._carried.animation), count):
+            if time.monotonic() > deadline:
+                return False
+            self._carried.add(self._carried_at(scene, grid.frame(number)))
+        return True
+
+    def _reach(self, scene: Scene, place: float, deadline: float) -> bool:
+        """Simulate up to a place, and say whether that was done in time."""
+        if not self._sample(scene, place, deadline):
+            return False
+        if self._carriers and not (
+            self._carry(scene, place, deadline) and self._swung(self._carried, place, deadline)
+        ):
+            return False
+        is_needed = not self._carriers or self._hung.any()
+        return not is_needed or self._swung(self._free, place, deadline) is not None
+
+    def _run(self) -> chains.Run | None:
+        swing = self._carried if self._carriers else self._free
+        return swing.run if swing else None
+
+    def _pose(self, place: float) -> chains.Pose:
+        """A tree from which a body hangs is shown as that body has felt it."""
+        run, free = self._run(), self._free and self._free.run
+        assert run is not None
+        pose = run.pose(place)
+        if free and free is not run and self._hung.any():
+            pose = chains.Pose._make(map(np.copy, pose))
+            for part, own in zip(pose, free.pose(place), strict=True):
+                part[self._hung[: len(part)]] = own[self._hung[: len(part)]]
+        return pose
 
     def sample_ahead(self, scene: Scene, frame: float, deadline: float) -> bool:
         if self._plan is None or self._poses is None or not self._dress():
@@ -224,8 +284,12 @@ class SpringBones(Feature):
         most = MOST_SAMPLES // self._poses.skeleton.count - _FIRST_SAMPLES
         if (self._poses.grid.period or 0) > most:
             return True
-        is_done = self._sample(scene, min(self._poses.grid.place(frame), most), deadline)
+        grid = self._poses.grid
+        is_done = self._sample(scene, place := min(grid.place(frame), most), deadline)
         self._dress()
+        if is_done and self._carriers:
+            last = grid.frame(chains.samples_needed(place, grid.period))
+            return session_of(scene).sample(scene, last, deadline)
         return is_done
 
     def _dress(self) -> bool:
@@ -256,10 +320,10 @@ class SpringBones(Feature):
         if is_start and len(poses):
             self.show_start(scene)
             return True
-        if (run := self._reached(scene, place, deadline)) is None:
+        if not self._reach(scene, place, deadline):
             return False
         self._dress()
-        self.shown = pose = run.pose(place)
+        self.shown = pose = self._pose(place)
         matrices = poses.against_bases(pose, place)
         for shadow, numbers in self._shadows.values():
             shadow.write(matrices.take(numbers, axis=0))
@@ -277,46 +341,19 @@ class SpringBones(Feature):
     def radii(self) -> np.ndarray:
         """Of the bones' capsules, in metres."""
         assert self.layout is not None
-        if self._run is not None:
-            return self._run.radii()
+        if run := self._run():
+            return run.radii()
         return np.array([self.described[spring.chain].radius for spring in self.layout.springs])
 
     def problems(self, until: float) -> list[Problem]:
-        layout, poses, run = self.layout, self._poses, self._run
+        layout, poses, run = self.layout, self._poses, self._run()
         found = self._deleted.problems(
             "Undo that, or check that the bones that are left still swing as they should"
         )
         if layout is None or poses is None or self._plan is None:
             return found
 
-        def note(number: int, cause: str) -> None:
-            spring = layout.springs[number]
-            name = f'Spring bone "{spring.name}" of "{layout.armatures[spring.uid].name}"'
-            found.append(Problem(spring.uid, f"{name} {cause}.", blocking=False))
-
-        for number, frame in poses.vanished.items():
-            if layout.springs[number].parent not in poses.vanished:
-                fix = "Give it a length and a scale above zero"
-                note(number, f"has zero length at frame {frame:g}, and cannot swing there. {fix}")
-        for number in run.unlooped if run else ():
-            fix = "End the animation on the frame before it repeats, or turn off Loop"
-            note(number, f"jumps from the last frame to the first, so its loop pops. {fix}")
-        for number in run.unrepeated if run else ():
-            fix = "Raise its Damping Ratio, or change its Frequency"
-            note(number, f"settles into no repeating motion, so its loop pops. {fix}")
-        by_armature: dict[int, list[chains.Sunk]] = {}
-        for root, sunk in run.sunk.items() if run else ():
-            by_armature.setdefault(layout.springs[root].uid, []).append(sunk)
-        for trees in by_armature.values() if run else ():
-            deepest = max(trees)
-            others = f", like {len(trees) - 1} more of its chains," * (len(trees) > 1)
-            note(
-                deepest.bone,
-                f'sinks {1000 * deepest.depth:.3g} mm into "{run.collider_name(deepest)}" at frame '
-                f"{poses.grid.frame(deepest.place):g}{others} and has no way out. Leave more room "
-                "there, lower the chain's Radius, or put the collider in another group",
-            )
-        return found
+        return found + list(faults(layout, poses, run))
 
     def bake_owners(self, only_selected: bool) -> list[Object]:
         armatures = self.layout.armatures.values() if self.layout and self._plan else ()
@@ -339,16 +376,20 @@ class SpringBones(Feature):
                 f"of {MOST_SAMPLES:,}. Bake fewer frames, or use a larger step."
             )
         places = list(map(poses.grid.place, frames.tolist()))
-        while (run := self._reached(scene, places[-1], time.monotonic() + _SLICE)) is None:
+        while not self._reach(scene, places[-1], time.monotonic() + _SLICE):
             yield 0.0
         matrices = np.zeros((len(places), len(layout.springs), 4, 4))
+        bases = np.empty((len(places), layout.trees, 4, 4))
         matrices[..., 3, 3], reported = 1.0, time.monotonic()
         for row, place in enumerate(places):
-            matrices[row, :, :3] = poses.against_bases(run.pose(place), place)
+            matrices[row, :, :3] = poses.against_bases(self._pose(place), place)
+            bases[row] = poses.at(place).bases
+            if self._carriers:
+                moves = self._carried_at(scene, frames[row]).moves
+                bases[row] = self._carriers.shown_bases(bases[row], moves, frames[row])
             if time.monotonic() > reported + _SLICE:
                 yield 0.5 * row / len(places)
                 reported = time.monotonic()
-        bases = np.array([poses.at(place).bases for place in places])
         found = []
         for number in sorted(n for obj in armatures for n in layout.of(obj.session_uid)):
             spring, base = layout.springs[number], bases[:, poses.skeleton.tree[number]]

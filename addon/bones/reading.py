@@ -9,15 +9,17 @@ import numpy as np
 from bpy.types import Object
 
 from ..bridge.animation import animated_paths
-from ..bridge.dependencies import Node, Part, place_node, simulated_among, upstream
+from ..bridge.dependencies import Node, Part, place_node, pose_bone, simulated_among, upstream
 from ..bridge.plan import Plan
 from ..bridge.rotations import carry
 from ..bridge.survey import End, Survey
 from ..bridge.values import Values
 from ..engine import chains, pc
 from ..problems import Problem, Refusal
+from ..properties.access import is_link
 from ..properties.chain import KEYABLE
-from .layout import Layout, Spring
+from .carriers import hold_on
+from .layout import Layout, Spring, chain_head
 from .poses import split
 
 _FIXED = ("taper", "stretch", "travel", "drag", "field_weight", "mass")
@@ -59,31 +61,50 @@ def ends_of(found: Survey) -> Iterator[tuple[Object, End]]:
         yield from ((obj, end) for end in ends if end.carrier is None)
 
 
-def note_what_is_not_felt(found: Survey, layout: Layout) -> None:
-    """Inputs are sampled from the animation alone, without any simulated motion."""
+def is_between_springs(obj: Object) -> bool:
+    """Whether it is a link that has both its ends on spring bones."""
+    if not is_link(obj):
+        return False
+    link = obj.springworks.link
+    ends = ((link.object_a, link.bone_a), (link.object_b, link.bone_b))
+    return all(end and chain_head(pose_bone(end, bone)) for end, bone in ends)
 
-    def note(obj: Object, spring: Spring | None, does: str, fix: str) -> None:
+
+def unfelt(found: Survey, layout: Layout) -> Iterator[Problem]:
+    """Inputs are sampled from the animation alone, and only parents pass on a simulated motion."""
+
+    def note(obj: Object, spring: Spring | None, does: str, fix: str) -> Iterator[Problem]:
         if spring is not None:
             message = f'"{obj.name}" {does} spring bone "{spring.name}", but the simulation sees'
-            found.note(obj, f"{message} only that bone's animation. {fix}.", blocking=False)
+            message = f"{message} only that bone's animation. {fix}."
+            yield Problem(obj.session_uid, message, blocking=False)
 
-    for obj, end in ends_of(found):
-        if layout.carrier(end.obj, end.bone) is None:
-            above = layout.among(upstream([place_node(end.obj, end.bone)]))
-            note(obj, above, "has an end that follows", "Put the end on the bone itself")
+    for obj, ends in (found.links | found.joints).items():
+        for end in ends:
+            if (number := layout.carrier(end.obj, end.bone)) is None and end.carrier is None:
+                above = layout.among(upstream([place_node(end.obj, end.bone)]))
+                yield from note(
+                    obj, above, "has an end that follows", "Put the end on the bone itself"
+                )
+            elif number is not None and end.carrier is not None:
+                fix = f'Put it on "{end.carrier.name}", which carries that bone'
+                yield from note(obj, layout.springs[number], "has an end on", fix)
     for obj in found.colliders:
         above = layout.among(upstream([place_node(obj)]))
-        note(obj, above, "is a collider that follows", "Parent it to another bone")
-    for uid, armature in layout.armatures.items():
-        roots = [spring for spring in layout.springs[: layout.trees] if spring.uid == uid]
-        bases = upstream({place_node(armature, root.base): None for root in roots})
-        note(armature, layout.among(bases), "has a chain that follows", "Make them one chain")
-        for body in simulated_among(bases)[:1]:
+        yield from note(obj, above, "is a collider that follows", "Parent it to another bone")
+    for uid, base in dict.fromkeys((s.uid, s.base) for s in layout.springs[: layout.trees]):
+        armature = layout.armatures[uid]
+        hold = hold_on(found, armature, base)
+        nodes = upstream([place_node(armature, base)], stop_at=hold.node if hold else None)
+        yield from note(
+            armature, layout.among(nodes), "has a chain that follows", "Make them one chain"
+        )
+        for body in simulated_among(nodes)[:1]:
             message = (
-                f'The spring bones of "{armature.name}" move with "{body.name}", but do not feel '
-                "its simulated motion. Bake that body, and make it an anchor."
+                f'The spring bones of "{armature.name}" follow "{body.name}" by a constraint or a '
+                "driver, so they do not feel its simulated motion. Parent them to it instead."
             )
-            found.note(armature, message, blocking=False)
+            yield Problem(uid, message, blocking=False)
 
 
 def on_bone(plan: Plan, layout: Layout, end: End, point: np.ndarray) -> np.ndarray:

@@ -41,6 +41,10 @@ class Feature:
         """Those of a scene's objects that take part. A scene with no member is not read on."""
         return ()
 
+    def takes_over(self, members: list[Object]) -> Iterable[Object]:
+        """Colliders that no body is to meet, and ties that are to pull on no body."""
+        return ()
+
     def survey(self, scene: Scene, found: Survey) -> None:
         """Ask for what must be sampled, and note problems. Bodies and ties are known by now."""
 

@@ -70,6 +70,7 @@ class Survey:
     related: dict[Node, None] = field(default_factory=dict)  # only looked at to find a problem
     guests: list[Object] = field(default_factory=list)  # the members that features have brought
     claimed: set[Object] = field(default_factory=set)  # ends and colliders that features act on
+    taken: set[Object] = field(default_factory=set)  # see `Feature.takes_over`
     problems: list[Problem] = field(default_factory=list)
 
     def note(self, obj: Body | None, message: str, blocking: bool = True) -> None:
@@ -259,7 +260,7 @@ def find_place(
             obj,
         )
     node = place_node(target, bone)
-    carrier = _carrier(found, scene, node, rigidly=True)
+    carrier = None if obj in found.taken else _carrier(found, scene, node, rigidly=True)
     found.need(node)
     if has_settings(target):
         need_settings(found, scene, target)
@@ -354,13 +355,14 @@ def survey(scene: Scene, features: Sequence[Feature] = ()) -> Survey:
     for rig, bones in rigs.items():
         attempt(_add_bones, rig, bones)
     present = set(objects)
+    found.taken = {obj for feature in features for obj in feature.takes_over(found.members)}
     for obj in found.members:
         if tie := ties.get(obj):
             attempt(_add_tie, present, obj, tie)
         body = obj.springworks.body
         if body.role == "ANCHOR" and body.attracts_as_anchor:
             attempt(_add_sun, obj)
-        if body.collision_shape != "NONE":
+        if body.collision_shape != "NONE" and (tie or obj not in found.taken):
             attempt(_add_shape, obj)
     for feature in features:
         try:

@@ -4,11 +4,14 @@ from __future__ import annotations
 
 import dataclasses
 import math
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
+from functools import cache
 
 from bpy.types import Object, Scene
 
+from ..bones.carriers import is_worn, places_above
 from ..bones.deleted import Deleted
+from ..bones.exporting import FITTED
 from ..bridge.adapter import BoneBody, bone_at, bone_bodies
 from ..bridge.bodies import Figure
 from ..bridge.dependencies import active_constraints, own_node, solved_bones
@@ -44,7 +47,7 @@ def _riders(rig: Object, leader: dict[str, str]) -> dict[str, str]:
     return found
 
 
-def _simulated_bones(rig: Object) -> Iterable[str]:
+def _simulated_bones(rig: Object) -> Collection[str]:
     return dict.fromkeys([*parts_of(rig), *(body.bone for body in bone_bodies(rig))])
 
 
@@ -55,13 +58,30 @@ class Ragdolls(Feature):
 
     def forget_objects(self) -> None:
         self._limbs: dict[Object, dict[BoneBody, BoneBody | None]] = {}  # and what each hangs on
+        self._worn: list[Object] = []
         self.pivots: dict[BoneBody, Pivot] = {}
 
     def members(self, objects: list[Object]) -> Iterable[Object]:
         self._deleted.look(objects)
         return ()
 
+    def takes_over(self, members: list[Object]) -> Iterable[Object]:
+        """A collider on a ragdoll would stay with the animation, in the way of the limbs."""
+        simulated = cache(_simulated_bones)
+        self._worn = [
+            obj
+            for obj in filter(is_worn, members)
+            if any(bone in simulated(rig) for rig, bone in places_above(obj) if bone)
+        ]
+        return self._worn
+
     def survey(self, scene: Scene, found: Survey) -> None:
+        for obj in (obj for obj in self._worn if FITTED not in obj):
+            message = (
+                f'Collider "{obj.name}" is on a ragdoll, so no body meets it. Make it Dynamic, and '
+                "join it to its bone."
+            )
+            found.note(obj, message, blocking=False)
         for rig in dict.fromkeys(b.armature for b in found.bodies if isinstance(b, BoneBody)):
             parents = parents_among(rig, parts_of(rig))
             limbs = {name: b for name in parents if (b := bone_at(rig, name)) in found.bodies}

@@ -4,6 +4,7 @@ from .animation import Animation
 from .description import Bone, Chain, Tie
 from .run import Pose, Run, Sunk, samples_needed
 from .skeleton import SHORTEST, Skeleton
+from .stepper import surroundings
 from .ties import MOST_TIES
 
 __all__ = [
@@ -18,4 +19,5 @@ __all__ = [
     "Sunk",
     "Tie",
     "samples_needed",
+    "surroundings",
 ]

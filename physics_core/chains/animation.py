@@ -89,6 +89,23 @@ class Animation:
         tails = heads + matrices[..., 1] * lengths[..., None]
         self._append(rows, np.stack([heads, tails], axis=2))
 
+    def emptied(self) -> "Animation":
+        return Animation(self.skeleton, self._splits_frames)
+
+    def extend_moved(self, own: "Animation", linear: Floats, shifts: Floats, turns: Floats) -> None:
+        """Add the next sample of `own`, with each tree's root at linear · root + shift.
+
+        `turns` are the rotations in `linear`, as quaternions. A root's move counts as travel.
+        """
+        count, trees, tree = self.skeleton.count, self.skeleton.trees, self.skeleton.tree
+        row, ends = own._rows[len(self)].copy(), own._ends[len(self)]
+        before = row[:trees, 4:7].copy()
+        row[:trees, :4] = product(turns, row[:trees, :4])
+        row[:trees, 4:7] = roots = apply(linear, before) + shifts
+        row[count:, 4:7] += roots - before
+        ends = apply(matrices_of(turns)[tree, None], ends - before[tree, None]) + roots[tree, None]
+        self._append(row[None], ends[None])
+
     def _append(self, rows: Floats, ends: Floats) -> None:
         before = np.concatenate([self._rows[-1:] or rows[:1], rows[:-1]])
         opposed = dots(before[..., :4], rows[..., :4]) < 0
@@ -110,7 +127,7 @@ class Animation:
         rows, ends = rows[phases], ends[phases]
         rows[:, roots, 4:7] += cycles[:, None, None] * stride
         ends += cycles[:, None, None, None] * stride[tree, None]
-        cycle = Animation(self.skeleton, self._splits_frames)
+        cycle = self.emptied()
         cycle._lead = AHEAD
         cycle._append(rows, ends)
         return cycle

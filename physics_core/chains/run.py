@@ -160,6 +160,10 @@ class Run:
                 self._failure = self._thrown(0, len(self._swings))
         return True
 
+    def reached(self) -> int:
+        """The sample up to which it has run."""
+        return len(self._swings)
+
     def collider_name(self, sunk: Sunk) -> str:
         return colliders_of(self._things[1])[sunk.collider].name
 

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -97,7 +97,7 @@ class Stepper:
         self._weather, self._air = Signals([scene.gravity, scene.wind], 3), None
         if scene.wind != (0.0, 0.0, 0.0):
             self._air = Signals([scene.air_density])
-        fields = [item for item in items_of(scene) if isinstance(item, Field)]
+        fields = _fields_of(scene)
         self._fields = FieldSet(fields) if fields else None
         if self._colliders:
             self._colliders.follow(colliders_of(scene))
@@ -301,6 +301,18 @@ class Stepper:
         self.sunk += colliding.take(state.pushed, bends, bends + step * rates[:, BEND]).sunk
         state.jolted[colliding.jolted] = 2
         return colliding.shift
+
+
+def surroundings(scene: Scene, colliders: Sequence[Anchor]) -> Scene:
+    """What acts on chains in a scene, and more colliders."""
+    found = replace(scene)
+    for item in (*_fields_of(scene), *colliders_of(scene), *colliders):
+        found.add(item)
+    return found
+
+
+def _fields_of(scene: Scene) -> list[Field]:
+    return [item for item in items_of(scene) if isinstance(item, Field)]
 
 
 def colliders_of(scene: Scene) -> list[Anchor]:

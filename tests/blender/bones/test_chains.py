@@ -209,7 +209,7 @@ def test_a_chain_that_cannot_get_out_of_a_collider_is_named_with_its_depth():
         jaw.scale.z = 5
     poses(rig, [3])
     (message,) = problems()
-    assert message.startswith('Spring bone "T3" of "Rig" sinks 20') and ' mm into "' in message
+    assert message.startswith('Spring bone "T3" of "Rig" finds no way') and "sinks 20" in message
     chain(rig).radius = 0.005
     poses(rig, [3])
     assert not problems()
