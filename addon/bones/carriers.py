@@ -72,7 +72,7 @@ class Carried(NamedTuple):
 class Carriers:
     def __init__(self, plan: Plan, layout: Layout, solid_of: Callable[[Object], Solid]) -> None:
         self._plan, self._layout = plan, layout
-        self._rows = {body: row for row, body in enumerate(plan.figures)}
+        self._rows: dict[Body | None, int] = {body: row for row, body in enumerate(plan.figures)}
         roots = layout.springs[: layout.trees]
         self._bodies = [self._under(layout.armatures[root.uid], root.base) for root in roots]
         self.is_carried = np.array([body is not None for body in self._bodies])

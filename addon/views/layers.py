@@ -5,7 +5,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 import bpy
-from bpy.types import Context
+from bpy.types import Context, Menu
 
 from ..bridge.features import FEATURES, Feature
 
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 LAYERS: list[Callable[["Canvas", Context], None]] = []
 
-MenuEntry = tuple[type[bpy.types.Menu], Callable[..., None]]
+MenuEntry = tuple[type[Menu] | Menu, Callable[..., None]]
 
 
 def registration(
