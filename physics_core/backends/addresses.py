@@ -9,7 +9,8 @@ from numba.core import cgutils
 from numba.core.typing.templates import Signature
 from numba.extending import intrinsic
 
-from .linking import Builder, Context, Value, linked
+from .handles import Builder, Context, Value
+from .linking import linked
 
 Emitter = Callable[[Context, Builder, Signature, Value], Value]
 _ADDRESS = ir.IntType(64)

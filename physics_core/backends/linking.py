@@ -6,28 +6,26 @@ again for each constant argument and each kind of caller.
 
 import gc
 from collections.abc import Callable, Iterator
-from typing import Any
 
+from llvmlite import binding
 from numba import types
 from numba.core import cgutils, compiler
 from numba.core.callconv import RETCODE_NONE, RETCODE_OK
 from numba.core.codegen import JITCodeLibrary
-from numba.core.registry import cpu_target
 from numba.core.targetconfig import ConfigStack
 from numba.core.typing.templates import AbstractTemplate, Signature, infer_global
 from numba.extending import lower_builtin
 
 from .front_end import KernelCompiler, remembered_calls
+from .handles import TARGET, Builder, Context, Value
 
-Builder = Context = Value = Any  # Numba's and LLVM's, which declare no types
-TARGET: Context = cpu_target
 _register_typing: Context = infer_global
 _RETURNED = (RETCODE_OK.constant, RETCODE_NONE.constant)
 _COMPILERS: dict[Callable, Callable[[tuple[types.Type, ...]], compiler.CompileResult]] = {}
 
 
 class _Part(JITCodeLibrary):
-    """One function's code, as LLVM's text until an entry point needs it."""
+    """One function's code, which stays as it is until an entry point needs it."""
 
     def finalize(self) -> None:
         self._finalized = True
@@ -37,11 +35,11 @@ class _Part(JITCodeLibrary):
         ends = (block.terminator for function in ir_module.functions for block in function.blocks)
         codes = [end.return_value for end in ends if end.opname == "ret"]
         self.raises = any(getattr(code, "constant", None) not in _RETURNED for code in codes)
-        super().add_ir_module(ir_module)
-
-    def _optimize_functions(self, ll_module: Value) -> None:
-        """The whole is optimised."""
-        ll_module.data_layout = self._codegen._data_layout
+        for function in ir_module.functions:
+            if function.blocks and not function.linkage:
+                function.linkage = "linkonce_odr"
+        self._shared_module = binding.parse_assembly(cgutils.normalize_ir_text(str(ir_module)))
+        self._shared_module.data_layout = self._codegen._data_layout
 
 
 def _below(library: JITCodeLibrary, seen: set[JITCodeLibrary]) -> Iterator[JITCodeLibrary]:
@@ -131,10 +129,13 @@ def define(called: Callable, body: Callable, options: dict[str, object]) -> None
     def call(context: Context, builder: Builder, signature: Signature, values: Value) -> Value:
         result = compiled(signature.args)
         callee = linked(context, builder, called, signature.args)
+        passed = result.fndesc.argtypes
         if result.library.raises:
-            return context.call_internal(builder, result.fndesc, signature, values)
+            return context.call_internal(
+                builder, result.fndesc, signature.replace(args=passed), values
+            )
         returned, raised = callee.function_type.args[:2]
         out = cgutils.alloca_once(builder, returned.pointee)
-        spread = context.get_arg_packer(signature.args).as_arguments(builder, values)
+        spread = context.get_arg_packer(passed).as_arguments(builder, values)
         builder.call(callee, [out, raised(None), *spread])
         return context.get_returned_value(builder, signature.return_type, builder.load(out))
