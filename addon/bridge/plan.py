@@ -239,7 +239,9 @@ class Plan:
 
     def simulation(self, backend: str, scene: pc.Scene | None = None) -> embedding.Simulation:
         """Of its own scene, or of a variant of it."""
-        return embedding.Simulation(scene or self.scene, *self.method, backend, smooths=True)
+        return embedding.Simulation(
+            scene or self.scene, *self.method, backend, smooths=True, lets_lock=True
+        )
 
     def outlines(self) -> dict[Body, Array]:
         """Each collision shape as line segments (n, 2, 3) in its object's own space."""

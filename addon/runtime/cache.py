@@ -55,7 +55,7 @@ class FrameCache:
         try:
             self.adopt(plan, longer_tracks=True)
             self._head = self._simulation.first_state()
-        except pc.SceneError as error:  # such as a locked train, which only the whole model shows
+        except pc.SceneError as error:  # one that only the whole model shows
             parts = (plan.couplings | plan.ropes).items()
             blamed = (obj for obj, item in parts if str(error).startswith(str(item)))
             raise Refusal(str(error), next(blamed, None)) from error
@@ -243,6 +243,8 @@ class FrameCache:
             frame = math.floor(timeline.frame(failure.time))
             message = f"{failure} It holds its pose of frame {frame}."
             found.append(self._problem(failure.culprit, message, True, failure.bodies))
+        for coupling, message in self._simulation.locked.items():
+            found.append(self._problem(coupling, message, blocking=True))
         for warning in self._simulation.warnings(self._head):
             if warning.time < before:
                 found.append(self._problem(warning.culprit, str(warning), blocking=False))

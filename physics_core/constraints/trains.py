@@ -1,5 +1,7 @@
 """What follows from a pose: the inertia that a row moves, and whether gears can turn."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from ..kernels.primitives import Array
@@ -62,8 +64,10 @@ def _travel_rates(model: Model, work: Work, constraints: Constraints, now: Array
     return np.reshape(found, (-1, len(is_coupling))).T
 
 
-def check_trains(model: Model, work: Work, constraints: Constraints, now: Array) -> None:
-    """Refuse a coupling that takes the last freedom from joints in a closed loop.
+def locking_couplings(
+    model: Model, work: Work, constraints: Constraints, now: Array
+) -> Iterator[Coupling]:
+    """Each one that takes the last freedom from joints in a closed loop.
 
     A rig with a keyed anchor is left alone, as that anchor may be what drives it.
     """
@@ -89,4 +93,5 @@ def check_trains(model: Model, work: Work, constraints: Constraints, now: Array)
                 continue
             rates = rates @ _free_motions(slip[None]).T
             if (can_move[pair] & (np.linalg.norm(rates[pair], axis=1) <= _ZERO * before)).all():
-                raise coupling.locks("the joints around it move its own two in another ratio")
+                yield coupling
+                break

@@ -4,9 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..model.islands import Island
 from ..model.packing import Layout
 from ..model.tables import BOUNDS, CLOCK, DIVERGED, RESTLESS, TOO_STIFF, TORN, Model, State
-from ..scene.description import Body, Item
+from ..scene.description import Anchor, Body, Item
+from ..scene.scene import Constraint, parts_of
+from ..scene.track import Track
 
 CAUSES = {
     TOO_STIFF: "its motion is too quick to follow. Lower the stiffness or damping of its links "
@@ -45,6 +48,15 @@ class Inaccuracy(NamedTuple):
         return f"{self.culprit} is inexact from t = {self.time:.6g} s: {self.cause}."
 
 
+def dragging(island: Island) -> list[Constraint]:
+    """The joints and ropes by which an animated anchor moves an island."""
+
+    def moves(part: Item) -> bool:
+        return isinstance(part, Anchor) and Track in (type(part.position), type(part.orientation))
+
+    return [joint for joint in island.joints if any(map(moves, parts_of(joint)))]
+
+
 def find_failures(model: Model, layout: Layout, state: State, before: float) -> list[Failure]:
     failures = []
     codes, times = state.clock[CLOCK.failure], state.clock[CLOCK.end]
@@ -52,6 +64,8 @@ def find_failures(model: Model, layout: Layout, state: State, before: float) -> 
         island = layout.islands[g]
         blame = state.blame[slice(*model.bounds[BOUNDS.body, g : g + 2])]
         culprit = island.bodies[int(blame.argmax())] if island.bodies else island.links[0]
+        if codes[g] == TORN:
+            culprit = max(dragging(island) or island.joints, key=lambda j: culprit in parts_of(j))
         cause = CAUSES[int(codes[g])] + (_COLLISION if island.attracting else "")
         cause += _LOCKED if island.joints and codes[g] == TOO_STIFF else ""
         failures.append(Failure(culprit, float(times[g]), cause, island.bodies))

@@ -62,8 +62,12 @@ class Simulation:
         steps_per_second: float | None = None,
         backend: str | None = None,
         smooths: bool = False,
+        lets_lock: bool = False,
     ) -> None:
-        """A tolerance forbids smoothing stiff links, unless it is loose and `smooths` is set."""
+        """A tolerance forbids smoothing stiff links, unless it is loose and `smooths` is set.
+
+        With `lets_lock`, a train that cannot turn stands still, and `locked` has the message.
+        """
         if not isinstance(scene, Scene):
             checks.refuse("simulate", "scene", "a Scene", scene)
         if tolerance is not None and not 0 < checks.scalar("simulate", "tolerance", tolerance) < 1:
@@ -72,11 +76,13 @@ class Simulation:
             checks.positive("simulate", "steps_per_second", steps_per_second)
         scene.check()
         self.backend = backends.load(backend or backends.backend())
+        self.locked: dict[Item, str] = {}
         method = Method(
             float(tolerance or DEFAULT_TOLERANCE),
             float(steps_per_second or 0.0),
             tolerance is None or (smooths and tolerance >= DEFAULT_TOLERANCE),
             self.backend,
+            self.locked if lets_lock else None,
         )
         parts = partition(scene)
         self.collides = parts.together is not None

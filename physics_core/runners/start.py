@@ -4,7 +4,7 @@ import numpy as np
 
 from ..backends import PLAIN
 from ..constraints.row_algebra import inertia_of
-from ..constraints.trains import check_trains, weigh_servos
+from ..constraints.trains import locking_couplings, weigh_servos
 from ..kernels.primitives import Array
 from ..laws.rotation import momentum_of, spin_from_rate
 from ..laws.vectors import conjugate, multiply, normalise, rotate
@@ -26,7 +26,7 @@ from ..model.tables import (
     State,
     Work,
 )
-from ..scene.description import Body
+from ..scene.description import Body, Item
 from ..scene.track import Track
 from ..steppers.precise.error_control import FIRST_STEP
 
@@ -70,8 +70,11 @@ def _align_twists(model: Model, work: Work) -> None:
     model.link[LINK.untwisted : LINK.untwisted + 4, twists] = multiply(conjugate(turn_b), turn_a)
 
 
-def start(model: Model, layout: Layout, work: Work) -> State:
-    """Complete the model, and return its first state."""
+def start(model: Model, layout: Layout, work: Work, locked: dict[Item, str] | None = None) -> State:
+    """Complete the model, and return its first state.
+
+    A coupling that locks its train is refused or, if `locked` is given, noted there.
+    """
     size, islands = len(model.state_island), len(layout.islands)
     state = State(
         vector=np.zeros(size),
@@ -93,7 +96,11 @@ def start(model: Model, layout: Layout, work: Work) -> State:
 
     PLAIN.observe(model, state, work, 0, islands, 0.0)
     weigh_servos(model, work, state.vector)
-    check_trains(model, work, layout.constraints, state.vector)
+    for coupling in locking_couplings(model, work, layout.constraints, state.vector):
+        error = coupling.locks("the joints around it move its own two in another ratio")
+        if locked is None:
+            raise error
+        locked[coupling] = str(error)
     length = work.reading[READING.length]
     backwards = (model.link[LINK.along_axis] > 0) & (length < 0)
     model.link[LINK.axis : LINK.axis + 3, backwards] *= -1

@@ -13,13 +13,13 @@ from ..kernels.primitives import Array
 from ..model.impulse_tables import ABSENT, HELD_LINK, Held
 from ..model.islands import Island
 from ..model.packing import body_entries, make_work, pack
-from ..model.tables import BODY_INDEX, CLOCK, MOTION, READING, STRAINED, TOO_STIFF, State
+from ..model.tables import BODY_INDEX, CLOCK, MOTION, READING, STRAINED, TOO_STIFF, TORN, State
 from ..scene.description import Item
 from ..scene.scene import Scene
 from ..steppers.fixed.step import DONE, STOPPED
 from .choice import BASE_RATE, Chooser, Stepper, smoothed_springs
 from .damped_runner import DampedRunner
-from .failures import Failure, Inaccuracy, find_failures
+from .failures import Failure, Inaccuracy, dragging, find_failures
 from .fixed_runner import FixedRunner
 from .snapshot import Snapshot, accelerations, energy
 from .start import start
@@ -27,6 +27,7 @@ from .statics.relaxation import relax
 from .statics.settle import settle
 
 _RESPITE = 3000.0  # steps before an island is asked again whether it is too stiff
+_COLLAPSED, _A_MOMENT = 1e-6, 1e-3  # seconds
 
 Arrays = TypeVar("Arrays", State, Held)
 
@@ -38,6 +39,7 @@ class Method(NamedTuple):
     steps_per_second: float  # 0 unless the user chose fixed steps
     smooths: bool  # whether ringing that is too quick to follow may be smoothed away
     backend: backends.Backend
+    locked: dict[Item, str] | None  # takes the couplings that lock a train, if they are let be
 
 
 def _copied(arrays: Arrays) -> Arrays:
@@ -76,7 +78,7 @@ class IslandRunner:
         self.work = backends.with_pool(self.backend, self.model, make_work(self.model, self.layout))
         self._settles = scene.settle
         self._velocities = body_entries(self.model)[MOTION.velocity : MOTION.spin].T.copy()
-        self._start = start(self.model, self.layout, self.work)
+        self._start = start(self.model, self.layout, self.work, method.locked)
         self._chooser = Chooser(self.model, self.layout, self.work, method.smooths)
 
     @cached_property
@@ -147,6 +149,19 @@ class IslandRunner:
         self.choose_afresh(progress, np.ones(len(self.layout.islands), dtype=bool))
         return progress
 
+    def _is_torn(self, state: State, g: int) -> bool:
+        """Whether steps have collapsed because the joints have no pose a moment later.
+
+        A rig that is drawn taut whips about ever faster, which would else use up all its steps.
+        """
+        if state.clock[CLOCK.next_step, g] > _COLLAPSED or not dragging(self.layout.islands[g]):
+            return False
+        later = _copied(state)
+        later.clock[CLOCK.end, g] += _A_MOMENT
+        later.clock[[CLOCK.failure, CLOCK.slope_known], g] = 0.0
+        self.backend.advance(self.model, later, self.work, g, g + 1, later.clock[CLOCK.end, g], 1)
+        return later.clock[CLOCK.failure, g] == TORN
+
     def _relieve(self, progress: Progress, first: int, stop: int) -> bool:
         """Choose again for precise islands whose steps have grown short. True if any can go on."""
         clock, relieved = progress.state.clock, False
@@ -156,6 +171,8 @@ class IslandRunner:
         for g in (first + np.flatnonzero((codes == STRAINED) | (codes == TOO_STIFF))).tolist():
             if self._choose(progress, g):
                 relieved = True
+            elif self._is_torn(progress.state, g):
+                clock[CLOCK.failure, g] = TORN
             elif clock[CLOCK.failure, g] == STRAINED:
                 clock[CLOCK.failure, g], clock[CLOCK.effort, g], relieved = 0.0, -_RESPITE, True
         return relieved

@@ -138,9 +138,13 @@ def test_bad_couplings_are_named_and_stop_the_bake():
         bpy.ops.springworks.bake(only_selected=True)
 
 
-def test_a_coupling_that_locks_a_closed_loop_is_named():
+def test_a_coupling_that_locks_a_closed_loop_is_named_and_stops_nothing_else():
     held, one, other = frame(), disc("One", 1), disc("Other", 1, (0, 0, 1))
     hinge(one, other, kind="FIXED")
     couple(hinge(held, one), hinge(held, other), ratio=2)
+    apart = disc("Apart", 1, (5, 0, 0))
+    hinge(held, apart, use_motor=True, motor_speed=6, motor_force=1e9)
     (message,) = problems()
     assert message.startswith('Coupling "Gears" locks its train')
+    assert_allclose(turned(apart), 6 * TIMES, atol=1e-5)
+    assert_allclose(turned(one), 0, atol=1e-5)

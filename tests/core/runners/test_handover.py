@@ -151,3 +151,18 @@ def test_bricks_that_are_tossed_about_in_a_heap_stay_on_fixed_steps():
         pass
     assert simulation.observe(state, 0.2).position[:14, 2].min() > 0.25
     assert not state.parts[0].shown().flying.any()
+
+
+@pytest.mark.parametrize("sag", [0.0, 0.1])
+def test_a_chain_that_is_dragged_past_its_reach_names_the_joint_that_drags(sag):
+    scene, last = pc.Scene(), pc.WORLD
+    hook = scene.add(pc.Anchor(position=pc.Track([0, 0.1], [(1, 0, 0), (1.1, 0, 0)], "linear")))
+    for n in range(2):
+        rod = scene.add(pc.Body(position=(0.5 * n + 0.25, 0, -sag / 2), inertia=(0.02,) * 3))
+        scene.add(pc.Joint("ball", last, rod, point=(0.5 * n, 0, -sag * n)))
+        last = rod
+    scene.add(pc.Joint("ball", last, hook, point=(1, 0, 0), name="shackle"))
+    with pytest.raises(pc.SimulationError, match=r'"shackle".*cannot all hold') as error:
+        pc.simulate(scene, [0.1])
+    taut = 2 * np.hypot(0.5, sag) - 1
+    assert float(str(error.value).split()[6]) == pytest.approx(taut, abs=1e-3)
