@@ -4,7 +4,7 @@ import numpy as np
 
 from ..kernels.primitives import Array
 from ..laws.contacts import impact_work
-from ..model.impulse_tables import BENT, BLOW, BLOWS, ITEM, NODE, NOW, SHIFT, Items, Pace
+from ..model.impulse_tables import BENT, BLOW, BLOWS, GAIN, ITEM, NODE, NOW, SHIFT, Items, Pace
 from .array_clusters import Leeway, clusters_of, solve
 from .array_problem import Problem
 from .impacts import (
@@ -26,8 +26,7 @@ def _strike(problem: Problem, rates: Array, leaving: Array, gained: Array) -> Ar
     free[0] -= leaving
     guess = -problem.inertia * free / problem.sharing
     impulses = solve(problem, free, guess, Leeway(none, none + 1.0, none + NEVER), _TOLERANCE)
-    before = rates.copy()
-    before[0] -= gained
+    before = rates - gained
     work = impact_work(impulses, before, before + problem.effect(impulses)).sum(axis=0)
     at_first = (impulses * before).sum(axis=0)
     if (work <= 1e-9 * np.abs(at_first)).all():
@@ -66,7 +65,7 @@ def bounce(items: Items, whole: Problem, rates: Array, pace: Pace, gravity: floa
     rigs = leader[np.array([a, np.where(b < count, b, a)])]
     pair = np.append(0, (np.diff(a) != 0) | (np.diff(b) != 0)).cumsum()
     struck, moves = items.node[NODE.struck], problem.inertia[0] > 0.0
-    bent = problem.rates(np.vstack([items.speeds[BENT, :, :count].T, np.zeros(6)]))[0]
+    gain, bent = (problem.rates(items.speeds[kind, :, : count + 1].T) for kind in (GAIN, BENT))
     for _ in range(MOST_ROUNDS):
         closing = -rates[0]
         moments = moment_of(gap, closing * moves, felt, size, struck[rigs].max(axis=0), pace)
@@ -78,8 +77,8 @@ def bounce(items: Items, whole: Problem, rates: Array, pace: Pace, gravity: floa
         strikes = (moments < NEVER) & ((moments - moment) * abs(closing) < near)
         strikes = (np.bincount(pair, strikes) > 0)[pair] & (gap - closing * moment < near)
         k = np.flatnonzero(strikes)
-        gained, part = gained_by(moment[k], pull[k], bent[k], pace.step), problem.part(k)
-        leaving = leaving_speed(closing[k], item[ITEM.restitution, k], gained)
+        gained, part = gained_by(moment[k], gain[:, k], bent[:, k], pace.step), problem.part(k)
+        leaving = leaving_speed(closing[k], item[ITEM.restitution, k], gained[0])
         impulses = _strike(part, rates[:, k], leaving, gained)
         spent[:, chosen[k]] += impulses
         change = problem.response.to(part.wrenches(impulses))

@@ -22,7 +22,7 @@ from ..kernels.primitives import (
     where,
 )
 from ..laws.vectors import TINY, choose, cross, direction_of, larger, scale
-from ..model.impulse_tables import LOAD_ON, PART, RIG_BOUNDS, TERM, Held, Pace, Rigs
+from ..model.impulse_tables import LOAD_ON, NODE, PART, RIG_BOUNDS, TERM, Held, Items, Pace, Rigs
 from ..model.tables import BODY, BOUNDS, LINK_INDEX, READING, ROW_INDEX, SOLVE, Model, Work
 from .rows import recall_ropes, switch_ropes
 
@@ -93,15 +93,22 @@ def expect_loads(model: Model, rigs: Rigs, held: Held, first: int, stop: int) ->
 
 
 @law
-def _outgrows(loads: Array, item: Index, phase: Real) -> bool:
-    found, braced = number(loads, LOAD_ON.found, item), number(loads, LOAD_ON.braced, item)
+def _outgrows(loads: Array, item: Index, phase: Real, struck: Real) -> bool:
+    braced = number(loads, LOAD_ON.braced, item)
+    found = where(struck >= 0.0, braced, number(loads, LOAD_ON.found, item))
+    loads[LOAD_ON.found, item] = found
     loads[LOAD_ON.braced, item] = larger(found, braced)
     return any_of(found * phase > _SURPRISE * larger(braced * phase, _FOLLOWED))
 
 
 @kernel
-def find_loads(model: Model, work: Work, rigs: Rigs, first: int, stop: int, pace: Pace) -> bool:
-    """After the solve. True if the step did not expect them, and now does."""
+def find_loads(
+    model: Model, work: Work, rigs: Rigs, items: Items, first: int, stop: int, pace: Pace
+) -> bool:
+    """After the solve. True if the step did not expect them, and now does.
+
+    A blow is over before anything can turn, so it is no load: bracing would only take its energy.
+    """
     bounds, nodes = model.bounds, rigs.leverage.shape[1]
     surprised = switch_ropes(work, rigs, first, stop)
     for b in span(bounds[BOUNDS.body, first], bounds[BOUNDS.body, stop]):
@@ -117,11 +124,18 @@ def find_loads(model: Model, work: Work, rigs: Rigs, first: int, stop: int, pace
             * number(model.body, BODY.inertia_mean, b)
             * number(model.body, BODY.free, b)
         )
-        surprised = _outgrows(rigs.leverage, b, phase) or surprised
+        struck = number(items.node, NODE.struck, b)
+        surprised = _outgrows(rigs.leverage, b, phase, struck) or surprised
     for k in each(rigs.bounds[RIG_BOUNDS.brace, first], rigs.bounds[RIG_BOUNDS.brace, stop]):
         i = rigs.brace[PART.link, k]
         rigs.pull[LOAD_ON.found, i] = larger(number(work.reading, READING.tension, i), 0.0)
-        surprised = _outgrows(rigs.pull, i, number(rigs.pull, LOAD_ON.phase, i)) or surprised
+        struck = larger(
+            number(items.node, NODE.struck, model.link_index[LINK_INDEX.a, i]),
+            number(items.node, NODE.struck, model.link_index[LINK_INDEX.b, i]),
+        )
+        surprised = (
+            _outgrows(rigs.pull, i, number(rigs.pull, LOAD_ON.phase, i), struck) or surprised
+        )
     return surprised
 
 

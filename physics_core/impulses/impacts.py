@@ -5,7 +5,6 @@ down a row of balls, and points that meet at once strike as one. An impulse that
 step moves a body by τ·Δv less than one at its start: that is the shift.
 """
 
-from ..kernels.blocks import rates_of
 from ..kernels.primitives import Real, kernel, law, span, vector_at, where
 from ..laws.contacts import impact_work, rebound
 from ..laws.vectors import TINY, add, larger, put_vector_at, scale, smaller
@@ -15,6 +14,7 @@ from ..model.impulse_tables import (
     BLOW,
     BLOWS,
     END,
+    GAIN,
     IMPULSE,
     ITEM,
     LAST,
@@ -26,7 +26,7 @@ from ..model.impulse_tables import (
     Pace,
 )
 from .clusters import Cluster, copy_members
-from .items import apply, parting
+from .items import apply, parting, rates
 from .sweeps import sweep
 
 MOST_ROUNDS = 64
@@ -45,9 +45,9 @@ def moment_of(gap: Real, closing: Real, pull: Real, size: Real, since: Real, pac
 
 
 @law
-def gained_by(moment: Real, pull: Real, bent: Real, step: float) -> Real:
-    """What forces add to a closing speed from mid-step to a moment, less what only bends a path."""
-    return pull * (moment - 0.5 * step) + 2.0 * bent * moment / step
+def gained_by(moment: Real, gain: Real, bent: Real, step: float) -> Real:
+    """A closing speed at a moment less that at mid-step, from the rates of `GAIN` and `BENT`."""
+    return bent - gain * (moment - 0.5 * step)
 
 
 @law
@@ -119,9 +119,15 @@ def _choose(items: Items, cluster: Cluster, step: float) -> int:
                 strikes = strikes or (
                     (item[ITEM.moment] - moment) * abs(closing) < near and item[ITEM.moment] < NEVER
                 )
-                bent = parting(items, c, items.speeds[BENT])
-                item[ITEM.gained] = gained = gained_by(moment, item[ITEM.pull], bent, step)
-                item[ITEM.target] = leaving_speed(closing, item[ITEM.restitution], gained)
+                gain, bent = (
+                    rates(items, c, items.speeds[GAIN]),
+                    rates(items, c, items.speeds[BENT]),
+                )
+                for k in range(3):
+                    item[ITEM.gained + k] = gained_by(moment, gain[k], bent[k], step)
+                item[ITEM.target] = leaving_speed(
+                    closing, item[ITEM.restitution], item[ITEM.gained]
+                )
                 items.chosen[count], count = c, count + 1
         first, count = stop, count if strikes else before
     return count
@@ -137,13 +143,9 @@ def _strike(items: Items, cluster: Cluster, count: int) -> None:
         if changed <= 1e-20 * whole:
             break
     for c in striking:
-        a, b, item = items.ends[c, END.a], items.ends[c, END.b], items.item[c]
-        before, after = (
-            rates_of(items.jacobian, c, last, a, b),
-            rates_of(items.jacobian, c, now, a, b),
-        )
+        before, after = rates(items, c, last), rates(items, c, now)
         for k in range(3):
-            gained = item[ITEM.gained] if k == 0 else 0.0
+            gained = items.item[c, ITEM.gained + k]
             work += impact_work(impulses[3 * c + k], before[k] - gained, after[k] - gained)
             work_at_first += impulses[3 * c + k] * (before[k] - gained)
     share = smaller(share_without_gain(work, work_at_first), 1.0)

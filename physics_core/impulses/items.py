@@ -93,8 +93,13 @@ def write_rolling_jacobian(items: Items, c: int) -> None:
 
 
 @law
+def rates(items: Items, c: int, speeds: Array) -> Vector:
+    return rates_of(items.jacobian, c, speeds, items.ends[c, END.a], items.ends[c, END.b])
+
+
+@law
 def parting(items: Items, c: int, speeds: Array) -> float:
-    return rates_of(items.jacobian, c, speeds, items.ends[c, END.a], items.ends[c, END.b])[0]
+    return rates(items, c, speeds)[0]
 
 
 @law

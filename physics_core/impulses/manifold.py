@@ -26,7 +26,6 @@ from ..laws.contacts import across, mixed_friction, mixed_rolling_friction
 from ..laws.vectors import (
     add,
     choose,
-    clamp,
     cross,
     direction_of,
     dot,
@@ -63,7 +62,8 @@ _SWAY, _KEYED_SWAY = 0.2, 0.08  # rad
 _THIN = 0.1  # of a pair's half widths, as the sag of the arc on which a point turns
 _TIED_SAG = 0.01  # of the smaller shape's size, likewise, for the parts of a mechanism
 _TRAVEL = 1.0  # sizes of the smaller shape
-_STRUCK = 6.0  # times the steps that a mechanism needs otherwise, around a bounce
+_DENT = 0.01  # likewise: how far a contact that is already so deep may close further
+STRUCK = 6.0  # times the steps that a mechanism needs otherwise, around a bounce
 _BOUNCE_PHASE, _OF_LOSS = 0.015, 0.02  # rad of a spring's ringing; a share of the lost energy
 _MOST_SPRUNG = 10.0  # times the least rate
 _BENT = 0.75  # of h² × a point's acceleration: ½, and some to spare
@@ -153,12 +153,14 @@ def _aim(items: Items, lightness: Array, count: int, step: float) -> None:
         inward = number(items.node, NODE.whirl, a) * norm(arm_a)
         inward = inward + number(items.node, NODE.whirl, b) * norm(arm_b)
         inward = inward + 2.0 * (sway_a + sway_b) * speed
-        explained = _BENT * step * step * inward
+        closing, bend = -dot(apart, normal), _BENT * step * step * inward
+        # To part faster than it closes would add energy.
+        explained = smaller(bend, step * larger(closing, 0.0))
         counts = (number(table, ITEM.compliance, c) > 0.0) | (
             gap > SLOP * number(table, ITEM.size, c)
         )
-        table[ITEM.clearance, c] = where(counts, gap, clamp(gap, explained))
-        table[ITEM.closing, c] = -dot(apart, normal)
+        table[ITEM.clearance, c] = where(counts, gap, larger(smaller(gap, bend), -explained))
+        table[ITEM.closing, c] = closing
         table[ITEM.free_mobility, c] = lightness[a] + lightness[b]
         table[ITEM.need, c] = larger(
             sway_a / _SWAY, sway_b / where(lightness[b] > 0.0, _SWAY, _KEYED_SWAY)
@@ -183,7 +185,7 @@ def _need_of_bounce(items: Items, c: Index, step: float, least_rate: float) -> R
     sprung = smaller(larger(ringing[a], ringing[b]) / phase, _MOST_SPRUNG * least_rate)
     way = larger(table[ITEM.gap, c], SLOP * table[ITEM.size, c])
     strikes = (step * table[ITEM.closing, c] > way) & (table[ITEM.restitution, c] > 0.0)
-    return where(strikes, larger(_STRUCK * larger(own[a], own[b]), sprung), 0.0)
+    return where(strikes, larger(STRUCK * larger(own[a], own[b]), sprung), 0.0)
 
 
 @kernel
@@ -202,6 +204,11 @@ def complete(
         sag = smaller(_THIN * width, where(tied > 0.0, _TIED_SAG, 1.0) * table[ITEM.size, c])
         thin = sqrt(0.5 * table[ITEM.inward, c] / sag)
         quick = (kind != PLANE) * table[ITEM.speed, c] / (_TRAVEL * table[ITEM.size, c])
+        dent, is_hard = _DENT * table[ITEM.size, c], table[ITEM.compliance, c] == 0.0
+        sinks = is_hard & (table[ITEM.gap, c] < -dent)
+        if any_of(sinks):
+            closing = larger(table[ITEM.closing, c], 0.0)
+            quick = larger(quick, sinks * sqrt(closing / (step * dent)))
         if items.surfaces.bounce:
             quick = larger(
                 quick,
@@ -213,7 +220,7 @@ def complete(
         table[ITEM.least, c] = table[ITEM.grip, c] = 0.0
         table[ITEM.greatest, c] = UNBOUNDED
         if items.surfaces.resist_rolling:
-            table[ITEM.rolling, c] = (table[ITEM.compliance, c] == 0.0) * mixed_rolling_friction(
+            table[ITEM.rolling, c] = is_hard * mixed_rolling_friction(
                 number(shape, SHAPE.rolling_friction, a), number(shape, SHAPE.rolling_friction, b)
             )
     for kind in (IMPULSE, SPENT, APPLIED):

@@ -133,6 +133,7 @@ def first_held(model: Model, layout: Layout, shapes: Shapes) -> Held:
         body=np.zeros((impulse_tables.HELD_BODY_ROWS, len(layout.bodies))),
         acceleration=np.zeros((6, len(layout.node_island))),
         trend=np.zeros(len(model.state_island)),
+        jump=np.zeros(len(model.state_island)),
         opening=np.zeros((2, rows)),
         inputs=np.zeros(model.channel.shape[1]),
         timing=np.zeros(impulse_tables.TIMING_ROWS),

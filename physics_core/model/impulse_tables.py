@@ -13,7 +13,7 @@ from ..kernels.primitives import Array
 from .tables import lay_out
 
 MAIN, LOWER_STOP, UPPER_STOP = range(3)  # the parts of a link's law
-BEFORE, FREE, NOW, SHIFT, PUSH, LAST, DRIFT, TALLY, BENT, SPEED_KINDS = range(10)  # of speeds
+BEFORE, FREE, NOW, SHIFT, PUSH, LAST, DRIFT, TALLY, BENT, GAIN, SPEED_KINDS = range(11)
 IMPULSE, CHANGE, HEADING, SPENT, APPLIED, KEPT, AMOUNT_KINDS = range(7)  # rows of `Items.amounts`
 AWAKE, ASLEEP, HALTED, ABSENT = range(4)  # values of `HELD_BODY.status`
 STILL, MOVING = 1.0, 2.0  # values of `NODE.presence`, which is 0 for an absent body
@@ -98,7 +98,7 @@ class _Item(NamedTuple):
     restitution: int = 1
     pull: int = 1  # how fast forces raise its closing speed
     moment: int = 1  # when in the step it strikes
-    gained: int = 1  # its closing speed then, less that at mid-step
+    gained: int = 3  # its closing speeds then, less those at mid-step
     clearance: int = 1  # the gap that the step may close
     closing: int = 1  # in the step before
     speed: int = 1  # of B against A, likewise
@@ -221,6 +221,7 @@ class _Timing(NamedTuple):
     """Of the island that collides."""
 
     lag: int = 1  # how far velocities are behind positions
+    kick: int = 1  # of the last step
     least_rate: int = 1
     need: int = 1
     kept_until: int = 1  # up to which the need does not fall
@@ -351,6 +352,7 @@ class Held(NamedTuple):
     body: Array
     acceleration: Array  # (6, nodes): the mean over the last step
     trend: Array  # how fast `State.slope` changes
+    jump: Array  # the change in the last step that `State.slope` does not explain
     opening: Array  # (2, rows): the widest gap so far, if it was too wide, and when it first was
     inputs: Array  # each channel's value in the last step
     timing: Array

@@ -159,7 +159,7 @@ class FixedRunner:
         if not (status == AWAKE).any():
             self._restart_clock(state, held, time)
         state.vector[rates] -= held.timing[TIMING.lag] * slope[rates]
-        state.slope[rates] = slope[rates]
+        state.slope[rates], held.jump[rates] = slope[rates], 0.0
         status[bodies] = AWAKE
         held.body[HELD_BODY.still, bodies] = held.body[HELD_BODY.jolts, bodies] = 0.0
 
@@ -177,7 +177,7 @@ class FixedRunner:
 
     def _hold_still(self, state: State, held: Held, bodies: Array) -> None:
         rates = self._entries[MOTION.velocity :, bodies]
-        state.vector[rates] = state.slope[rates] = state.dense[:, rates] = 0.0
+        state.vector[rates] = state.slope[rates] = state.dense[:, rates] = held.jump[rates] = 0.0
         own = self._entries[:, bodies]
         state.dense[0, own], state.dense[1, own] = state.vector[own], 0.0
         held.acceleration[:, np.flatnonzero(bodies)] = 0.0

@@ -16,11 +16,13 @@ from .columns import correspondence
 from .stepping import IslandRunner, Method, Progress
 
 _PARKED = -1.0  # in place of a failure: it takes no steps, and nothing is wrong
+_OF_THE_START = ("velocity", "angular_velocity", "angular_momentum", "settles", "attracts")
 
 
 def are_ballistic(scene: Scene, rigs: list[Island]) -> Array:
     """For each rig, whether it is one body on which nothing acts but a constant gravity."""
-    idle = {name: s.default for name, s in settings_of(BodySettings).items() if s.uses}
+    acting = settings_of(BodySettings).items()
+    idle = {name: s.default for name, s in acting if s.uses and name not in _OF_THE_START}
     if any(isinstance(item, Field) for item in items_of(scene)):
         idle["field_weight"] = 0.0
     is_even = not isinstance(scene.gravity, Track)

@@ -33,7 +33,7 @@ from .stepping import IslandRunner, Method, Progress
 _ROUND = 6  # windows between two chances of release
 _CALM = 2.5 / WINDOWS  # seconds without a push before it
 _SHORT = 1e-7  # seconds: less than any fixed step
-_ROUNDING = 1e-14  # of a time that is meant to be a window's end
+_ROUNDING = 1e-14  # of a time that is meant to be a step's end
 _HEAP = 12  # bodies that are awake on fixed steps
 _MOST_SAMPLES = 16  # of a path in one window
 
@@ -212,6 +212,8 @@ class HandoverRunner:
 
     @np.errstate(all="ignore")
     def advance(self, run: Passage, time: float, most_steps: int) -> bool:
+        """A time at the end of a step is read from the next, which knows the speeds around it."""
+        time *= 1.0 + _ROUNDING
         if not self._hands_over:
             return self._contact.advance(run.ahead.contact, time, most_steps)
         for _ in range(most_steps + 1):
@@ -219,9 +221,7 @@ class HandoverRunner:
             if run.samples:
                 if not self._prove(run, most_steps):
                     return False
-            elif run.end and time <= end * (1.0 + _ROUNDING):
-                if time >= end * (1.0 - _ROUNDING):
-                    run.behind = None
+            elif time < end:
                 return self._step(run.shown(), time, run.end, most_steps)
             elif run.end and not run.path and not self._step(run.ahead, end, run.end, most_steps):
                 return False

@@ -95,19 +95,20 @@ def keep_motion(
     """
     (first, stop), dense, bodies = islands, state.dense, model.bounds[BOUNDS.body]
     start, end = model.bounds[BOUNDS.state, first], model.bounds[BOUNDS.state, stop]
-    if pace.kick == 0.5 * pace.step:
+    if pace.leaps and state.clock[CLOCK.end, first] == 0.0:
         for k in span(start, end):
             state.slope[k] = work.stages[0, k]
     _judge_slopes(model, state, items, held, bodies[first], bodies[stop], pace.kick)
     now, after, slopes, trend = state.vector, work.vector, state.slope, held.trend
-    smooth, body_of, is_rate = items.node[NODE.is_smooth], items.entry_body, rigs.is_rate
+    smooth, body_of = items.node[NODE.is_smooth], items.entry_body
+    is_rate, jump = rigs.is_rate, held.jump
     per_kick, per_step = 1.0 / pace.kick, 1.0 / max(2.0 * pace.kick - pace.step, pace.step)
     for k in span(start, end):
         origin, change = now[k], after[k] - now[k]
         if pace.leaps:
             slope = where(smooth[body_of[k]] > 0.0, change * per_kick, slopes[k])
             trend[k] = (slope - slopes[k]) * per_step
-            slopes[k] = slope
+            slopes[k], jump[k] = slope, change - pace.kick * slope
             origin = where(is_rate[k] > 0.0, after[k] - 0.5 * pace.step * slope, origin)
             change = where(is_rate[k] > 0.0, pace.step * slope, change)
         dense[0, k], dense[1, k] = origin, change

@@ -6,6 +6,7 @@ any step, and falls only at the end of a window.
 
 import math
 
+from ...impulses.manifold import STRUCK
 from ...kernels.primitives import (
     Array,
     Index,
@@ -96,19 +97,26 @@ def find_spins(model: Model, work: Work, items: Items) -> float:
     return greatest(table[NODE.need])
 
 
+@law
+def _care(table: Array, b: Index) -> Real:
+    jolts = (number(table, NODE.struck, b) >= 0.0) & (number(table, NODE.tied, b) > 0.0)
+    return where(jolts, STRUCK, 1.0)
+
+
 @kernel
 def need_after_blows(model: Model, work: Work, items: Items, step: float) -> float:
     """The steps a second for the spins that the solve has just given, or 0 if they are slight."""
     table, now, before = items.node, items.speeds[NOW], items.speeds[BEFORE]
     count = model.body.shape[1]
     for b in each(0, count):
-        table[NODE.thrown, b] = norm(subtract(vector(now, 3, b), vector(before, 3, b)))
+        change = norm(subtract(vector(now, 3, b), vector(before, 3, b)))
+        table[NODE.thrown, b] = change * _care(table, b)
     if fineness(model.tolerance) * step * greatest(table[NODE.thrown]) < _SHORT * _THROWN_SWAY:
         return 0.0
     for b in each(0, count):
         spin = subtract(vector(now, 3, b), vector(before, 3, b))
-        idle = _idle_spin(table, NODE.symmetry, work.node, b, spin)
-        table[NODE.thrown, b] = norm(subtract(spin, idle))
+        idle = _idle_spin(table, NODE.tied_symmetry, work.node, b, spin)
+        table[NODE.thrown, b] = norm(subtract(spin, idle)) * _care(table, b)
     return fineness(model.tolerance) * greatest(table[NODE.thrown]) / _THROWN_SWAY
 
 

@@ -176,8 +176,8 @@ def advance(
         if rigged:
             meet_targets(model, work, rigs, first, stop, speeds[FREE])
         bounces = contacts > 0 and items.surfaces.bounce
-        if has_rows and bounces:
-            find_bending(model, work, rigs, items, shapes.island, rigged, step)
+        if bounces:
+            find_bending(model, work, rigs, items, shapes.island, rigged and rigs.has_joints, kick)
         copy_speeds(
             speeds[FREE], speeds[NOW], bounds[BOUNDS.body, first], bounds[BOUNDS.body, stop]
         )
@@ -209,7 +209,11 @@ def advance(
                 break
             meet_targets(model, work, rigs, first, stop, speeds[NOW])
         read_links(model, work, rigs, first, stop, now, speeds[NOW], pace)
-        if has_rows and find_loads(model, work, rigs, first, stop, pace) and throws < _MOST_THROWS:
+        if (
+            has_rows
+            and find_loads(model, work, rigs, items, first, stop, pace)
+            and throws < _MOST_THROWS
+        ):
             throws += 1
             continue
         if model.uses.breaking and not frozen and snap_links(model, state, work, first, stop):
@@ -229,7 +233,7 @@ def advance(
             note_openings(model, rigs, held, islands, time)
         tick(clock, work, first, stop)
         if adapts:
-            held.timing[TIMING.lag] = 0.5 * step
+            held.timing[TIMING.lag], held.timing[TIMING.kick] = 0.5 * step, kick
             keep_inputs(model, held)
             keep_need(model, items, clock, held, need, most)
             naps = clock[CLOCK.end, first] * _NAPS

@@ -92,7 +92,40 @@ def test_a_small_rod_that_a_bounce_sets_spinning_gains_no_energy(seed, each_back
         pc.Body(orientation=random.normal(size=4), shape=pc.Box((0.08, 0.01, 0.01)), **falling)
     )
     energy = pc.simulate(scene, np.arange(24) / 240).energy()
-    assert np.diff(energy).max() < 1e-3 * energy[0]
+    assert np.diff(energy).max() < 1e-6 * energy[0]
+
+
+def double_pendulum_over_a_floor(shape, seed, **surface):
+    scene, turn = pc.Scene(), np.random.default_rng(seed).normal(size=4)
+    scene.add(pc.Anchor(position=(0, 0, -0.8), shape=pc.Plane()))
+    rod = scene.add(pc.Body(position=(0.5, 0, 0), inertia=(1e-3,) * 3))
+    bob = scene.add(pc.Body(position=(1, 0, 0), orientation=turn, shape=shape, **surface))
+    scene.add(pc.Joint("hinge", pc.WORLD, rod, point=(0, 0, 0), axis=(0, 1, 0)))
+    scene.add(pc.Joint("ball", rod, bob, point=(0.75, 0, 0)))
+    return scene
+
+
+SMALL_BOBS = [pc.Sphere(0.02), pc.Box((0.04, 0.03, 0.02)), pc.Capsule(0.015, 0.2)]
+
+
+@pytest.mark.parametrize("seed", range(len(SMALL_BOBS)))
+def test_an_elastic_bounce_of_a_slim_bob_on_a_joint_keeps_the_energy(seed):
+    scene = double_pendulum_over_a_floor(SMALL_BOBS[seed], seed, friction=0, restitution=1)
+    motion = pc.simulate(scene, [0.3, 0.43])
+    assert_allclose(motion.energy(), 0.0, atol=3e-4 * 2 * 0.8 * G)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_energy_of_a_landing_only_falls_from_step_to_step(seed):
+    random, scene = np.random.default_rng(seed), pc.Scene()
+    scene.add(pc.Anchor(shape=pc.Plane()))
+    for n in range(4):
+        place, mass = (*random.normal(0, 0.03, 2), 0.15 + 0.3 * n), 10 ** random.uniform(-1, 1)
+        fall = {"velocity": (0, 0, -4), "friction": 0}
+        scene.add(pc.Body(position=place, mass=mass, shape=pc.Sphere(0.1), **fall))
+    energy = pc.simulate(scene, np.linspace(0, 0.15, 37)).energy()
+    assert energy[-1] < 0.95 * energy[0]
+    assert np.diff(energy).max() < 1e-4 * energy[0]
 
 
 def test_an_elastic_ball_on_a_spring_keeps_its_energy_against_a_wall(each_backend):
