@@ -52,8 +52,9 @@ def hold_on(found: Survey, obj: Object, bone: str = "") -> Hold | None:
 
 def is_worn(obj: Object) -> bool:
     """Whether it is a collider on an armature."""
-    is_collider = role_of(obj) == "ANCHOR" and shape_name(obj) not in ("NONE", "COMPOUND")
-    return is_collider and obj.parent is not None and obj.parent.pose is not None
+    if obj.parent is None or obj.parent.pose is None:
+        return False
+    return role_of(obj) == "ANCHOR" and shape_name(obj) not in ("NONE", "COMPOUND")
 
 
 def worn_colliders(found: Survey, layout: Layout) -> list[Object]:

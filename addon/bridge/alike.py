@@ -5,41 +5,40 @@ from __future__ import annotations
 from bpy.types import Object, PropertyGroup
 
 from .adapter import Body
-from .dependencies import own_node
 from .solids import Solid
-from .values import Values
+from .values import Place, Values
 
-_NUMBERS_AND_TEXT = (float, int, bool, str)
+_NUMBERS_AND_TEXT = {float, int, bool, str}
 _OF_ENDS = {"object_a", "object_b", "bone_a", "bone_b", "point_a", "point_b"}
 _NOT_OF_LAW = {*_OF_ENDS, "radius", "wire", "turns", "material", "recording"}
 
 
 def _stored(group: PropertyGroup, without: set[str] | tuple = ()) -> tuple | None:
     """The settings that are not at their defaults, or None if one of them points elsewhere."""
+    stored = dict(group.items())  # pyright: ignore
+    for name in stored.keys() & without:
+        del stored[name]
+    if _NUMBERS_AND_TEXT.issuperset(map(type, stored.values())):
+        return (*stored, *stored.values())
     try:
-        return tuple(
-            [
-                (name, value if type(value) in _NUMBERS_AND_TEXT else tuple(value.to_list()))
-                for name, value in group.items()  # pyright: ignore
-                if name not in without
-            ]
-        )
+        plain = [v if type(v) in _NUMBERS_AND_TEXT else tuple(v.to_list()) for v in stored.values()]
     except AttributeError:
         return None
+    return (*stored, *plain)
 
 
-def body_key(values: Values, obj: Body, solid: Solid) -> object:
+def body_key(values: Values, obj: Body, place: Place, solid: Solid) -> object:
     """None for one that must be read by itself."""
     if not isinstance(obj, Object) or obj.parent or values.has_animated_settings(obj):
         return None
-    place, settings = values.place(own_node(obj)), obj.springworks
+    settings = obj.springworks
     if place.key or (stored := _stored(settings.body)) is None:
         return None
     return stored, id(solid), place.stretch.tobytes(), settings.version
 
 
-def link_key(values: Values, obj: Object, arms: dict[str, tuple]) -> object:
+def link_key(values: Values, obj: Object, link: PropertyGroup, arms: dict[str, tuple]) -> object:
     if values.has_animated_settings(obj):
         return None
-    stored = _stored(obj.springworks.link, _NOT_OF_LAW)
+    stored = _stored(link, _NOT_OF_LAW)
     return stored and (stored, *arms.values())

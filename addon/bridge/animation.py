@@ -11,11 +11,11 @@ ROTATIONS = ("rotation_euler", "rotation_quaternion", "rotation_axis_angle")
 POSE_PATHS = ("location", *ROTATIONS)
 DELTA_PATHS = ("delta_location", "delta_rotation_euler", "delta_rotation_quaternion")
 TRANSFORM_PATHS = (*POSE_PATHS, *DELTA_PATHS, "scale", "delta_scale")
+_ROTATION_OF = {"QUATERNION": "rotation_quaternion", "AXIS_ANGLE": "rotation_axis_angle"}
 
 
 def rotation_path(mode: str) -> str:
-    named = {"QUATERNION": "rotation_quaternion", "AXIS_ANGLE": "rotation_axis_angle"}
-    return named.get(mode, "rotation_euler")
+    return _ROTATION_OF.get(mode, "rotation_euler")
 
 
 def driver_key(driver: FCurve) -> str:

@@ -147,9 +147,8 @@ def read_body(values: Values, obj: Body, solid: Solid, carrier: Body | None) -> 
     return Figure(obj, body, place, centre, stretch, carrier, _influence(values, settings))
 
 
-def placed_copy(values: Values, alike: Figure, obj: Body) -> Figure:
+def placed_copy(values: Values, alike: Figure, obj: Body, place: Place) -> Figure:
     """For an object that differs from another only in its name, location and rotation."""
-    place = values.place(own_node(obj))
     _check_place(values, obj, place)
     body = embedding.variant(alike.body, name=obj.name, **values.pose(place, alike.centre))
     return Figure(obj, body, place, alike.centre, alike.stretch, None, alike.influence)

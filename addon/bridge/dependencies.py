@@ -26,6 +26,8 @@ class Part(Enum):
     GEOMETRY = "an object's evaluated shape"
     PROPERTY = "the value at a path"
 
+    __hash__ = object.__hash__  # far quicker than that of an enum, and nodes are hashed often
+
 
 _PREFIXES = {
     Part.TRANSFORM: (*TRANSFORM_PATHS, "constraints[", "rigid_body."),

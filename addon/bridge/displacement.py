@@ -5,6 +5,7 @@ in an autosave.
 """
 
 from collections.abc import Callable, Iterable, Sequence
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -69,11 +70,13 @@ def own_bone_value(bone: PoseBone, path: str) -> Any:
     return getattr(kept if is_kept else bone, path)
 
 
-def own_delta_turn(obj: Object) -> Quaternion:
-    mode = obj.rotation_mode
-    if mode == "AXIS_ANGLE":
-        return Quaternion()
-    return as_quaternion(mode, own_value(obj, f"delta_{rotation_path(mode)}"))
+def own_deltas(body: Object) -> tuple[float, ...]:
+    """The user's own shift, and then the turn as a quaternion."""
+    mode, kept = body.rotation_mode, body.springworks.displacement
+    deltas, turn = kept if kept.is_displaced else body, Quaternion()
+    if mode != "AXIS_ANGLE":
+        turn = as_quaternion(mode, getattr(deltas, f"delta_{rotation_path(mode)}")[:])
+    return deltas.delta_location[:] + turn[:]
 
 
 def own_basis(obj: Object) -> Matrix:
@@ -100,6 +103,12 @@ def as_array(matrix: Matrix) -> np.ndarray:
     """Several times as quick as leaving it to NumPy."""
     numbers = (*matrix[0][:], *matrix[1][:], *matrix[2][:], *matrix[3][:])
     return np.array(numbers).reshape(4, 4)
+
+
+def as_arrays(matrices: Sequence[Matrix]) -> np.ndarray:
+    rows = chain.from_iterable(matrices)
+    numbers = np.fromiter(chain.from_iterable(map(Vector.to_tuple, rows)), np.float64)
+    return numbers.reshape(-1, 4, 4)
 
 
 def parent_frame(obj: Object, basis_of: Callable[[Object], Matrix] = own_basis) -> Matrix:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from operator import gt
+from operator import attrgetter, gt
 from typing import TYPE_CHECKING
 
 from bpy.types import Object, Scene
@@ -13,7 +13,7 @@ from .animation import POSE_PATHS, animated_paths
 from .timeline import remapping, start_of
 
 if TYPE_CHECKING:
-    from .survey import Survey
+    from .survey import End, Survey
 
 
 def noun_of(tie: Object) -> str:
@@ -34,8 +34,10 @@ def note_idle_keys(found: Survey, body: Body, prefix: str = "") -> None:
 
 
 def note_padlocks(found: Survey, obj: Object) -> None:
-    padlocks, body = obj.lock_location[:] + obj.lock_rotation[:], obj.springworks.body
-    if any(padlocks) and any(map(gt, padlocks, body.lock_location[:] + body.lock_rotation[:])):
+    if not any(padlocks := obj.lock_location[:] + obj.lock_rotation[:]):
+        return
+    body = obj.springworks.body
+    if any(map(gt, padlocks, body.lock_location[:] + body.lock_rotation[:])):
         message = (
             f'Body "{obj.name}" has padlocks on its transform, which do not hold it in the '
             "simulation. Turn on Lock Location or Lock Rotation in its body settings."
@@ -43,10 +45,14 @@ def note_padlocks(found: Survey, obj: Object) -> None:
         found.note(obj, message, blocking=False)
 
 
+def _moves(a: End, b: End) -> bool:
+    return a.carrier is not None or b.carrier is not None
+
+
 def note_idle_links(found: Survey) -> None:
     """A link between two anchors is fine as the rim of a rig, but not as the whole of one."""
     ties = found.links | found.joints
-    holding = {end.obj for ends in ties.values() if any(e.carrier for e in ends) for end in ends}
+    holding = {end.obj for ends in ties.values() if _moves(*ends) for end in ends}
     holding |= found.claimed
     for obj, (a, b) in ties.items():
         if a.obj not in holding and b.obj not in holding:
@@ -60,8 +66,8 @@ def note_idle_links(found: Survey) -> None:
 
 def note_instanced_rigs(found: Survey, objects: list[Object]) -> None:
     present = set(objects)
-    for obj in objects:
-        inside = obj.instance_collection.all_objects if obj.instance_collection else ()
+    for obj in filter(attrgetter("instance_collection"), objects):
+        inside = obj.instance_collection.all_objects
         if any(role_of(o) == "DYNAMIC" and not is_baked(o) and o not in present for o in inside):
             found.note(
                 obj,
@@ -72,13 +78,14 @@ def note_instanced_rigs(found: Survey, objects: list[Object]) -> None:
 
 
 def note_idle_colliders(found: Survey) -> None:
+    if not (found.colliders and found.claimed.isdisjoint(found.colliders)):
+        return
     shapeless = [
         obj
         for obj in found.bodies
         if obj.springworks.body.collision_shape == "NONE" and obj not in found.parts
     ]
-    is_idle = found.colliders and found.claimed.isdisjoint(found.colliders)
-    if is_idle and shapeless and len(shapeless) == len(found.bodies):
+    if shapeless and len(shapeless) == len(found.bodies):
         floor, body = found.colliders[0].name, shapeless[0].name
         message = f'Nothing can touch "{floor}". Give "{body}" a collision shape.'
         found.note(shapeless[0], message, blocking=False)

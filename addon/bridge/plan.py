@@ -120,9 +120,10 @@ class Plan:
 
     def _read_body(self, obj: Body, carrier: Body | None) -> None:
         values, solid = self.values, self._solid_of(obj)
-        key = body_key(values, obj, solid)
+        place = values.place(own_node(obj))
+        key = body_key(values, obj, place, solid)
         if alike := self._first_bodies.get(key):
-            figure = placed_copy(values, alike[0], obj)
+            figure = placed_copy(values, alike[0], obj, place)
         else:
             figure = read_body(values, obj, solid, carrier)
         own = figure
@@ -163,10 +164,8 @@ class Plan:
                     self.colliders[end.obj][0], self.figures[other.carrier].body
                 )
 
-    def _read_end(self, link: LinkSettings, side: str, end: End) -> tuple[Any, Array, Array]:
-        is_typed = getattr(link, f"use_point_{side}")
-        point = np.array(self.values.constant(link, f"point_{side}")) if is_typed else None
-        return self.attach(end, point, turning=link.kind == "TORSION")
+    def _point(self, link: LinkSettings, name: str, is_typed: bool) -> Array | None:
+        return np.array(self.values.constant(link, name)) if is_typed else None
 
     def attach(
         self, end: End, point: Array | None, turning: bool
@@ -222,19 +221,26 @@ class Plan:
 
     def _read_link(self, obj: Object, ends: tuple[End, End]) -> None:
         link = obj.springworks.link
-        (a, arm_a, point_a), (b, arm_b, point_b) = map(self._read_end, (link, link), "ab", ends)
+        turns = link.kind == "TORSION"
+        a, arm_a, point_a = self.attach(
+            ends[0], self._point(link, "point_a", link.use_point_a), turns
+        )
+        b, arm_b, point_b = self.attach(
+            ends[1], self._point(link, "point_b", link.use_point_b), turns
+        )
         self.points[obj] = [point_a, point_b]
         arms = {"point_a": tuple(arm_a.tolist()), "point_b": tuple(arm_b.tolist())}
-        key = link_key(self.values, obj, arms) if a is not b else None
+        key = link_key(self.values, obj, link, arms) if a is not b else None
         if alike := self._first_links.get(key):
-            self.links[obj] = embedding.variant(alike, a=a, b=b, name=obj.name)
+            made = embedding.variant(alike, a=a, b=b, name=obj.name)
         else:
             law = read_law(self.values, link)
-            self.links[obj] = pc.Link(a, b, name=obj.name, collide=link.collide, **arms, **law)
+            made = pc.Link(a, b, name=obj.name, collide=link.collide, **arms, **law)
             if key:
-                self._first_links[key] = self.links[obj]
-        self.add(self.links[obj])
-        if not link.collide:
+                self._first_links[key] = made
+        self.links[obj] = made
+        self.add(made)
+        if self.colliders and not made.collide:
             self.keep_apart(ends)
 
     def simulation(self, backend: str, scene: pc.Scene | None = None) -> embedding.Simulation:

@@ -59,10 +59,9 @@ class Poser:
         self.delta_locations, self.delta_turns = (
             np.zeros((len(self.objects), *shape)) for shape in ((3,), (3, 3))
         )
-        shifts = (displacement.own_value(obj, "delta_location")[:] for obj in objects.values())
-        turns = (displacement.own_delta_turn(obj)[:] for obj in objects.values())
-        self.delta_locations[list(objects)] = stack(shifts, 3)
-        self.delta_turns[list(objects)] = to_matrices(stack(turns, 4))
+        deltas = stack(map(displacement.own_deltas, objects.values()), 7)
+        self.delta_locations[list(objects)] = deltas[:, :3]
+        self.delta_turns[list(objects)] = to_matrices(deltas[:, 3:])
         self._moving = [(i, f.place.key) for i, f in enumerate(self.figures) if f.place.key]
         number = {obj: i for i, obj in enumerate(self.objects)}
         self._carried = [

@@ -4,11 +4,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from bpy.types import ID, Object, PropertyGroup, Scene
+from bpy.types import ID, Object, Scene
 
 from ..problems import Problem, Refusal
 from ..properties import versions
-from ..properties.access import has_settings, is_editable, is_rope, role_of, tie_of
+from ..properties.access import has_settings, is_editable, is_rope, role_of, tie_in
+from ..properties.declared import Settings
 from ..properties.link import GAUGES, LinkSettings
 from . import notes
 from .adapter import Body, BoneBody, bone_bodies
@@ -61,6 +62,8 @@ class Survey:
     parts: dict[Object, list[Object]] = field(
         default_factory=dict
     )  # shaped children, by their holder
+    with_roles: set[Object] = field(default_factory=set)
+    link_objects: list[Object] = field(default_factory=list)  # also those that are refused
     links: dict[Object, tuple[End, End]] = field(default_factory=dict)
     joints: dict[Object, tuple[End, End]] = field(default_factory=dict)
     riders: dict[BoneBody, BoneBody] = field(default_factory=dict)  # bones that bodies carry
@@ -155,7 +158,8 @@ def _need_geometry(found: Survey, obj: Object) -> None:
 
 def _add_body(found: Survey, scene: Scene, obj: Object) -> None:
     name, world = f'Body "{obj.name}"', scene.rigidbody_world
-    if obj.rigid_body or len(obj.constraints) > 1 or active_constraints(obj):
+    constraints = active_constraints(obj)
+    if obj.rigid_body or constraints or len(obj.constraints) > 1:
         found.related[Node(obj, Part.TRANSFORM)] = None
     if world and world.enabled and is_rigid_body(obj):
         raise Refusal(
@@ -171,7 +175,7 @@ def _add_body(found: Survey, scene: Scene, obj: Object) -> None:
             "which the simulation needs. Key its location and Euler or quaternion instead.",
             obj,
         )
-    for constraint in active_constraints(obj):
+    for constraint in constraints:
         keyed = f"{constraint.path_from_id()}.influence" in animated
         if constraint.type not in _SCALE_ONLY and (keyed or constraint.influence > 0):
             found.note(
@@ -179,13 +183,16 @@ def _add_body(found: Survey, scene: Scene, obj: Object) -> None:
                 f'{name} has the constraint "{constraint.name}", which overrides its motion. '
                 "Disable the constraint, or put it on a child of the body.",
             )
-    notes.note_idle_keys(found, obj)
+    if animated:
+        notes.note_idle_keys(found, obj)
     notes.note_padlocks(found, obj)
     carrier = None
     if obj.parent or animated:
         carrier = _carrier(found, scene, Node(obj, Part.BASIS), rigidly=False)
-    need_settings(found, scene, obj)
-    found.need(Node(obj, Part.BASIS))
+        need_settings(found, scene, obj)
+        found.need(Node(obj, Part.BASIS))
+    else:
+        found.still[obj] = None
     _need_geometry(found, obj)
     found.bodies[obj] = carrier
 
@@ -220,13 +227,6 @@ def _add_bones(found: Survey, scene: Scene, rig: Object, bones: list[BoneBody]) 
         found.need_bone(body)
         notes.note_idle_keys(found, body, f"{body.pose_bone.path_from_id()}.")
         found.bodies[body] = None
-
-
-def find_end(
-    found: Survey, scene: Scene, present: set[Object], obj: Object, link: PropertyGroup, side: str
-) -> End:
-    target, bone = getattr(link, f"object_{side}"), getattr(link, f"bone_{side}")
-    return find_place(found, scene, present, obj, f"end {side.upper()}", target, bone)
 
 
 def find_place(
@@ -267,10 +267,9 @@ def find_place(
     return End(target, bone, carrier)
 
 
-def _add_tie(
-    found: Survey, scene: Scene, present: set[Object], obj: Object, tie: PropertyGroup
-) -> None:
-    a, b = (find_end(found, scene, present, obj, tie, side) for side in "ab")
+def _add_tie(found: Survey, scene: Scene, present: set[Object], obj: Object, tie: Settings) -> None:
+    a = find_place(found, scene, present, obj, "end A", tie.object_a, tie.bone_a)
+    b = find_place(found, scene, present, obj, "end B", tie.object_b, tie.bone_b)
     if a == b or (a.carrier is not None and a.carrier == b.carrier):
         same = (a.carrier or a.obj).name
         raise Refusal(
@@ -314,25 +313,49 @@ def _add_shape(found: Survey, scene: Scene, obj: Object) -> None:
         found.note(obj, note, blocking=False)
 
 
-def survey(scene: Scene, features: Sequence[Feature] = ()) -> Survey:
-    found, objects, ties = Survey(), list(scene.objects), {}
+class _Parts(NamedTuple):
+    """The parts that an object plays."""
+
+    tie: Settings | None
+    role: str
+    is_sun: bool
+    has_shape: bool
+    is_current: bool  # its format is the present one
+
+
+def _parts_played(found: Survey, objects: list[Object]) -> dict[Object, _Parts]:
+    """Each setting is asked for once, since asking is what takes the time in a large scene."""
+    played = {}
     for obj in filter(has_settings, objects):
-        if versions.is_newer(obj):
+        settings = obj.springworks
+        if (version := settings.version) > versions.FORMAT:
             found.note(obj, versions.newer_message(obj))
-        elif (tie := tie_of(obj)) or role_of(obj) != "NONE" or shape_name(obj) != "NONE":
-            found.members.append(obj)
-            ties[obj] = tie
+            continue
+        tie, body = tie_in(settings), settings.body
+        role, has_shape = body.role, body.collision_shape != "NONE" and shape_name(obj) != "NONE"
+        if tie or role != "NONE" or has_shape:
+            is_sun = role == "ANCHOR" and body.attracts_as_anchor
+            played[obj] = _Parts(tie, role, is_sun, has_shape, version == versions.FORMAT)
+    return played
+
+
+def survey(scene: Scene, features: Sequence[Feature] = ()) -> Survey:
+    found, objects = Survey(), list(scene.objects)
+    played = _parts_played(found, objects)
     rigs = {obj: bones for obj in objects if obj.pose and (bones := bone_bodies(obj))}
     if has_settings(scene) and versions.is_newer(scene):
         return Survey(problems=[Problem(0, versions.newer_message(scene))])
     notes.note_instanced_rigs(found, objects)
     found.guests = [obj for feature in features for obj in feature.members(objects)]
-    found.members = list(dict.fromkeys([*found.members, *rigs, *found.guests]))
+    found.members = list(dict.fromkeys([*played, *rigs, *found.guests]))
+    found.with_roles = {obj for obj, parts in played.items() if parts.role != "NONE"}
+    found.link_objects = [o for o, parts in played.items() if isinstance(parts.tie, LinkSettings)]
     if not found.members:
         return found
     if is_editable(scene) and scene.springworks.version == 0:
         scene.render.use_lock_interface = True  # a render's thread writes poses too
-    for owner in filter(is_editable, (scene, *found.members)):
+    older = (obj for obj in found.members if not (obj in played and played[obj].is_current))
+    for owner in filter(is_editable, (scene, *older)):
         versions.bring_up_to_date(owner)
 
     def attempt(add: Callable[..., None], *arguments: object) -> None:
@@ -341,7 +364,7 @@ def survey(scene: Scene, features: Sequence[Feature] = ()) -> Survey:
         except Refusal as refusal:
             found.problems.append(refusal.problem)
 
-    bodies = [obj for obj in found.members if role_of(obj) == "DYNAMIC"]
+    bodies = [obj for obj, parts in played.items() if parts.role == "DYNAMIC"]
     if (count := len(bodies) + sum(map(len, rigs.values()))) > MOST_BODIES:
         message = f"has {count:,} bodies, and the limit is {MOST_BODIES:,}. Use fewer."
         found.note(None, f'Scene "{scene.name}" {message}')
@@ -356,13 +379,12 @@ def survey(scene: Scene, features: Sequence[Feature] = ()) -> Survey:
         attempt(_add_bones, rig, bones)
     present = set(objects)
     found.taken = {obj for feature in features for obj in feature.takes_over(found.members)}
-    for obj in found.members:
-        if tie := ties.get(obj):
+    for obj, (tie, _, is_sun, has_shape, _) in played.items():
+        if tie:
             attempt(_add_tie, present, obj, tie)
-        body = obj.springworks.body
-        if body.role == "ANCHOR" and body.attracts_as_anchor:
+        if is_sun:
             attempt(_add_sun, obj)
-        if body.collision_shape != "NONE" and (tie or obj not in found.taken):
+        if has_shape and (tie or obj not in found.taken):
             attempt(_add_shape, obj)
     for feature in features:
         try:

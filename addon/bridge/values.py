@@ -10,7 +10,7 @@ from bpy.types import ID, bpy_struct
 
 from ..engine import pc
 from .dependencies import Node, Part
-from .displacement import as_array, own_basis, parent_frame
+from .displacement import as_array, as_arrays, own_basis, parent_frame
 from .evaluation import NO_SIZE
 from .rotations import affine, carry, rotation_part, to_quaternions, unit_columns
 from .sampling import Key, Samples, key_of
@@ -108,23 +108,28 @@ class Values:
     def _grows(self, key: Key | None) -> bool:
         return key is not None and has_no_size(self.samples.at(key, self.timeline.start))
 
-    def _matrices(self, node: Node, key: Key | None) -> tuple[Array, Array]:
-        if key:
-            parent, basis = split_sample(self.samples.at(key, self.timeline.start))
-            if self._grows(key):
-                frames, rows = self.samples.pieces(key)
-                shown = rows[frames[:-1] <= self.timeline.horizon, 0]
-                sizes = np.linalg.norm(split_sample(shown)[1][:, :3, :3], axis=1)
-                full = sizes[sizes.prod(axis=1).argmax()]
-                basis[:3, :3] = unit_columns(basis[:3, :3]) * np.where(full > 2 * NO_SIZE, full, 0)
-            return parent, basis
-        obj = node.owner
-        return as_array(parent_frame(obj)) if obj.parent else _UNMOVED, as_array(own_basis(obj))
+    def _sampled_matrices(self, key: Key) -> tuple[Array, Array]:
+        parent, basis = split_sample(self.samples.at(key, self.timeline.start))
+        if self._grows(key):
+            frames, rows = self.samples.pieces(key)
+            shown = rows[frames[:-1] <= self.timeline.horizon, 0]
+            sizes = np.linalg.norm(split_sample(shown)[1][:, :3, :3], axis=1)
+            full = sizes[sizes.prod(axis=1).argmax()]
+            basis[:3, :3] = unit_columns(basis[:3, :3]) * np.where(full > 2 * NO_SIZE, full, 0)
+        return parent, basis
 
     def locate(self, nodes: list[Node]) -> None:
         """Find many places at once, which is far quicker than asking for each."""
         keys = [key if key in self._keys else None for key in map(key_of, nodes)]
-        pairs = np.array(list(map(self._matrices, nodes, keys)), np.float64).reshape(-1, 2, 4, 4)
+        pairs = np.empty((len(nodes), 2, 4, 4))
+        still = [row for row, key in enumerate(keys) if not key]
+        pairs[still, 0] = _UNMOVED
+        pairs[still, 1] = as_arrays([own_basis(nodes[row].owner) for row in still])
+        for row, (node, key) in enumerate(zip(nodes, keys, strict=True)):
+            if key:
+                pairs[row] = self._sampled_matrices(key)
+            elif node.owner.parent:
+                pairs[row, 0] = as_array(parent_frame(node.owner))
         with np.errstate(all="ignore"):
             worlds = pairs[:, 0] @ pairs[:, 1]
             turns = rotation_part(linear := worlds[:, :3, :3])

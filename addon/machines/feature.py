@@ -16,7 +16,7 @@ from ..bridge.survey import End, Survey
 from ..bridge.values import Array
 from ..engine import embedding, pc
 from ..problems import Problem, Refusal
-from ..properties.access import is_baked, is_coupling, is_rope
+from ..properties.access import is_baked, is_machine_part, is_rope
 from ..properties.versions import is_newer
 from ..runtime.session import Session
 from . import rope_look
@@ -50,7 +50,7 @@ class Machines(Feature):
         self._down, self._start, self._is_dressed = np.array([0.0, 0.0, -1.0]), 0.0, False
 
     def members(self, objects: list[Object]) -> Iterable[Object]:
-        ours = (obj for obj in objects if is_rope(obj) or is_coupling(obj))
+        ours = filter(is_machine_part, objects)
         self._members = [obj for obj in ours if not is_newer(obj)]
         for obj in filter(is_rope, self._members):
             rope_look.adopt_renamed_bones(obj)

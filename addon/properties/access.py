@@ -9,7 +9,10 @@ from typing import Any
 
 from bpy.types import ID, Object, Scene
 
+from .declared import Settings
 from .versions import is_newer
+
+_MACHINE_GROUPS = {"rope", "coupling"}
 
 
 def has_settings(owner: Any) -> bool:
@@ -43,6 +46,12 @@ def is_rope(obj: Object | None) -> bool:
     return obj is not None and _has_group(obj, "rope") and obj.springworks.rope.is_rope
 
 
+def is_machine_part(obj: Object) -> bool:
+    """A rope or a coupling. Most objects are told from them by one question."""
+    has_group = has_settings(obj) and not _MACHINE_GROUPS.isdisjoint(obj.springworks.keys())
+    return has_group and (is_rope(obj) or is_coupling(obj))
+
+
 def is_connector(obj: Object | None) -> bool:
     """Whether it only joins others, and so is no body, collider or end."""
     return is_link(obj) or is_joint(obj) or is_coupling(obj) or is_rope(obj)
@@ -50,9 +59,10 @@ def is_connector(obj: Object | None) -> bool:
 
 def tie_of(obj: Any) -> Any:
     """The settings of the link or the joint that an object is, if it is one."""
-    if not has_settings(obj):
-        return None
-    settings = obj.springworks
+    return tie_in(obj.springworks) if has_settings(obj) else None
+
+
+def tie_in(settings: Settings) -> Settings | None:
     if (link := settings.link).kind != "NONE":
         return link
     return joint if (joint := settings.joint).kind != "NONE" else None

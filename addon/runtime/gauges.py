@@ -18,6 +18,7 @@ from ..properties.versions import is_newer
 from . import recordings
 
 _KEYS = GAUGES | LOAD_GAUGES
+_STORED = set(_KEYS.values())
 _NAMES = {
     **{f'["{key}"]': name for name, key in _KEYS.items()},
     **{f"springworks.link.{name}": name for name in GAUGES},
@@ -32,12 +33,8 @@ def zero(name: str) -> float | list[float]:
 
 
 def gauges_of(objects: Iterable[Object]) -> list[tuple[Object, str]]:
-    return [(obj, name) for obj in objects for name in _names_on(obj)]
-
-
-def _names_on(obj: Object) -> list[str]:
-    present = obj.keys()
-    return [name for name, key in _KEYS.items() if key in present]
+    holders = (obj for obj in objects if not _STORED.isdisjoint(obj.keys()))
+    return [(obj, name) for obj in holders for name, key in _KEYS.items() if key in obj]
 
 
 def live_gauges(objects: Iterable[Object]) -> list[tuple[Object, str]]:

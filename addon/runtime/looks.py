@@ -8,7 +8,7 @@ from ..bridge.evaluation import on_main_thread
 from ..bridge.plan import Plan, SolidOf
 from ..bridge.survey import End, Survey
 from ..bridge.values import Array
-from ..properties.access import is_baked, is_editable, is_link
+from ..properties.access import is_baked, is_editable
 from ..visuals import modifiers
 from ..visuals.states import Fitted, States, mounts_of
 from ..visuals.styles import style_of
@@ -21,7 +21,7 @@ def has_live_end(ends: tuple[End, End]) -> bool:
 
 
 def _is_undressed(obj: Object) -> bool:
-    return not any(m.object if m.type == "HOOK" else m.show_viewport for m in obj.modifiers)
+    return not any(m.object if m.type == "HOOK" else m.show_viewport for m in obj.modifiers[:])
 
 
 def _set_state(obj: Object, state: Array) -> None:
@@ -33,15 +33,19 @@ def _set_state(obj: Object, state: Array) -> None:
 class Looks:
     def __init__(self, scene: Scene, found: Survey, plan: Plan, solid_of: SolidOf) -> None:
         self.is_dressed = on_main_thread()  # no other thread may make node groups
-        recorded = set(filter(recordings.is_recorded, found.links))
+        recorded, dressed = set[Object](), list[Object]()
+        for obj in found.link_objects:
+            link = obj.springworks.link
+            if recordings.is_in(link) and obj in found.links:
+                recorded.add(obj)
+            if link.display != "NONE" or not _is_undressed(obj):
+                dressed.append(obj)
         if self.is_dressed:
             recordings.free([obj for obj in recorded if has_live_end(found.links[obj])])
         live, baked = [], []
-        in_use = {obj.parent for obj in scene.objects} | {*found.still}
-        for obj in filter(is_link, found.members):
+        in_use = {obj.parent for obj in scene.objects} | {*found.still} if dressed else set()
+        for obj in dressed:
             link, ends, mounts = obj.springworks.link, found.links.get(obj), None
-            if link.display == "NONE" and _is_undressed(obj):
-                continue
             if ends and obj in plan.links:
                 mounts = mounts_of(plan, solid_of, obj, ends)
                 if self.is_dressed and obj not in in_use:

@@ -17,7 +17,7 @@ from bpy.types import Object
 from ..bridge.values import Array
 from ..compat import curves_of, node_input, node_input_path
 from ..properties.access import has_settings, is_editable, role_of, tie_of
-from ..properties.link import GAUGES
+from ..properties.link import GAUGES, LinkSettings
 from ..properties.loads import LOAD_GAUGES
 from ..visuals import modifiers
 from ..visuals.states import COLUMNS
@@ -64,8 +64,12 @@ def recording_of(obj: Object) -> Recording | None:
     return _unpack(packed) if packed else None
 
 
+def is_in(link: LinkSettings) -> bool:
+    return link.is_property_set("recording")
+
+
 def is_recorded(obj: Object) -> bool:
-    return has_settings(obj) and obj.springworks.link.is_property_set("recording")
+    return has_settings(obj) and is_in(obj.springworks.link)
 
 
 def record(obj: Object, frames: Array, columns: Array) -> None:

@@ -4,7 +4,7 @@ Apply Transform, Set Origin and Transforms to Deltas take the pose shown for the
 are known by their effect: the channels changed, yet the shape stayed where it was.
 """
 
-from collections.abc import Sequence
+from collections.abc import Container
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,7 +13,8 @@ from mathutils import Matrix
 
 from ..bridge import displacement
 from ..bridge.animation import POSE_PATHS, animated_paths
-from ..bridge.displacement import as_array
+from ..bridge.displacement import as_array, as_arrays
+from ..bridge.plan import Plan
 from ..bridge.posing import changed
 from ..bridge.rotations import carry
 from ..problems import Problem
@@ -116,30 +117,36 @@ def _moved_points(obj: Object, objects: dict[int, Object], into_new_space: Array
     ]
 
 
-def _shown(obj: Object, is_still: bool) -> Array:
-    return _frame(obj, is_still, shown=True) @ as_array(obj.matrix_basis)
-
-
-def _know(obj: Object, row: int | None, is_still: bool, probes: dict[ID | None, Array]) -> _Known:
-    if obj.data not in probes:
-        probes[obj.data] = _probes_of(obj)
-    matrices = _own(obj, is_still), _shown(obj, is_still)
-    return _Known(obj, obj.session_uid, row, is_still, *matrices, probes[obj.data])
+def _all_shown(objects: list[Object], still: Container[Object]) -> Array:
+    shown = as_arrays([obj.matrix_basis for obj in objects])
+    for row, obj in enumerate(objects):
+        if obj.parent and obj in still:
+            shown[row] = _frame(obj, True, shown=True) @ shown[row]
+    return shown
 
 
 def _depth(obj: Object) -> int:
     return 1 + _depth(obj.parent) if obj.parent else 0
 
 
+def _known_in(plan: Plan) -> list[_Known]:
+    found, rows = plan.found, {obj: row for row, obj in enumerate(plan.figures)}
+    still, probes, known = found.still, dict[ID | None, Array](), []
+    placed = sorted((obj for obj in found.members if obj in still or obj in rows), key=_depth)
+    for obj, shown in zip(placed, _all_shown(placed, still), strict=True):
+        if (data := obj.data) not in probes:
+            probes[data] = _probes_of(obj)
+        row, is_still = rows.get(obj), obj in still
+        start = plan.figures[obj].place.world if is_still and obj in rows else _own(obj, is_still)
+        known.append(_Known(obj, obj.session_uid, row, is_still, start, shown, probes[data]))
+    return known
+
+
 class Memory:
     """Where objects started, and where they were last shown."""
 
-    def __init__(
-        self, members: list[Object], still: dict[Object, None], posed: Sequence[object]
-    ) -> None:
-        rows, probes = {obj: row for row, obj in enumerate(posed)}, {}
-        placed = sorted((obj for obj in members if obj in still or obj in rows), key=_depth)
-        self._known = [_know(obj, rows.get(obj), obj in still, probes) for obj in placed]
+    def __init__(self, plan: Plan | None = None) -> None:
+        self._known = _known_in(plan) if plan else []
         # While bodies are displaced: their world matrices, and what `Poser.changes` gave.
         self.shown: tuple[Array, Array, Array, Array] | None = None
 
@@ -155,13 +162,14 @@ class Memory:
     def repair(self, scene: Scene) -> list[Problem]:
         """Mend what can be, parents first, and return what cannot."""
         objects = {obj.session_uid: obj for obj in scene.objects} if self._known else {}
-        present = [
-            (known, *before, _shown(known.obj, known.is_still))
+        present = {
+            known.obj: (known, *before)
             for known in self._known
             if known.uid in objects and not is_baked(known.obj) and (before := self._before(known))
-        ]
-        problems = []
-        for known, start, shown, now in present:
+        }
+        problems, still = [], {obj for obj, (known, *_) in present.items() if known.is_still}
+        matrices = _all_shown(list(present), still)
+        for (known, start, shown), now in zip(present.values(), matrices, strict=True):
             obj, own = known.obj, _own(known.obj, known.is_still)
             untouched = _close(own, start) and _close(now, shown)
             if untouched or not np.isfinite(now).all() or not _looks_the_same(known, shown, now):

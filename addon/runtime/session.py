@@ -87,7 +87,7 @@ class Session:
         self.at_rest = False
         self.found = Survey()
         self._routes: dict[Route, list[Node]] = {}
-        self._memory = Memory([], {}, [])
+        self._memory = Memory()
         self._unmended: list[Problem] = []
         self.shown_at: float | None = None
         self._may_be_stale = False
@@ -129,9 +129,9 @@ class Session:
 
     def _restore_strays(self) -> None:
         """A deleted body lives on while a link names it, and still holds its children."""
-        plans = [session.plan.figures for session in sessions.values() if session.plan]
-        for obj in filter(displacement.is_displaced, bpy.data.objects):
-            if not (any(obj in figures for figures in plans) or is_newer(obj)):
+        posed = {obj for own in sessions.values() if own.plan for obj in own.plan.figures}
+        for obj in bpy.data.objects:
+            if obj not in posed and displacement.is_displaced(obj) and not is_newer(obj):
                 displacement.restore(obj)
 
     def _prepare(self, scene: Scene, nodes: list[Node]) -> None:
@@ -173,7 +173,7 @@ class Session:
         self.plan = plan = Plan(scene, found, values, self.shapes.solid_of, self.features)
         self.poser, self._set_up = Poser(plan), plan.problems
         self.link_numbers = {obj.session_uid: i for i, obj in enumerate(plan.links)}
-        self._memory = Memory(found.members, found.still, self.poser.objects)
+        self._memory = Memory(plan)
         signature = plan.lazy_signature(plan.timeline.period, embedding.forced_backend())
         if self.cache is None or not (self._signature and self._signature.matches(signature)):
             self.cache, self._signature = None, signature

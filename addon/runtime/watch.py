@@ -13,28 +13,28 @@ from ..bridge.adapter import Body
 from ..bridge.animation import DELTA_PATHS, animated_paths, rotation_path
 from ..bridge.comparer import Comparer
 from ..bridge.dependencies import Node, Part, upstream
-from ..bridge.digests import bulk, by_owner, plain, world_digest
+from ..bridge.digests import by_owner, plain, world_digest
 from ..bridge.drawn_curve import curve_digest
 from ..bridge.posing import Written
 from ..bridge.survey import Survey
 from ..properties.access import is_baked_body, role_of
 from ..properties.hooks import hooks
+from .channels import FEW, MODE, Channels, uids_of
 from .unkeyed import UnkeyedChannels
 
 _ALWAYS = ("location", "delta_location", "scale", "delta_scale")
-_FEW = 50  # objects: up to here, reading them one by one is quicker than in bulk
 _WRITTEN = (*DELTA_PATHS, "rotation_axis_angle")
 
 
 def members_of(scene: Scene) -> bytes:
-    return bulk(scene.objects, "session_uid", 1, np.int32).tobytes()
+    return uids_of(scene.objects).tobytes()
 
 
 def _channels_of(objects: list[Object]) -> list[str]:
-    """Those that place these objects, for as long as their rotation modes stay."""
+    """Those that place these objects."""
     rotations = {rotation_path(mode) for mode in {obj.rotation_mode for obj in objects}}
     deltas = {f"delta_{path}" for path in rotations} & set(DELTA_PATHS)
-    return [*_ALWAYS, *rotations, *deltas] if objects else []
+    return [MODE, *_ALWAYS, *rotations, *deltas] if objects else []
 
 
 class Watch:
@@ -47,12 +47,13 @@ class Watch:
             bool(found.bodies) and all(map(is_baked_body, found.bodies)) and not found.guests
         )
         self._nodes = [*nodes, *upstream(found.shaped), *found.related]
-        ends = [end.obj for pair in (found.links | found.joints).values() for end in pair]
+        ties = (*found.links.values(), *found.joints.values())
+        ends = [end.obj for pair in ties for end in pair]
         self._placed = list(dict.fromkeys([*found.still, *found.members, *ends]))
-        self._links = {obj for obj in found.links if role_of(obj) == "NONE"}
+        self._links = found.links.keys() - found.with_roles
         self._structure = [] if self._is_baked else self._structures(self._placed)
         # Only animation can change with no hint, as can a parent's inverse.
-        few = len(self._placed) <= 2 * _FEW
+        few = len(self._placed) <= 2 * FEW
         self._checked = [
             obj
             for obj in self._placed
@@ -61,17 +62,13 @@ class Watch:
         ]
         self._drawn = [obj for obj in found.links if obj.springworks.link.use_curve]
         # The channels of a baked object change with every frame, and are not its start pose.
-        self._still = [obj for obj in found.still if not is_baked_body(obj)]
-        self._baked = [obj for obj in found.still if is_baked_body(obj)]
-        self._rows, self._count = None, len(scene.objects)  # counting walks the whole scene
-        if len(self._still) > _FEW:
-            row_of = {obj: row for row, obj in enumerate(scene.objects)}
-            if all(obj in row_of for obj in self._still):
-                self._rows = np.array([row_of[obj] for obj in self._still])
-        self._posed: np.ndarray | None = (
-            None  # the row in `_still` of each of the poser's bodies, or -1
-        )
-        self._channels = {p: self._read_channel(scene, p) for p in _channels_of(self._still)}
+        baked = set(filter(is_baked_body, found.still))
+        self._still = [obj for obj in found.still if obj not in baked]
+        self._baked = [obj for obj in found.still if obj in baked]
+        # The row in `_still` of each of the poser's bodies, or -1.
+        self._posed: np.ndarray | None = None
+        self._reader = Channels(scene, self._still)
+        self._channels = self._reader.read(scene, _channels_of(self._still))
         self._rest = self._read_rest(scene)
         self._comparer = Comparer(() if self._is_idle or self._is_baked else self._nodes)
         self._driven = [
@@ -87,25 +84,9 @@ class Watch:
             for obj in objects
         ]
 
-    def _read_channel(self, scene: Scene, path: str) -> np.ndarray:
-        if self._rows is None:
-            return np.array([getattr(obj, path)[:] for obj in self._still], np.float32)
-        values = np.empty((self._count, len(getattr(self._still[0], path))), np.float32)
-        scene.objects.foreach_get(path, values.ravel())
-        return values.take(self._rows, axis=0)
-
-    def _read_modes(self, scene: Scene) -> object:
-        if self._rows is None:
-            return [obj.rotation_mode for obj in self._still]
-        modes = np.empty(self._count, np.int32)
-        scene.objects.foreach_get("rotation_mode", modes)
-        return modes[self._rows].tobytes()
-
     def _channels_changed(self, scene: Scene) -> bool:
-        return any(
-            self._read_channel(scene, path).tobytes() != known.tobytes()
-            for path, known in self._channels.items()
-        )
+        now = self._reader.read(scene, self._channels)
+        return any(now[path].tobytes() != known.tobytes() for path, known in self._channels.items())
 
     def _read_rest(self, scene: Scene) -> list[object]:
         if self._is_idle or self._is_baked:
@@ -125,7 +106,6 @@ class Watch:
             ),
             self._structures(self._checked),
             np.array([(*obj.scale, *obj.delta_scale) for obj in self._baked]).tobytes(),
-            self._read_modes(scene),
             [curve_digest(obj.springworks.link.curve) for obj in self._drawn],
         ]
 
@@ -134,8 +114,7 @@ class Watch:
         if written is None or self._posed is None:
             number: dict[Body, int] = {obj: i for i, obj in enumerate(self._still)}
             self._posed = np.array([number.get(obj, -1) for obj in posed], dtype=int)
-            for path in self._channels.keys() & _WRITTEN:
-                self._channels[path] = self._read_channel(scene, path)
+            self._channels |= self._reader.read(scene, self._channels.keys() & _WRITTEN)
             return
         for path, bodies, values in written:
             rows = self._posed[bodies]
@@ -179,7 +158,7 @@ def _structure(obj: Object) -> tuple:
         (obj.data, obj.rotation_mode, len(obj.modifiers), obj.rigid_body is None),
         obj.lock_location[:] + obj.lock_rotation[:],
         parent and (parent, obj.parent_type, plain(obj.matrix_parent_inverse)),
-        [constraint.mute for constraint in constraints],
+        [constraint.mute for constraint in constraints[:]],
         obj.animation_data and animated_paths(obj),
     )
 

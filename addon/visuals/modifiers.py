@@ -261,7 +261,7 @@ def switch_look(obj: Object) -> None:
 
 def adopt_renamed_bones(scene: Scene) -> None:
     """Blender renames a bone in hooks, but not in an extension's settings."""
-    for obj in filter(is_link, scene.objects):
+    for obj in filter(is_link, scene.objects if bpy.data.armatures else ()):
         link = obj.springworks.link
         for side, name in _HOOKS.items() if link.bone_a or link.bone_b else ():
             bone = getattr(link, f"bone_{side}")

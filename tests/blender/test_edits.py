@@ -124,6 +124,24 @@ def test_edits_are_noticed_among_many_bodies(scene, name):
     assert matrices(stone, [8])[0, 1, 0] == pytest.approx(np.sin(time), abs=1e-6)
 
 
+@pytest.mark.parametrize("elsewhere", [0, 200])
+def test_among_many_bodies_a_new_name_is_no_edit_and_hides_none(scene, elsewhere):
+    for _ in range(elsewhere):
+        bpy.data.objects.new("In no scene", None)
+    stone = cube("Stone", role="DYNAMIC")
+    for x in range(60):
+        scene.collection.objects.link(other := stone.copy())
+        other.location.x = x + 1
+    before, plan = matrices(stone, [3, 4])[1], session().plan
+    stone.name = "Zed"
+    assert np.array_equal(matrices(stone, [4])[0], before) and session().plan is plan
+    stone.location.z += 1
+    assert matrices(stone, [4])[0, 2, 3] == pytest.approx(before[2, 3] + 1)
+    plan, stone.rotation_mode = session().plan, "ZYX"
+    matrices(stone, [4])
+    assert session().plan is not plan
+
+
 def test_swapping_two_hooks_that_start_alike_is_noticed():
     rigs = [hang(), hang()]
     for (hook, *_), reach in zip(rigs, (1, -1), strict=True):
