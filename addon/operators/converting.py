@@ -1,14 +1,11 @@
 """Blender's rigid bodies as bodies. Their own settings stay, and their world is switched off."""
 
-# Only what has a rigid body or a constraint, in a scene with their world, gets here.
-# pyright: reportOptionalMemberAccess=false
-
 import math
 from typing import NamedTuple
 
 import bpy
 import numpy as np
-from bpy.types import Collection, Context, Object, Scene
+from bpy.types import Collection, Context, Object, RigidBodyObject, RigidBodyWorld, Scene
 
 from ..bake.curves import copy_curve
 from ..bridge import force_fields
@@ -40,9 +37,9 @@ def _rate(share: float) -> float:
     return abs(math.log1p(-min(share, _MOST_DAMPING)))
 
 
-def _free_frames(obj: Object, frames: range) -> list[bool]:
+def _free_frames(obj: Object, old: RigidBodyObject, frames: range) -> list[bool]:
     """Whether Blender's simulation moves the object in each frame."""
-    old, curves = obj.rigid_body, {curve.data_path: curve for curve in keyed_curves(obj)}
+    curves = {curve.data_path: curve for curve in keyed_curves(obj)}
 
     def is_on(path: str, frame: int) -> bool:
         return curves[path].evaluate(frame) > 0.5 if path in curves else obj.path_resolve(path)
@@ -53,9 +50,9 @@ def _free_frames(obj: Object, frames: range) -> list[bool]:
     return [is_on(_HELD[1], frame) and not is_on(_HELD[0], frame) for frame in frames]
 
 
-def _note_mesh_source(obj: Object, solid: Solid, notes: list[str]) -> None:
+def _note_mesh_source(obj: Object, old: RigidBodyObject, solid: Solid, notes: list[str]) -> None:
     """A shape made of points now always has those of the mesh as it is shown at the start."""
-    old, name = obj.rigid_body, f'"{obj.name}"'
+    name = f'"{obj.name}"'
     if old.collision_shape == "MESH" and old.use_deform and old.mesh_source != "BASE":
         notes.append(f"{name} had a deforming shape, and now keeps that of the start.")
     base = measure(obj.data).points
@@ -68,10 +65,10 @@ def _note_mesh_source(obj: Object, solid: Solid, notes: list[str]) -> None:
         )
 
 
-def _note_shape(obj: Object, solid: Solid, notes: list[str]) -> None:
-    old, name, shape = obj.rigid_body, f'"{obj.name}"', obj.rigid_body.collision_shape
+def _note_shape(obj: Object, old: RigidBodyObject, solid: Solid, notes: list[str]) -> None:
+    name, shape = f'"{obj.name}"', old.collision_shape
     if shape in ("MESH", "CONVEX_HULL"):
-        _note_mesh_source(obj, solid, notes)
+        _note_mesh_source(obj, old, solid, notes)
     elif shape != "COMPOUND" and np.abs(solid.middle).max() > 1e-3 * solid.size.max():
         notes.append(
             f"{name} had its {shape.title()} shape centered on its origin. The shape is now around "
@@ -87,8 +84,8 @@ def _note_shape(obj: Object, solid: Solid, notes: list[str]) -> None:
         )
 
 
-def _convert_surface(obj: Object, notes: list[str]) -> None:
-    old, body, name = obj.rigid_body, obj.springworks.body, f'"{obj.name}"'
+def _convert_surface(obj: Object, old: RigidBodyObject, notes: list[str]) -> None:
+    body, name = obj.springworks.body, f'"{obj.name}"'
     shape = old.collision_shape
     if shape in ("CONE", "COMPOUND") or (shape == "MESH" and body.role == "DYNAMIC"):
         exact = f" Choose {shape.title()} to keep its hollows." * (shape != "CONE")
@@ -101,30 +98,30 @@ def _convert_surface(obj: Object, notes: list[str]) -> None:
     body.friction, body.restitution = old.friction, old.restitution
 
 
-def _note_mixing(bodies: list[Object], notes: list[str]) -> None:
+def _note_mixing(bodies: list[RigidBodyObject], notes: list[str]) -> None:
     """The typed numbers are kept, though Blender gives a touching pair their product."""
     if len(bodies) < 2:
         return
-    if any(obj.rigid_body.friction not in (0, 1) for obj in bodies):
+    if any(old.friction not in (0, 1) for old in bodies):
         notes.append(
             "Friction is as typed, but a pair now has the geometric mean of its two, not their "
             "product. Square each value to slide as before."
         )
-    if any(obj.rigid_body.restitution for obj in bodies):
+    if any(old.restitution for old in bodies):
         notes.append(
             "Bounciness is as typed, but a pair now has the larger of its two, not their product. "
             "Lower it to bounce as before."
         )
 
 
-def _convert_body(obj: Object, frames: range, notes: list[str]) -> None:
-    old, body, name = obj.rigid_body, obj.springworks.body, f'"{obj.name}"'
-    free = _free_frames(obj, frames)
+def _convert_body(obj: Object, old: RigidBodyObject, frames: range, notes: list[str]) -> None:
+    body, name = obj.springworks.body, f'"{obj.name}"'
+    free = _free_frames(obj, old, frames)
     body.role = "DYNAMIC" if any(free) else "ANCHOR"
     keyed = [p for p in animated_paths(obj) if p.startswith("rigid_body.") and p not in _HELD]
     if keyed:
         notes.append(f"{name} has keys on {', '.join(keyed)}. Key its Springworks settings anew.")
-    _convert_surface(obj, notes)
+    _convert_surface(obj, old, notes)
     if not any(free):
         return
     body.mass = old.mass
@@ -142,8 +139,8 @@ def _convert_body(obj: Object, frames: range, notes: list[str]) -> None:
         notes.append(f"{name} started asleep, and now moves at once. Use Release Later to hold it.")
 
 
-def _convert_speed(scene: Scene, notes: list[str]) -> None:
-    scene.springworks.time_scale = scene.rigidbody_world.time_scale
+def _convert_speed(scene: Scene, world: RigidBodyWorld, notes: list[str]) -> None:
+    scene.springworks.time_scale = world.time_scale
     if _SPEED not in animated_paths(scene):
         return
     if not has_plain_keys(scene, _SPEED) or _TIME_SCALE in animated_paths(scene):
@@ -155,19 +152,23 @@ def _convert_speed(scene: Scene, notes: list[str]) -> None:
     copy_curve(curve, Channels(data.action, scene, slot_name(data)), _TIME_SCALE)
 
 
-def _note_world(scene: Scene, notes: list[str]) -> None:
-    if (end := scene.rigidbody_world.point_cache.frame_end) < scene.frame_end:
+def _note_world(scene: Scene, world: RigidBodyWorld, notes: list[str]) -> None:
+    if (end := world.point_cache.frame_end) < scene.frame_end:
         notes.append(f"The rigid bodies stopped at the cache's end, frame {end}. They now move on.")
     paths = [p for p in animated_paths(scene) if p.startswith("rigidbody_world.") and p != _SPEED]
     if paths:
         notes.append(f"The scene has keys on {', '.join(paths)}, which are not converted.")
 
 
-def _convert_fields(scene: Scene, bodies: list[Object], notes: list[str]) -> None:
-    weights = scene.rigidbody_world.effector_weights
+def _convert_fields(
+    scene: Scene, world: RigidBodyWorld, bodies: list[Object], notes: list[str]
+) -> None:
+    weights = world.effector_weights
     for obj in bodies:
         obj.springworks.body.field_weight = weights.all
-    for obj in (obj for obj in scene.objects if obj.field and obj.field.type != "NONE"):
+    for obj in scene.objects:
+        if not obj.field or obj.field.type == "NONE":
+            continue
         name = f'The force field "{obj.name}"'
         if obj.field.type not in force_fields.KINDS:
             notes.append(f"{name} is of a type that does not act on converted bodies.")
@@ -177,13 +178,15 @@ def _convert_fields(scene: Scene, bodies: list[Object], notes: list[str]) -> Non
             notes.append(f"{name} had a field weight of {weight:g}. Scale its strength by that.")
 
 
-def _convert_world(scene: Scene, is_first_rig: bool, notes: list[str]) -> None:
-    world, settings = scene.rigidbody_world, scene.springworks
+def _convert_world(
+    scene: Scene, world: RigidBodyWorld, is_first_rig: bool, notes: list[str]
+) -> None:
+    settings = scene.springworks
     start, weights = world.point_cache.frame_start, world.effector_weights
     is_keyed = bool(animated_paths(scene).keys() & {_SPEED, _TIME_SCALE})
-    _note_world(scene, notes)
+    _note_world(scene, world, notes)
     if is_first_rig:
-        _convert_speed(scene, notes)
+        _convert_speed(scene, world, notes)
         if start != scene.frame_start:
             settings.use_start_frame, settings.start_frame = True, start
     elif is_keyed or (start, world.time_scale) != (origin_of(scene), settings.time_scale):
@@ -197,21 +200,22 @@ def _convert_world(scene: Scene, is_first_rig: bool, notes: list[str]) -> None:
     world.enabled = False
 
 
-def _members(scene: Scene, collection: Collection | None, part: str) -> list[Object]:
+def _members(scene: Scene, collection: Collection | None) -> list[Object]:
     inside = set(collection.all_objects) if collection else ()
-    return [obj for obj in scene.objects if obj in inside and getattr(obj, part)]
+    return [obj for obj in scene.objects if obj in inside]
 
 
 def _is_compound_part(obj: Object) -> bool:
     whole = obj.parent and obj.parent.rigid_body
-    return bool(whole) and whole.collision_shape == "COMPOUND"
+    return whole is not None and whole.collision_shape == "COMPOUND"
 
 
 def convert_rigid_bodies(context: Context) -> Conversion:
     """All of the scene's, because those that were left could not feel the others."""
     scene, world = context.scene, context.scene.rigidbody_world
-    found = _members(scene, world and world.collection, "rigid_body")
-    if not found:
+    members = _members(scene, world and world.collection)
+    found = {obj: obj.rigid_body for obj in members if obj.rigid_body}
+    if not (world and found):
         raise Refusal(f'Scene "{scene.name}" has no rigid bodies, so there is nothing to convert.')
     if not world.enabled:
         raise Refusal(
@@ -230,22 +234,22 @@ def convert_rigid_bodies(context: Context) -> Conversion:
     if scene.frame_current != frames.start:
         scene.frame_set(frames.start)  # where Blender sets its shapes and constraints up
     solids = {obj: evaluated_solid(context, obj) for obj in found if obj.type == "MESH"}
-    for obj in found:
+    for obj, old in found.items():
         if role_of(obj) != "NONE" or is_connector(obj):
             notes.append(
                 f'"{obj.name}" is part of a Springworks rig already, and is left as it is.'
             )
         elif not _is_compound_part(obj):
-            _convert_body(obj, frames, notes)
+            _convert_body(obj, old, frames, notes)
             bodies.append(obj)
             if obj in solids:
-                _note_shape(obj, solids[obj], notes)
-    _note_mixing(bodies, notes)
-    _convert_fields(scene, bodies, notes)
-    _convert_world(scene, is_first_rig, notes)
+                _note_shape(obj, old, solids[obj], notes)
+    _note_mixing([found[obj] for obj in bodies], notes)
+    _convert_fields(scene, world, bodies, notes)
+    _convert_world(scene, world, is_first_rig, notes)
     context.view_layer.update()
-    holders = _members(scene, world.constraints, "rigid_body_constraint")
-    ties = convert_constraints(scene, holders, set(found), notes)
+    holders = _members(scene, world.constraints)
+    ties = convert_constraints(scene, world, holders, set(found), notes)
     for obj in ties:
         home_collection(context).objects.link(obj)
     return Conversion(bodies, ties, notes)

@@ -1,13 +1,10 @@
 """Blender's rigid body constraints as joints and links."""
 
-# Only what has a rigid body or a constraint, in a scene with their world, gets here.
-# pyright: reportOptionalMemberAccess=false
-
 import math
 from typing import Literal, cast
 
 import bpy
-from bpy.types import Object, Scene
+from bpy.types import Object, RigidBodyConstraint, RigidBodyWorld, Scene
 from mathutils import Matrix, Vector
 
 from ..bridge.animation import animated_paths
@@ -35,8 +32,8 @@ Range = tuple[float, float] | None
 class _Constraint:
     """One of Blender's, with the frame in which it holds its two ends."""
 
-    def __init__(self, holder: Object, notes: list[str]) -> None:
-        self.holder, self.old, self._notes = holder, holder.rigid_body_constraint, notes
+    def __init__(self, holder: Object, old: RigidBodyConstraint, notes: list[str]) -> None:
+        self.holder, self.old, self._notes = holder, old, notes
         self.ends = cast(tuple[Object, Object], (self.old.object1, self.old.object2))
         place, turn, _ = start_matrix(holder).decompose()
         self.frame = Matrix.LocRotScale(place, turn, None)
@@ -114,11 +111,9 @@ def _is_still(obj: Object) -> bool:
     return role_of(obj) != "DYNAMIC" and all(map(is_plain, upstream([place_node(obj)])))
 
 
-def _note_cap(source: _Constraint, field: str, index: int, scene: Scene) -> None:
+def _note_cap(source: _Constraint, field: str, index: int, step: float, unit: float) -> None:
     """Blender's solver holds a spring to ω·dt ≤ 1/4, and its damping to c·dt ≤ m."""
-    world, unit, twists = scene.rigidbody_world, metres_per_unit(scene), field.startswith("ang")
-    step = world.time_scale * scene.render.fps_base / scene.render.fps / world.substeps_per_frame
-    mobility = 0.0
+    twists, mobility = field.startswith("ang"), 0.0
     for end in (end for end in source.ends if role_of(end) == "DYNAMIC"):
         mass = inertia_of(end)
         if twists:
@@ -160,16 +155,16 @@ def _spring(source: _Constraint, field: str, index: int, unit: float) -> Object:
     return obj
 
 
-def _springs(source: _Constraint, scene: Scene) -> list[Object]:
+def _springs(source: _Constraint, step: float, unit: float) -> list[Object]:
     """Blender's spring is a separate one for each axis. Only the one nearest its line is shown."""
     old, (a, b) = source.old, source.ends
     line = start_matrix(b).translation - start_matrix(a).translation
     order = sorted(range(3), key=lambda index: -abs(source.axis(index).dot(line)))
     fields = [(f"{motion}{'xyz'[index]}", index) for motion in ("", "ang_") for index in order]
     fields = [one for one in fields if getattr(old, f"use_spring_{one[0]}")]
-    made = [_spring(source, *one, metres_per_unit(scene)) for one in fields]
+    made = [_spring(source, *one, unit) for one in fields]
     for one in fields if old.spring_type == "SPRING2" else ():
-        _note_cap(source, *one, scene)
+        _note_cap(source, *one, step, unit)
     for obj in made[1:]:
         obj.springworks.link.display = "NONE"
         modifiers.apply_start_look(obj, None)
@@ -217,13 +212,20 @@ def _obstacle(source: _Constraint, bodies: set[Object], joined: set[frozenset]) 
 
 
 def convert_constraints(
-    scene: Scene, holders: list[Object], bodies: set[Object], notes: list[str]
+    scene: Scene,
+    world: RigidBodyWorld,
+    holders: list[Object],
+    bodies: set[Object],
+    notes: list[str],
 ) -> list[Object]:
     """Returns the new objects, which are in no collection yet."""
     ties = filter(None, map(tie_of, scene.objects))
     joined, unit = {frozenset((t.object_a, t.object_b)) for t in ties}, metres_per_unit(scene)
+    step = world.time_scale * scene.render.fps_base / scene.render.fps / world.substeps_per_frame
     joints, links = [], []
-    sources = [_Constraint(holder, notes) for holder in holders]
+    sources = [
+        _Constraint(obj, old, notes) for obj in holders if (old := obj.rigid_body_constraint)
+    ]
     for source in sorted(sources, key=lambda source: source.old.type == "MOTOR"):
         old, before = source.old, len(joints) + len(links)
         if obstacle := _obstacle(source, bodies, joined):
@@ -235,7 +237,7 @@ def convert_constraints(
             joints.append(_plain_joint(source))
         else:
             joints += _generic_joints(source) if old.enabled else []
-            links += _springs(source, scene) if old.type == "GENERIC_SPRING" else []
+            links += _springs(source, step, unit) if old.type == "GENERIC_SPRING" else []
             if len(joints) + len(links) == before:
                 source.note("has no limit or spring turned on, and is not converted.")
         if old.use_breaking:
