@@ -5,12 +5,15 @@ They do store the groups inside it, as they must: a library override can lose wh
 group that its library lacks.
 """
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from bpy.types import ID, Object, Scene
 
 from .declared import Settings
 from .versions import is_newer
+
+if TYPE_CHECKING:
+    from . import ObjectSettings
 
 _MACHINE_GROUPS = {"rope", "coupling"}
 
@@ -62,7 +65,7 @@ def tie_of(obj: Any) -> Any:
     return tie_in(obj.springworks) if has_settings(obj) else None
 
 
-def tie_in(settings: Settings) -> Settings | None:
+def tie_in(settings: "ObjectSettings") -> Settings | None:
     if (link := settings.link).kind != "NONE":
         return link
     return joint if (joint := settings.joint).kind != "NONE" else None

@@ -1,4 +1,4 @@
-"""Reads the transform channels of some objects, at every frame."""
+"""Reads a scene's objects and their transform channels, quickly enough for every frame."""
 
 from collections.abc import Iterable
 
@@ -12,8 +12,15 @@ MODE = "rotation_mode"
 FEW = 50  # objects: up to here, reading them one by one is quicker than in bulk
 
 
-def uids_of(objects: bpy_prop_collection) -> np.ndarray:
+def _uids_of(objects: bpy_prop_collection) -> np.ndarray:
     return bulk(objects, "session_uid", 1, np.int32).ravel()
+
+
+def members_of(scene: Scene) -> bytes:
+    """Collection by collection takes half the time, unless there are many of them."""
+    top, is_few = scene.collection, len(bpy.data.collections) <= FEW
+    owners = (top, *top.children_recursive) if is_few else (scene,)
+    return b"".join(_uids_of(owner.objects).tobytes() for owner in owners)
 
 
 class Channels:
@@ -29,7 +36,7 @@ class Channels:
         self._is_bulk = len(objects) > FEW
         self._in_scene = (
             self._is_bulk
-            and 2 * len(own := uids_of(scene.objects)) < len(bpy.data.objects)
+            and 2 * len(own := _uids_of(scene.objects)) < len(bpy.data.objects)
             and np.isin(self._uids, own).all()
         )
         self._order, self._rows = b"", np.zeros(0, int)
@@ -48,7 +55,7 @@ class Channels:
         if not self._is_bulk:
             return {path: self._one_by_one(path) for path in paths}
         source, found = scene.objects if self._in_scene else bpy.data.objects, {}
-        self._find_rows(listed := uids_of(source))
+        self._find_rows(listed := _uids_of(source))
         for path in paths:
             width = 1 if path == MODE else len(getattr(self._objects[0], path))
             values = np.empty((len(listed), width), np.int32 if path == MODE else np.float32)

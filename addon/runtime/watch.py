@@ -19,15 +19,11 @@ from ..bridge.posing import Written
 from ..bridge.survey import Survey
 from ..properties.access import is_baked_body, role_of
 from ..properties.hooks import hooks
-from .channels import FEW, MODE, Channels, uids_of
+from .channels import FEW, MODE, Channels, members_of
 from .unkeyed import UnkeyedChannels
 
 _ALWAYS = ("location", "delta_location", "scale", "delta_scale")
 _WRITTEN = (*DELTA_PATHS, "rotation_axis_angle")
-
-
-def members_of(scene: Scene) -> bytes:
-    return uids_of(scene.objects).tobytes()
 
 
 def _channels_of(objects: list[Object]) -> list[str]:

@@ -142,6 +142,20 @@ def test_among_many_bodies_a_new_name_is_no_edit_and_hides_none(scene, elsewhere
     assert session().plan is not plan
 
 
+@pytest.mark.parametrize("depth", [2, 60])
+def test_a_body_that_joins_or_leaves_a_nested_collection_is_noticed(scene, depth):
+    stone, home = cube("Stone", role="DYNAMIC"), scene.collection
+    for _ in range(depth):
+        home.children.link(home := bpy.data.collections.new("Nested"))
+    other = stone.copy()
+    for change, bodies in ((home.objects.link, {stone, other}), (home.objects.unlink, {stone})):
+        matrices(stone, [3])
+        change(other)
+        assert session().watch.objects_changed(scene)
+        matrices(stone, [4])
+        assert set(session().plan.figures) == bodies
+
+
 def test_swapping_two_hooks_that_start_alike_is_noticed():
     rigs = [hang(), hang()]
     for (hook, *_), reach in zip(rigs, (1, -1), strict=True):
