@@ -1,6 +1,7 @@
 """A frame of first playback with spring bones in chains of ten, against the same bones keyed."""
 
 import math
+from statistics import median
 from typing import Any
 
 import blender_process
@@ -36,7 +37,7 @@ def _keyed_rig(count: int) -> Any:
 
 
 def _frame_cost() -> float:
-    """Milliseconds, with all the reading and sampling that playing needs."""
+    """Milliseconds for each frame after the first."""
     import bpy
 
     began = blender_process.clock()
@@ -45,7 +46,8 @@ def _frame_cost() -> float:
     return 1000 * (blender_process.clock() - began) / (_FRAMES - 1)
 
 
-def play(count: int) -> dict[str, float]:
+def _turn(count: int) -> tuple[float, float, float]:
+    """Keyed; the first frame with spring bones, which reads them and samples ahead; the rest."""
     import bpy
 
     rig = _keyed_rig(count)
@@ -54,14 +56,24 @@ def play(count: int) -> dict[str, float]:
     for number in range(0, count, _CHAIN):
         chain = rig.pose.bones[f"Bone {number}"].springworks.chain
         chain.enabled, chain.gravity = True, 1.0
+    began = blender_process.clock()
     bpy.context.scene.frame_set(1)
-    return {"keyed": keyed, "sprung": _frame_cost()}
+    return keyed, 1000 * (blender_process.clock() - began), _frame_cost()
+
+
+def play(count: int, turns: int) -> dict[str, float]:
+    """Each turn is a new file. The figures are medians, but for the range of the ratios."""
+    keyed, first, sprung = zip(*(_turn(count) for _ in range(turns)), strict=True)
+    ratios = [b / a for a, b in zip(keyed, sprung, strict=True)]
+    found = {"keyed": median(keyed), "sprung": median(sprung), "ratio": median(ratios)}
+    return found | {"first": median(first), "least": min(ratios), "most": max(ratios)}
 
 
 def main() -> None:
-    show("", "keyed", "spring bones", "ratio")
+    show("", "keyed", "spring bones", "ratio", "range", "first frame")
     for backend in ("numpy", "numba"):
-        for count in (100, 1000):
-            found = blender_process.run("spring_bones.play", backend, count)
+        for count, turns in ((100, 11), (1000, 3)):
+            found = blender_process.run("spring_bones.play", backend, count, turns)
             times = (f"{found.keyed:.2f} ms", f"{found.sprung:.2f} ms")
-            show(f"{count} bones, {backend}", *times, f"{found.sprung / found.keyed:.1f}")
+            ratios = (f"{found.ratio:.1f}", f"{found.least:.1f} to {found.most:.1f}")
+            show(f"{count} bones, {backend}", *times, *ratios, f"{found.first:.0f} ms")

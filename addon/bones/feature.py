@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import time
 from collections.abc import Generator, Iterable
+from contextlib import suppress
 
 import numpy as np
 from bpy.types import Armature, Depsgraph, Object, Scene
@@ -15,18 +16,19 @@ from ..bridge.evaluation import on_main_thread
 from ..bridge.features import Feature, Keys
 from ..bridge.plan import Plan
 from ..bridge.sampling import Route, route_of
-from ..bridge.shadow import Shadow, drop_unused_shadows, is_shadow_data, remove_shadow, switch_off
+from ..bridge.shadow import drop_unused_shadows, is_shadow_data, remove_shadow, switch_off
 from ..bridge.survey import End, Survey
 from ..bridge.timeline import Timeline, end_of, remapping
 from ..engine import chains, pc
 from ..problems import Problem, Refusal
-from ..properties.access import is_baked, is_editable
+from ..properties.access import is_editable
 from ..runtime.session import session_of
 from . import reading
 from .baked_actions import free_actions
 from .capsules import note_lost_bones
 from .carriers import Carried, Carriers, worn_colliders
 from .deleted import Deleted
+from .display import LABEL, Display, Picture
 from .exporting import put_capsules_away
 from .faults import faults
 from .hanging import Hook, Paths
@@ -35,11 +37,11 @@ from .layout import Layout, has_chains, spring_names
 from .poses import Grid, Poses
 from .swing import CarriedSwing, Swing, Things
 
-LABEL = "Springworks Chain"
 MOST_SAMPLES = 5_000_000  # of all bones together
 _LEAST_RATE = 23.0  # samples in a simulated second
 _MOST_IN_A_FRAME = 4
 _FIRST_SAMPLES = 32
+_AHEAD_SECONDS = 0.012
 _SLICE = 0.05  # seconds between reports of progress
 
 
@@ -74,7 +76,9 @@ class SpringBones(Feature):
         self._hooks: list[Hook] = []
         self._carriers: Carriers | None = None
         self._unfelt: list[Problem] | None = None
-        self._shadows: dict[int, tuple[Shadow, np.ndarray]] = {}
+        self._display: Display | None = None
+        self._pictures: dict[float, Picture] = {}  # of the next frames, by their places
+        self._last_frame = math.nan
         self._inputs: Comparer | None = None
         self._signature = b""
 
@@ -99,12 +103,14 @@ class SpringBones(Feature):
         if not self._armatures:
             return
         self.layout = layout = Layout(found, self._armatures)
-        self._tips = layout.tips()
+        self._tips, self._display = layout.tips(), Display(layout)
         # A refused chain is watched too, so that mending it is noticed.
         everything = [
             Node(o, Part.BONE, bone.name) for o in self._armatures for bone in o.pose.bones
         ]
-        self._inputs = Comparer(upstream(everything if found.problems else self._tips))
+        self._inputs = Comparer(
+            upstream(everything if found.problems else self._tips), scene.frame_current_final
+        )
         routes = {route_of(scene, node) for node in self._tips} | {Route.HELPER}
         self._route = max(routes, key=list(Route).index)
         found.sampled.update(dict.fromkeys(reading.keyed_settings(layout)))
@@ -124,7 +130,7 @@ class SpringBones(Feature):
         return self._inputs is not None and self._inputs.has_changed(scene.frame_current_final)
 
     def take_hint(self, scene: Scene, graph: Depsgraph) -> bool:
-        if self._inputs is None or not on_main_thread():
+        if self._inputs is None or self._display is None or not on_main_thread():
             return False
         if self._inputs.keys_changed(graph):
             return True
@@ -133,8 +139,7 @@ class SpringBones(Feature):
         edited = [u.id for u in graph.updates if isinstance(u.id, Armature)]
         if all(map(is_shadow_data, edited)):
             return False
-        shadows = [shadow for shadow, _ in self._shadows.values()]
-        return self._inputs.values_changed() or not all(shadow.is_intact() for shadow in shadows)
+        return self._inputs.values_changed() or not self._display.is_intact()
 
     def anchor_pose(
         self, plan: Plan, end: End, point: np.ndarray, turning: bool
@@ -157,7 +162,7 @@ class SpringBones(Feature):
         if self._poses is None or self._poses_key != (key, self._inputs.key):
             self._poses = Poses(layout, grid, timeline.metres_per_unit)
             self._poses_key = (key, self._inputs.key)
-        self._plan, self.described = plan, described
+        self._plan, self.described, self._pictures = plan, described, {}
         stretches = any(chain.stretch for chain in described)
         self._under_stretch = (self._poses.skeleton.parent >= 0) & stretches
         if self._unfelt is None:
@@ -218,7 +223,7 @@ class SpringBones(Feature):
             )
         end = chains.samples_needed(poses.grid.place(end_of(scene)), poses.grid.period)
         ahead = min(
-            max(2 * len(poses), _FIRST_SAMPLES), end if needed <= end else needed + 32, most
+            max(4 * len(poses), _FIRST_SAMPLES), end if needed <= end else needed + 32, most
         )
         stage = (self._tips, self._route, session_of(scene).keep_edits)
         poses.extend(scene, layout, stage, max(needed, ahead), deadline)
@@ -293,49 +298,54 @@ class SpringBones(Feature):
         return is_done
 
     def _dress(self) -> bool:
-        """Give the bones that are not baked their constraints. False if there is none."""
-        layout, poses = self.layout, self._poses
-        assert layout is not None and poses is not None
-        sheared = poses.sheared | self._under_stretch
-        for uid, armature in layout.armatures.items():
-            if (known := self._shadows.get(uid)) is not None:
-                shadow, numbers = known
-                will_do = shadow.is_ready and (shadow.can_shear or not sheared[numbers].any())
-                if will_do or not on_main_thread():
-                    continue
-            live = [n for n in layout.of(uid) if not is_baked(layout.bone(layout.springs[n]))]
-            names, bases = ([getattr(layout.springs[n], f) for n in live] for f in ("name", "base"))
-            shadow = Shadow(armature, LABEL, names, bases, bool(sheared[live].any()))
-            self._shadows[uid] = shadow, np.array(live, dtype=int)
-        return any(len(numbers) for _, numbers in self._shadows.values())
+        assert self._display is not None and self._poses is not None
+        return self._display.dress(self._poses.sheared | self._under_stretch)
+
+    def _picture(self, place: float) -> Picture:
+        assert self._poses is not None
+        pose = self._pose(place)
+        return Picture(pose, self._poses.against_bases(pose, place))
+
+    def _run_ahead(self, scene: Scene, frame: float) -> None:
+        """Work out the next frames too. In turns with Blender, each takes far longer."""
+        assert self._plan is not None and self._poses is not None
+        poses, deadline = self._poses, time.monotonic() + _AHEAD_SECONDS
+        last = min(end_of(scene), self._plan.timeline.known_until - 2)
+        while (frame := frame + 1) <= last and time.monotonic() < deadline:
+            place = poses.grid.place(frame)
+            if chains.samples_needed(place, poses.grid.period) > len(poses):
+                return
+            with suppress(Refusal):  # it is raised again when that frame is shown
+                if self._swung(self._free, place, deadline):
+                    self._pictures[place] = self._picture(place)
 
     def show(self, scene: Scene, frame: float, deadline: float = math.inf) -> bool:
-        if self._plan is None or self._poses is None:
+        if self._plan is None or self._poses is None or self._display is None:
             self.show_start(scene)
             return True
         poses, place = self._poses, self._poses.grid.place(frame)
-        if not self._dress():
-            return True
-        is_start = place <= 0 and not (poses.grid.period or self._plan.scene.settle)
-        if is_start and len(poses):
-            self.show_start(scene)
-            return True
-        if not self._reach(scene, place, deadline):
-            return False
-        self._dress()
-        self.shown = pose = self._pose(place)
-        matrices = poses.against_bases(pose, place)
-        for shadow, numbers in self._shadows.values():
-            shadow.write(matrices.take(numbers, axis=0))
-            shadow.switch((pose.influence.take(numbers) > 0.0) & (not is_start))
+        last, self._last_frame = self._last_frame, frame
+        if (picture := self._pictures.pop(place, None)) is None:
+            if not self._dress():
+                return True
+            is_start = place <= 0 and not (poses.grid.period or self._plan.scene.settle)
+            if not ((is_start and len(poses)) or self._reach(scene, place, deadline)):
+                return False
+            self._dress()
+            if is_start:
+                self.show_start(scene)
+                return True
+            picture, self._pictures = self._picture(place), {}
+            if frame == last + 1 and not self._carriers:
+                self._run_ahead(scene, frame)
+        self.shown = picture.pose
+        self._display.show(picture)
         return True
 
     def show_start(self, scene: Scene) -> None:
         self.shown = None
-        for shadow, _ in self._shadows.values():
-            shadow.switch(False)
         for armature in self._armatures:
-            if armature.session_uid not in self._shadows:
+            if self._display is None or not self._display.switch_off(armature):
                 switch_off(armature, LABEL)
 
     def radii(self) -> np.ndarray:
@@ -382,8 +392,7 @@ class SpringBones(Feature):
         bases = np.empty((len(places), layout.trees, 4, 4))
         matrices[..., 3, 3], reported = 1.0, time.monotonic()
         for row, place in enumerate(places):
-            matrices[row, :, :3] = poses.against_bases(self._pose(place), place)
-            bases[row] = poses.at(place).bases
+            matrices[row, :, :3], bases[row] = self._picture(place).matrices, poses.at(place).bases
             if self._carriers:
                 moves = self._carried_at(scene, frames[row]).moves
                 bases[row] = self._carriers.shown_bases(bases[row], moves, frames[row])
@@ -402,14 +411,17 @@ class SpringBones(Feature):
                 reported = time.monotonic()
         return found
 
+    def _forget_display(self) -> None:
+        self._display, self._pictures = self.layout and Display(self.layout), {}
+
     def after_bake(self, scene: Scene) -> None:
-        self._shadows = {}
+        self._forget_display()
         put_capsules_away(scene)
         if self._plan is not None:
             self._dress()
 
     def after_free_bake(self, scene: Scene) -> None:
-        self._shadows = {}
+        self._forget_display()
         put_capsules_away(scene, False)
         free_actions(scene)
 

@@ -11,8 +11,10 @@ from bpy.types import Depsgraph, PoseBone, Scene
 
 from ..bridge.dependencies import Node, active_constraints
 from ..bridge.digests import bulk
-from ..bridge.rotations import to_matrices, to_quaternions
+from ..bridge.evaluation import on_main_thread
+from ..bridge.rotations import to_quaternions
 from ..bridge.sampling import Route, open_stage
+from ..bridge.shadow import unposed
 from ..engine import chains
 from .layout import Layout
 
@@ -49,10 +51,19 @@ def split(linear: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return turns, turns.swapaxes(-1, -2) @ linear
 
 
-def inverted(linear: np.ndarray) -> np.ndarray:
-    """A matrix that flattens things has no inverse, and any will do in its place."""
-    is_flat = ~(np.abs(np.linalg.det(linear)) > 1e-30)
-    return np.linalg.inv(np.where(is_flat[..., None, None], np.eye(linear.shape[-1]), linear))
+def inverted(matrices: np.ndarray) -> np.ndarray:
+    """Of 3 × 3 or affine matrices, by cofactors, since LAPACK would wake threads for each.
+
+    A matrix that flattens things has no inverse, and any will do in its place.
+    """
+    rows, found = matrices[..., :3, :3], matrices.astype(float)
+    cofactors = np.cross(rows[..., [1, 2, 0], :], rows[..., [2, 0, 1], :])
+    volumes = (cofactors[..., :1, :] * rows[..., :1, :]).sum(axis=-1, keepdims=True)
+    found[..., :3, :3] = np.eye(3)
+    linear = found[..., :3, :3]
+    np.divide(cofactors.swapaxes(-1, -2), volumes, out=linear, where=np.abs(volumes) > 1e-30)
+    found[..., :3, 3:] = -linear @ matrices[..., :3, 3:]
+    return found
 
 
 def _has_parents_shape(bone: PoseBone) -> bool:
@@ -110,7 +121,11 @@ class Poses:
         count: int,
         deadline: float = math.inf,
     ) -> None:
-        with open_stage(scene, *stage) as go:
+        is_apart = stage[1] is Route.HELPER and on_main_thread()
+        with (
+            unposed(layout.armatures.values() if is_apart else ()),
+            open_stage(scene, *stage) as go,
+        ):
             batch = []
             for place in range(len(self), count):
                 batch.append(self._read(layout, go(self.grid.frame(place))))
@@ -178,7 +193,7 @@ class Poses:
         So a chain stays on its character exactly, between samples too.
         """
         sample, tree = self.at(place), self.skeleton.tree
-        inwards = to_matrices(sample.root_turns) @ pose.root_turns.swapaxes(1, 2)
+        inwards = chains.matrices_of(sample.root_turns) @ pose.root_turns.swapaxes(1, 2)
         found = np.empty((len(tree), 3, 4))
         found[:, :, :3] = pose.turns @ sample.shapes
         found[:, :, 1] *= pose.stretch[:, None]

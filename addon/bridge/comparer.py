@@ -128,11 +128,11 @@ class _Owner:
 
 
 class Comparer:
-    def __init__(self, nodes: Iterable[Node]) -> None:
+    def __init__(self, nodes: Iterable[Node], frame: float | None = None) -> None:
         self._nodes = by_owner(nodes)
         self._owners = [_Owner(*item) for item in self._nodes.items()]
         self.key = [owner.key() for owner in self._owners]  # holds no reference to Blender's data
-        self._frame: float | None = None
+        self._frame = frame
 
     def values_changed(self) -> bool:
         """All but keys and drivers."""

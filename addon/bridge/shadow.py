@@ -4,17 +4,18 @@ Each posed bone gets a last constraint that copies a bone of a shadow armature, 
 scene. The shadow's bones are unit bones at the origin, so their channels are the matrices copied.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 
 import bpy
 import numpy as np
 from bpy.types import ID, CopyTransformsConstraint, Object, PoseBone
 
 from .evaluation import on_main_thread
-from .rotations import to_quaternions
 
 _NAME = ".Springworks Shadow"
 _OWNER = "springworks_owner"
+_FLATTEST = 1e-9  # a scale of zero would lose the turn
 
 
 def _constraints(bone: PoseBone, label: str) -> list[CopyTransformsConstraint]:
@@ -58,6 +59,21 @@ def switch_off(armature: Object, label: str) -> None:
         for constraint in _constraints(bone, label):
             if not constraint.mute:
                 constraint.mute = True
+
+
+@contextmanager
+def unposed(armatures: Iterable[Object]) -> Iterator[None]:
+    """For a dependency graph that is made meanwhile. The others are not told, and see no edit."""
+    known: list[tuple[PoseBone, list[bool]]] = []
+    try:
+        for bone in (bone for obj in armatures for bone in obj.pose.bones if bone.constraints):
+            known.append((bone, [c.mute for c in bone.constraints]))
+            muted = [c.mute or c.name.startswith("Springworks") for c in bone.constraints]
+            bone.constraints.foreach_set("mute", muted)
+        yield
+    finally:
+        for bone, muted in known:
+            bone.constraints.foreach_set("mute", muted)
 
 
 def _new_shadow(count: int, can_shear: bool) -> Object:
@@ -112,7 +128,10 @@ class Shadow:
                 self._make(can_shear)
             drop_unused_shadows()
         self.can_shear = self._shadow is not None and len(self._shadow.pose.bones) > self._count
-        self._is_on = np.array([any(not c.mute for c in self._of(n)) for n in range(self._count)])
+        self._is_on = np.array(self._switches(), dtype=bool)
+
+    def _switches(self) -> list[bool]:
+        return [any(not c.mute for c in self._of(number)) for number in range(self._count)]
 
     def _of(self, number: int) -> list[CopyTransformsConstraint]:
         bone = self._armature.pose.bones.get(self._names[number])
@@ -149,10 +168,7 @@ class Shadow:
 
     def is_intact(self) -> bool:
         """Whether the constraints are as they were left, which the user may have changed."""
-        numbers = range(self._count)
-        if self._is_on.tolist() != [any(not c.mute for c in self._of(n)) for n in numbers]:
-            return False
-        return all(map(self._fits, numbers))
+        return self._is_on.tolist() == self._switches() and all(map(self._fits, range(self._count)))
 
     def _drop_strays(self) -> None:
         wanted = set(self._names)
@@ -179,33 +195,20 @@ class Shadow:
 
     def switch(self, is_on: np.ndarray | bool) -> None:
         """Bones that are off have exactly their own pose."""
-        wanted = np.broadcast_to(is_on, self._count)
-        for number in np.flatnonzero(wanted != self._is_on).tolist():
+        for number in np.not_equal(is_on, self._is_on).nonzero()[0].tolist():
+            self._is_on[number] ^= True
             for constraint in self._of(number)[-1:]:
-                constraint.mute = not wanted[number]
-        self._is_on = wanted.copy()
+                constraint.mute = not self._is_on[number]
 
     def write(self, matrices: np.ndarray) -> None:
         """Give each bone a matrix (n, 3 or 4, 4). It shows on those that are switched on."""
         if self._shadow is None or not self.is_ready or not self._count:
             return
-        linear, locations = matrices[:, :3, :3], matrices[:, :3, 3]
+        linear, parts = matrices[:, :3, :3], 1 + self.can_shear
+        bases = np.zeros((self._count, parts, 4, 4), dtype=np.float32)
         if self.can_shear:  # any matrix is a turn, a scale and another turn
-            first, scales, second = np.linalg.svd(linear)
-            signs = np.linalg.det(first), np.linalg.det(second)
-            turns = np.stack([first * signs[0][:, None, None], second * signs[1][:, None, None]], 1)
-            scales = np.stack([scales * (signs[0] * signs[1])[:, None], np.ones_like(scales)], 1)
-            locations = np.stack([locations, np.zeros_like(locations)], 1)
-        else:
-            scales = np.sqrt(np.einsum("nij,nij->nj", linear, linear))
-            scales = np.copysign(scales + 1e-30, np.linalg.det(linear)[:, None])
-            turns = linear / scales[:, None]
-        bones = self._shadow.pose.bones
-        channels = {
-            "location": locations,
-            "rotation_quaternion": to_quaternions(turns),
-            "scale": scales,
-        }
-        for path, values in channels.items():
-            bones.foreach_set(path, values.astype(np.float32).ravel())  # pyright: ignore
-        self._shadow.update_tag(refresh={"DATA"})
+            first, scales, bases[:, 1, :3, :3] = np.linalg.svd(linear)
+            linear = first * np.maximum(scales, _FLATTEST)[:, None]
+        bases[:, 0, :3, :3], bases[:, 0, :3, 3], bases[..., 3, 3] = linear, matrices[:, :3, 3], 1.0
+        self._shadow.pose.bones.foreach_set("matrix_basis", bases.swapaxes(2, 3).ravel())  # pyright: ignore
+        self._shadow.update_tag(refresh={"OBJECT"})  # "DATA" would copy the armature too

@@ -123,6 +123,8 @@ class FrameCache:
         return True
 
     def _observe(self, state: embedding.State, number: float) -> Frame:
+        if self._frames and not (self._bodies or self._links or self._joints):
+            return self._frames[0]
         seconds = self._seconds(number)
         seen, bodies, links = (
             self._simulation.observe(state, seconds),

@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Sequence
 from importlib import import_module
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Protocol
 
 import bpy
-from bpy.types import Context, Menu
+from bpy.types import Context
 
 from ..bridge.features import FEATURES, Feature
 
@@ -14,7 +14,13 @@ if TYPE_CHECKING:
 
 LAYERS: list[Callable[["Canvas", Context], None]] = []
 
-MenuEntry = tuple[type[Menu] | Menu, Callable[..., None]]
+
+class _Menu(Protocol):
+    def append(self, draw: Callable[..., None], /) -> None: ...
+    def remove(self, draw: Callable[..., None], /) -> None: ...
+
+
+MenuEntry = tuple[_Menu, Callable[..., None]]
 
 
 def registration(

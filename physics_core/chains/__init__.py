@@ -2,6 +2,7 @@
 
 from .animation import Animation
 from .description import Bone, Chain, Tie
+from .rotations import matrices_of
 from .run import Pose, Run, Sunk, samples_needed
 from .skeleton import SHORTEST, Skeleton
 from .stepper import surroundings
@@ -18,6 +19,7 @@ __all__ = [
     "Skeleton",
     "Sunk",
     "Tie",
+    "matrices_of",
     "samples_needed",
     "surroundings",
 ]

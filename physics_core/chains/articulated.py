@@ -6,15 +6,26 @@ A bone's motion is a = a_parent + S·δ, a spin and a shift. The solve finds the
 """
 
 from collections.abc import Callable
+from functools import cache
 
 import numpy as np
 
 from .description import Bone
-from .loops import Loops, linearise_bones
+from .loops import Loops, linearise_bones, move_masses, place_bones
 from .rotations import IDENTITY, Floats, Indices
-from .skeleton import Skeleton
+from .skeleton import Placed, Skeleton
 
 Solve = Callable[[Skeleton, Floats, Floats, Floats], tuple[Floats, Floats]]
+
+
+def _solved(pivots: Floats, columns: Floats) -> Floats:
+    """By Gauss–Jordan. LAPACK would wake a pool of threads for each 3 × 3 matrix."""
+    table = np.concatenate([pivots, columns], axis=2).transpose(1, 2, 0).copy()
+    for i in range(3):
+        row = table[i] / table[i, i]
+        table -= table[:, i, None] * row
+        table[i] = row
+    return np.ascontiguousarray(table[:, 3:].transpose(2, 0, 1))
 
 
 def solve_levels(
@@ -29,7 +40,7 @@ def solve_levels(
         felt = across[bones] @ inertia
         coupling = felt[:, :, :6]
         felt[:, :, 6:] += torques[bones]
-        gains[bones] = gain = np.linalg.inv(coupling @ axes[bones] + stiffness[bones]) @ felt
+        gains[bones] = gain = _solved(coupling @ axes[bones] + stiffness[bones], felt)
         if isinstance(parents, slice):
             spatial[parents] += inertia - coupling.swapaxes(1, 2) @ gain
         elif parents is not None:
@@ -150,14 +161,28 @@ def solver_for(backend: str, skeleton: Skeleton) -> Solve:
     return _compiled()
 
 
+def place_with(
+    solve: Solve, skeleton: Skeleton, turns: Floats, offsets: Floats, bends: Floats
+) -> Placed:
+    """`Skeleton.place`, on the backend of a solve."""
+    if isinstance(solve, Loops):
+        return solve.place(skeleton, turns, offsets, bends)
+    return skeleton.place(turns, offsets, bends)
+
+
+LOOPS = Loops(solve_bones, place_bones, linearise_bones, move_masses)
+
+
+@cache
 def _compiled() -> Loops:
     from ..backends.compiled import alone
 
-    return Loops(alone(solve_bones), alone(linearise_bones))
+    return Loops._make(map(alone, LOOPS))
 
 
 def warm_up() -> None:
     """Compile the loops, or load them."""
-    three, six = np.ones((1, 3)), np.ones((1, 6))
-    tables = IDENTITY[None], three, np.ones(1), three, six, six, three, three
-    _compiled().newton(Skeleton([Bone("", -1, 0)]), *tables)
+    loops, skeleton = _compiled(), Skeleton([Bone("", -1, 0)])
+    three, six, row = np.ones((1, 3)), np.ones((1, 6)), np.ones((1, 9))
+    placed = loops.place(skeleton, IDENTITY[None], three, three)
+    loops.newton(skeleton, placed, np.ones(1), row, six, row, three, three)

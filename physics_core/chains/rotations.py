@@ -20,19 +20,19 @@ _SANDWICH = np.einsum("ivk,j,kjr->ijrv", _PURE[:, 1:], CONJUGATE, _PURE[..., 1:]
 
 
 def _outer(a: Floats, b: Floats) -> Floats:
-    return (a[..., :, None] * b[..., None, :]).reshape(-1, 16)
+    """The leading axes stay, since BLAS would share one long product among threads at a loss."""
+    return np.einsum("...i,...j->...ij", a, b).reshape(*a.shape[:-1], 16)
 
 
 def product(a: Floats, b: Floats) -> Floats:
     """Of two arrays of quaternions of one shape."""
-    return (_outer(a, b) @ _PRODUCT).reshape(a.shape)
+    return _outer(a, b) @ _PRODUCT
 
 
 def matrices_of(quaternions: Floats) -> Floats:
     """q·v·q*/|q|² as matrices."""
-    outer = _outer(quaternions, quaternions)
-    size = outer[:, 0] + outer[:, 5] + outer[:, 10] + outer[:, 15]
-    return (outer @ _SANDWICH / size[:, None]).reshape(*quaternions.shape[:-1], 3, 3)
+    outer = _outer(quaternions / dots(quaternions, quaternions)[..., None], quaternions)
+    return (outer @ _SANDWICH).reshape(*quaternions.shape[:-1], 3, 3)
 
 
 def cross_matrices(vectors: Floats) -> Floats:

@@ -10,7 +10,7 @@ import numpy as np
 from ..errors import SceneError, SimulationError
 from ..scene.scene import Scene
 from .animation import AHEAD, Animation, hermite
-from .articulated import solver_for
+from .articulated import place_with, solver_for
 from .description import Chain, Tie
 from .periodic import MOST_CYCLES, Shooting, close_seam, tied_groups
 from .rotations import Floats
@@ -110,7 +110,7 @@ class Run:
 
     def _influence(self, time: float) -> Floats:
         influence, reset = self._shown.at(np.array([time])).reshape(2, -1)
-        return np.clip(influence * (reset <= 0.5), 0.0, 1.0)[self.skeleton.chain]
+        return np.minimum(np.maximum(influence, 0.0), reset <= 0.5).take(self.skeleton.chain)
 
     def _go_on(self) -> Iterator[None]:
         stepper, animation = self._begin(), self._animation
@@ -187,8 +187,10 @@ class Run:
         influence = self._influence(start + fraction * (end - start))
         swing *= influence[:, None]
         pose = self._animation.at(int(number), np.array([fraction])).row(0)
-        offsets, factors = stretched(skeleton, pose, swing[:, 3])
-        placed = skeleton.place(pose.turns, offsets, swing[:, :3])
+        offsets, factors = pose.offsets, np.ones(skeleton.count)
+        if self._stepper and self._stepper.build.stretches:
+            offsets, factors = stretched(skeleton, pose, swing[:, 3])
+        placed = place_with(self._solve, skeleton, pose.turns, offsets, swing[:, :3])
         heads = placed.heads + offsets.take(skeleton.tree, axis=0)
         return Pose(
             placed.turns, heads, swing[:, :3], factors, influence, pose.turns[: skeleton.trees]

@@ -9,9 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from .animation import Local
-from .articulated import Solve
+from .articulated import Solve, place_with
 from .collision import Planes
-from .loops import Loops
+from .loops import Loops, Newton
 from .rotations import CROSS, IDENTITY, Flags, Floats, apply, cross_matrices, dots, lengths_of
 from .skeleton import WIDEST_TURN, Build, Placed, Skeleton
 from .ties import Setting, Ties, tie_weights
@@ -66,57 +66,67 @@ class Stops(NamedTuple):
     rows: Floats  # (stops, 9): the gap's rate with the bone's spin, its shift and its bend
 
 
-class Step:
-    """Solves values = `past` + `gamma` · rates, and rates = `past_rates` + `gamma` · F/m."""
+class Rule:
+    """What steps of one length and one tuning share."""
 
     def __init__(
         self,
         skeleton: Skeleton,
         build: Build,
-        pose: Local,
+        solve: Solve,
         tuning: Tuning,
         springs: Floats,
-        history: Floats,
         gamma: Floats,
-        field: Floats,
-        turns: Floats,
+    ) -> None:
+        self.skeleton, self.build, self.solve = skeleton, build, solve
+        self.gamma, self.squared = gamma, gamma * gamma
+        self.inertia, self.damping = tuning.inertia / self.squared, tuning.damping / gamma
+        self.holding = tuning.stiffness + self.damping
+        self.weights = build.mass[:, None] * self.inertia * _SHARES
+        self.stiffness, self.dampers = springs * self.holding, springs * self.damping
+        self.twisting = _TWIST_INERTIA * self.weights[:, :1] * IDENTITY[1]
+
+
+class Step:
+    """Solves values = `past` + `gamma` · rates, and rates = `past_rates` + `gamma` · F/m."""
+
+    def __init__(
+        self, rule: Rule, pose: Local, history: Floats, field: Floats, turns: Floats
     ) -> None:
         """`history` is `past` and `past_rates`. `field` is an acceleration, as of gravity."""
-        self._skeleton, self._build, self._pose = skeleton, build, pose
-        past, squared = history[0], gamma * gamma
-        self._coasting = past + gamma * history[1]
-        self.values = values = self._coasting.copy()
-        values[:, SHIFT] = shift_of(skeleton, build, pose)
-        field = field - (values[:, SHIFT] - self._coasting[:, SHIFT]) / squared
-        inertia, damping = tuning.inertia / squared, tuning.damping / gamma
+        skeleton, build, past = rule.skeleton, rule.build, history[0]
+        self._skeleton, self._build, self._solve, self._pose = skeleton, build, rule.solve, pose
+        self._coasting = coasting = past + rule.gamma * history[1]
+        self.values = values = coasting.copy()
+        values[:, SHIFT] = shift = shift_of(skeleton, build, pose)
+        field = field - (shift - coasting[:, SHIFT]) / rule.squared
         self._offsets, self.lengths = pose.offsets, pose.lengths
         if build.stretches:  # a mass on a spring along each bone
-            push = dots(field, turns[:, :, 1])[:, None] + damping * past[:, GIVE, None]
-            push += inertia * values[:, GIVE, None]
-            values[:, GIVE] = (push / (inertia + damping + tuning.stiffness))[:, 0]
+            push = dots(field, turns[:, :, 1])[:, None] + rule.damping * past[:, GIVE, None]
+            push += rule.inertia * values[:, GIVE, None]
+            values[:, GIVE] = (push / (rule.inertia + rule.holding))[:, 0]
             self._offsets, factors = stretched(skeleton, pose, build.strain * values[:, GIVE])
             self.lengths = pose.lengths * factors
-        mass = build.mass[:, None]
-        self._weights = mass * inertia * _SHARES
-        self._coasting[:, CENTRE] += field / inertia
-        self._stiffness = springs * (tuning.stiffness + damping) * np.ones(3)
-        self._rest = springs * damping * past[:, BEND]
-        twisting = _TWIST_INERTIA * self._weights[:, 0] * self.lengths**2
-        self._stiffness[:, 1] += twisting
-        self._rest[:, 1] += twisting * values[:, BEND][:, 1]
+        coasting[:, CENTRE] += field / rule.inertia
+        twisting = rule.twisting * (self.lengths * self.lengths)[:, None]
+        self._weights, self._stiffness = rule.weights, rule.stiffness + twisting
+        self._guess = values[:, BEND].copy()
+        self._rest = rule.dampers * past[:, BEND] + twisting * self._guess
         self.pushed: Flags = np.zeros(skeleton.count, dtype=bool)
         self.limit = build.limit  # on each bone's bend
         self.pressing = np.zeros(0)  # the force of each plane
         self.is_strained: Flags = np.zeros(skeleton.trees, dtype=bool)  # by a contact and a limit
         self._yields: Flags = np.zeros(skeleton.trees, dtype=bool)
-        self._guess = values[:, BEND].copy()
         self.tied: tuple[Ties, Setting, Floats, float] | None = None
 
     def place(self) -> Placed:
-        return self._skeleton.place(self._pose.turns, self._offsets, self.values[:, BEND])
+        return self._place_at(self.values[:, BEND])
+
+    def _place_at(self, bends: Floats) -> Placed:
+        return place_with(self._solve, self._skeleton, self._pose.turns, self._offsets, bends)
 
     def masses_at(self, bends: Floats) -> Floats:
-        return masses_of(self._skeleton.place(self._pose.turns, self._offsets, bends), self.lengths)
+        return masses_of(self._place_at(bends), self.lengths)
 
     def _stops(self, planes: Planes | None, limited: np.ndarray, placed: Placed) -> Stops:
         bends = self.values[limited, BEND]
@@ -136,22 +146,20 @@ class Step:
         gaps = np.concatenate([dots(normal, points) - planes.level, gaps])
         return Stops(np.concatenate([bone, limited]), gaps, rows)
 
-    def solve(self, solve: Solve, planes: Planes | None, was_pushed: Flags) -> None:
+    def solve(self, planes: Planes | None, was_pushed: Flags) -> None:
         """Iterate from the present `values`."""
-        skeleton, build, values = self._skeleton, self._build, self.values
+        skeleton, build, values, solve = self._skeleton, self._build, self.values, self._solve
         bends = values[:, BEND]
-        limited = np.flatnonzero(dots(bends, bends) > build.near_limit)
+        limited = (dots(bends, bends) > build.near_limit).nonzero()[0]
         planes = planes if planes is not None and len(planes.bone) else None
         has_stops = planes is not None or len(limited) > 0
         forces = engaged = penalty = None
         for iteration in range(_MOST_ITERATIONS):
+            self.placed = placed = self.place()
             if isinstance(solve, Loops) and not has_stops and self.tied is None:
-                self.placed, masses, steps, motions = solve.newton(
-                    skeleton, self._pose.turns, self._offsets, self.lengths, bends, self._weights,
-                    self._coasting[:, MASSES], self._stiffness, self._rest,
-                )  # fmt: skip
+                tables = self._weights, self._coasting, self._stiffness, self._rest
+                found = solve.newton(skeleton, placed, self.lengths, values, *tables)
             else:
-                self.placed = placed = self.place()
                 masses = masses_of(placed, self.lengths)
                 spatial, joint, loads = self._tables(masses)
                 if has_stops:
@@ -163,8 +171,8 @@ class Step:
                         )
                     np.add.at(loads, stops.bone, stops.rows[:, 3:6] * forces[:, None])
                     _add_stops(spatial, joint, stops, penalty * engaged)
-                steps, motions = self._newton(solve, placed, masses, spatial, joint, loads)
-            largest = max(np.abs(steps).max(), np.abs(motions[:, :3]).max())
+                found = self._newton(placed, masses, spatial, joint, loads)
+            steps, motions, moved, largest = found
             is_done = largest < _LINEAR
             if has_stops:
                 assert engaged is not None and penalty is not None
@@ -180,7 +188,7 @@ class Step:
                 steps = steps * (_TRUSTED / np.maximum(sizes, _TRUSTED))
             bends += steps
             if is_done:
-                values[:, MASSES] = masses + apply(_rates(masses), motions)
+                values[:, MASSES] = moved
                 break
         limit = self.limit
         if planes is not None and forces is not None:
@@ -191,10 +199,10 @@ class Step:
             self.is_strained = is_pressed & (held > 0.0)
         if engaged is not None:
             self.pushed[stops.bone[engaged]] = True  # pyright: ignore[reportPossiblyUnboundVariable]
-        beyond = dots(bends, bends) > limit**2
-        if beyond.any():
+        beyond = dots(bends, bends) > limit * limit
+        if is_beyond := beyond.any():
             bends[beyond] *= (limit[beyond] / lengths_of(bends[beyond]))[:, None]
-        if beyond.any() or not is_done:  # pyright: ignore[reportPossiblyUnboundVariable]
+        if is_beyond or not is_done:  # pyright: ignore[reportPossiblyUnboundVariable]
             values[:, MASSES] = self.masses_at(bends)
 
     def _tables(self, masses: Floats) -> tuple[Floats, Floats, Floats]:
@@ -209,21 +217,21 @@ class Step:
         joint[:, :, 3] = self._rest - self._stiffness * bends
         return spatial, joint, pulls[:, CENTRE].copy()
 
-    def unjam(self, solve: Solve, planes: Planes, wedged: Flags) -> None:
+    def unjam(self, planes: Planes, wedged: Flags) -> None:
         """Solve again with soft contacts for the wedged trees that have no way to give."""
         trees, tree = self._skeleton.trees, self._skeleton.tree
         total = np.bincount(tree[planes.bone], self.pressing, trees)
         self._yields = wedged & (total > _JAMMED * self._firmness() * self._build.reach[:trees])
         if self._yields.any():
             self.values[self._yields[tree], BEND] = self._guess[self._yields[tree]]
-            self.solve(solve, planes, self.pushed)
+            self.solve(planes, self.pushed)
 
-    def project(self, solve: Solve, planes: Planes) -> None:
+    def project(self, planes: Planes) -> None:
         """Move as little as takes the bones outside the planes, with no force on them."""
         self._coasting, self._rest = self.values.copy(), self._stiffness * self.values[:, BEND]
         self.tied, self._yields = None, np.zeros_like(self._yields)
         self.limit = np.maximum(self.limit, lengths_of(self.values[:, BEND]))
-        self.solve(solve, planes, self.pushed)
+        self.solve(planes, self.pushed)
 
     def _firmness(self) -> Floats:
         """Of each tree within the step, in N/m."""
@@ -241,14 +249,12 @@ class Step:
 
     def _newton(
         self,
-        solve: Solve,
         placed: Placed,
         masses: Floats,
         spatial: Floats,
         joint: Floats,
         loads: Floats,
-    ) -> tuple[Floats, Floats]:
-        """The change of each bend, and the spin and shift that come of all of them."""
+    ) -> Newton:
         skeleton, pull = self._skeleton, None
         if self.tied is not None:
             ties, setting, lengths, step = self.tied
@@ -262,11 +268,14 @@ class Step:
         tension = np.abs(dots(skeleton.from_tips(loads), masses[:, ROD]))
         spatial[:, :3, :3] += tension[:, None, None] * IDENTITY
         axes = np.concatenate([placed.axes, cross_matrices(placed.heads) @ placed.axes], axis=1)
-        steps, motions = solve(skeleton, axes, spatial, joint)
+        steps, motions = self._solve(skeleton, axes, spatial, joint)
         if pull is None:
-            return steps[:, :, 0], motions[:, :, 0]
-        weights = tie_weights(pull, motions)
-        return steps @ weights, motions @ weights
+            steps, motions = steps[:, :, 0], motions[:, :, 0]
+        else:
+            weights = tie_weights(pull, motions)
+            steps, motions = steps @ weights, motions @ weights
+        largest = max(np.abs(steps).max(), np.abs(motions[:, :3]).max())
+        return Newton(steps, motions, masses + apply(_rates(masses), motions), largest)
 
 
 def shift_of(skeleton: Skeleton, build: Build, pose: Local) -> Floats:

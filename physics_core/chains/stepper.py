@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -28,6 +29,7 @@ from .step import (
     SHIFT,
     SWING,
     WIDTH,
+    Rule,
     Step,
     masses_of,
     shift_of,
@@ -44,6 +46,7 @@ _PHASE_PER_STEP = 0.3  # radians of the typed frequency
 _MOST_FOR_CONTACT = 24  # steps in an interval
 _RETURNING = 1.0  # rad/s, at which a bone that was pushed past its limit comes back to it
 _RESIZED = 1.2  # a tree that is scaled by this much is measured again
+_SAME_SIZE = 1e-5  # a smaller change of scale is the rounding of the samples
 _NUDGE = 1e-4  # of an interval, over which the animation's velocity is taken
 _SETTLING = (0.02,) * 10 + (0.1,) * 30  # seconds
 
@@ -59,6 +62,12 @@ class State:
 
     def copy(self) -> "State":
         return State(*(np.copy(value)[()] for value in vars(self).values()))  # pyright: ignore
+
+
+class _Scheme(NamedTuple):
+    key: object
+    rule: Rule
+    memory: Floats  # the weight of the last step's change in the next one's history
 
 
 class Stepper:
@@ -77,7 +86,6 @@ class Stepper:
         collides = anchors and any(chain.collision_groups for chain in chains)
         self._colliders = Colliders(skeleton, chains, anchors) if collides else None
         self._ties = Ties(skeleton, ties) if ties else None
-        self._tuned: tuple[bytes, float, Tuning] | None = None
         self.sunk: list[Sinking] = []  # in the last interval
         self.follow(chains, scene, ties)
         self._first_turns = pose.turns
@@ -87,7 +95,9 @@ class Stepper:
         skeleton, pose = self._skeleton, pose._replace(turns=self._first_turns)
         self.build = Build(skeleton, self._chains, pose.offsets, pose.lengths)
         self._springs = unit_springs(skeleton, self.build, pose)[:, None]
-        self._size = np.bincount(skeleton.tree, pose.lengths)
+        self._size, self._sizes = np.bincount(skeleton.tree, pose.lengths), np.ones(skeleton.trees)
+        self._scaled_springs = self._springs
+        self._scheme: _Scheme | None = None
 
     def follow(self, chains: Sequence[Chain], scene: Scene, ties: Sequence[Tie]) -> None:
         """The same things, with longer tracks."""
@@ -182,26 +192,26 @@ class Stepper:
         """Gives bends and strains, and their rates, at each step (steps + 1, 2, bones, 4)."""
         skeleton, ends = self._skeleton, np.array(times)
         is_cut, now, self.sunk = animation.cuts(number), state.history[0], []
-        is_reset = self._resets.at(ends[:1])[0, skeleton.chain, 0] > 0.5
+        is_reset = self._resets.at(ends[:1]).take(skeleton.chain) > 0.5
         is_reset |= animation.vanished(number)
-        if is_reset.any():
-            now[:, is_reset, SWING] = 0.0
-        is_new = (state.jolted < 0)[skeleton.tree] | is_reset
+        is_new = (state.jolted < 0).take(skeleton.tree) | is_reset
         if is_new.any():
+            now[:, is_reset, SWING] = 0.0
             self._restart(state, animation, number, times, is_new)
-        if is_cut.all() or times[1] - times[0] < NO_TIME:
+        has_cut = is_cut.any()
+        if (has_cut and is_cut.all()) or times[1] - times[0] < NO_TIME:
             state.jolted[:] = -1
             return self._as_strains(np.array([[now[0, :, SWING], 0.0 * now[1, :, SWING]]] * 2))
         count = self._count(state, animation, number, ends, is_cut)
         fractions = np.arange(count + 1) / count
         poses, frozen = animation.at(number, fractions), is_cut[skeleton.tree]
         swings = now[:, :, SWING].copy()
-        if is_cut.any():  # it stands where it is, so that it pulls on no tie and meets nothing new
+        if has_cut:  # it stands where it is, so that it pulls on no tie and meets nothing new
             for part in (poses.turns, poses.offsets, poses.lengths):
                 part[:, frozen] = part[0, frozen]
         step = (times[1] - times[0]) / count
         found = self._steps(state, poses, times[0] + step * np.arange(count + 1), step)
-        if is_cut.any():
+        if has_cut:
             state.history[0][:, frozen, SWING] = swings[:, frozen]
             found[:, 0, frozen], found[:, 1, frozen] = swings[0, frozen], 0.0
             state.jolted[is_cut] = -1
@@ -214,12 +224,29 @@ class Stepper:
             swings[..., -1] *= self.build.strain
         return swings
 
-    def _tuning(self, settings: Floats, step: float) -> Tuning:
-        key = settings[:2].tobytes()
-        if self._tuned is None or self._tuned[:2] != (key, step):
-            parts = matched(settings[0], settings[1], step)
-            self._tuned = key, step, Tuning(*(part[self._skeleton.chain, None] for part in parts))
-        return self._tuned[2]
+    def _rule(self, state: State, settings: Floats, step: float, tuned_to: float) -> _Scheme:
+        """BDF2 for a changing step, or backward Euler for a tree that has no use for its past."""
+        skeleton, ratio = self._skeleton, min(step / state.step, 3.0)
+        key = (settings[:2].tobytes(), step, tuned_to, ratio, state.jolted.tobytes())
+        if self._scheme is None or self._scheme.key != key:
+            second = ((state.jolted <= 0) & (ratio < 3.0))[skeleton.tree, None]
+            gamma = step - second * (step * ratio / (1 + 2 * ratio))
+            parts = matched(settings[0], settings[1], tuned_to)
+            tuning = Tuning(*(part[skeleton.chain, None] for part in parts))
+            rule = Rule(skeleton, self.build, self._solve, tuning, self._scaled_springs, gamma)
+            self._scheme = _Scheme(key, rule, second * (ratio * ratio / (1 + 2 * ratio)))
+        return self._scheme
+
+    def _fit_size(self, pose: Local) -> None:
+        """Inertia goes with the square of a character's size, and so must its springs."""
+        tree = self._skeleton.tree
+        sizes = np.bincount(tree, pose.lengths) / self._size
+        if np.abs(sizes - self._sizes).max() < _SAME_SIZE:
+            return
+        if not 1 / _RESIZED < sizes.min() <= sizes.max() < _RESIZED:
+            return self._size_to(pose)
+        self._sizes, self._scheme = sizes, None
+        self._scaled_springs = self._springs * (sizes * sizes)[tree, None]
 
     def _pushes(self, state: State, pose: Local, time: float, wind: Floats, step: float) -> Floats:
         """The acceleration of each bone by the wind and by force fields."""
@@ -245,42 +272,30 @@ class Stepper:
         settings = self._settings.at(times).reshape(len(times), 3, -1)
         settings[:, 1] *= not settling  # backward Euler damps it
         weather, places = self._weather.at(times), self._colliders and self._colliders.at(times)
-        gravity = settings[:, 2, skeleton.chain, None] * weather[:, :1]
+        gravity = (settings[:, 2, :, None] * weather[:, :1]).take(skeleton.chain, axis=1)
         tied = self._ties.at(times) if self._ties else []
-        # Inertia goes with the square of a character's size, and so must its springs.
-        sizes = np.bincount(tree, poses.lengths[-1]) / self._size
-        if not 1 / _RESIZED < sizes.min() <= sizes.max() < _RESIZED:
-            self._size_to(poses.row(-1))
-            sizes[:] = 1.0
-        build, springs = self.build, self._springs * (sizes * sizes)[tree, None]
+        self._fit_size(poses.row(-1))
         found = np.empty((len(times), 2, skeleton.count, 4), dtype=np.float32)
         found[0] = state.history[0][:, :, SWING]
         for row in range(1, len(times)):
             pose, (now, before), field = poses.row(row), state.history, gravity[row]
             if self._air or self._fields:
                 field = field + self._pushes(state, pose, times[row], weather[row, 1], step)
-            ratio = min(step / state.step, 3.0)
-            second = ((state.jolted <= 0) & (ratio < 3.0))[tree, None]  # else backward Euler
-            history = now + second * (ratio * ratio / (1 + 2 * ratio)) * (now - before)
-            gamma = step - second * (step * ratio / (1 + 2 * ratio))
-            tuning = self._tuning(settings[row], 1e-6 if settling else step)
-            taken = Step(skeleton, build, pose, tuning, springs, history, gamma, field, state.turns)
+            _, rule, memory = self._rule(state, settings[row], step, 1e-6 if settling else step)
+            history = now + memory * (now - before)
+            taken = Step(rule, pose, history, field, state.turns)
             if self._ties:
                 taken.tied = (self._ties, tied[row], state.tie_lengths, step)
-            shift = 0.0
             if places:
-                taken.limit = np.maximum(
-                    build.limit, lengths_of(now[0, :, BEND]) - _RETURNING * step
-                )
                 pair = Local(*(part[row - 1 : row + 1] for part in poses))
                 ends = places.row(row - 1), places.row(row)
-                shift = self._collide(state, taken, pair, ends, step)
+                history[0] += self._collide(state, taken, pair, ends, step)
             else:
-                taken.solve(self._solve, None, state.pushed)
+                taken.solve(None, state.pushed)
             if self._ties:
                 state.tie_lengths = self._ties.lengths(tied[row], taken.place(), pose.offsets)
             before[:], now[0] = now, taken.values
-            now[1] = (taken.values - shift - history[0]) / gamma
+            now[1] = (taken.values - history[0]) / rule.gamma
             state.jolted = np.maximum(state.jolted - 1, 0)
             state.jolted[tree[taken.pushed & ~state.pushed]] = 2
             state.step, state.pushed, state.turns = step, taken.pushed, taken.placed.turns
@@ -296,8 +311,9 @@ class Stepper:
         bones = segments_of(skeleton, values, poses.offsets[0])
         moves, roots = self._tail_moves(state, poses, step), poses.offsets[1]
         contacts = Contacts(self._colliders, self.build, bones, moves, roots, places, step)
-        colliding = CollidingStep(skeleton, self.build, taken, contacts, self._solve)
+        colliding = CollidingStep(skeleton, self.build, taken, contacts)
         bends = values[:, BEND]
+        taken.limit = np.maximum(taken.limit, lengths_of(bends) - _RETURNING * step)
         self.sunk += colliding.take(state.pushed, bends, bends + step * rates[:, BEND]).sunk
         state.jolted[colliding.jolted] = 2
         return colliding.shift

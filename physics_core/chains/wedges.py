@@ -6,7 +6,6 @@ overlap that this leaves is undone by a shift, which gives it no velocity.
 
 import numpy as np
 
-from .articulated import Solve
 from .collision import Contacts, Overlap, Planes, Segments
 from .rotations import Flags, Floats, dots, lengths_of
 from .skeleton import Build, Skeleton
@@ -29,10 +28,8 @@ def _tails(masses: Floats) -> Floats:
 
 
 class CollidingStep:
-    def __init__(
-        self, skeleton: Skeleton, build: Build, step: Step, contacts: Contacts, solve: Solve
-    ) -> None:
-        self._skeleton, self._build, self._solve = skeleton, build, solve
+    def __init__(self, skeleton: Skeleton, build: Build, step: Step, contacts: Contacts) -> None:
+        self._skeleton, self._build = skeleton, build
         self._step, self._contacts = step, contacts
         self.jolted: Flags = np.zeros(skeleton.trees, dtype=bool)
         self.shift: Floats | float = 0.0  # the part of the step's values that is no motion
@@ -43,18 +40,18 @@ class CollidingStep:
     def take(self, was_pushed: Flags, old: Floats, coasting: Floats) -> Overlap:
         """`old` are the bends before the step, and `coasting` those that their rates lead to."""
         step, contacts, planes = self._step, self._contacts, self._contacts.planes
-        step.solve(self._solve, planes, was_pushed)
+        step.solve(planes, was_pushed)
         overlap = contacts.overlap(self._bones())
         for _ in range(_RETRIES):
             if overlap.missed is None:
                 break
             planes = planes.joined(overlap.missed)
-            step.solve(self._solve, planes, step.pushed)
+            step.solve(planes, step.pushed)
             overlap = contacts.overlap(self._bones())
         if step.pressing.any():
             opposed = self._opposed(planes, step.pressing)
             if (wedged := opposed | step.is_strained).any():
-                step.unjam(self._solve, planes, opposed)
+                step.unjam(planes, opposed)
                 self._slow(planes, wedged, old, coasting)
                 overlap = contacts.overlap(self._bones())
         if (chosen := self._sunk(overlap) & contacts.was_clear).any():
@@ -112,7 +109,7 @@ class CollidingStep:
         for _ in range(_SHIFTS):
             bones = self._bones()
             planes, depths = self._contacts.around(bones, chosen)
-            step.project(self._solve, self._tilted(planes, depths, bones.rods))
+            step.project(self._tilted(planes, depths, bones.rods))
             chosen = chosen & (
                 self._farthest(_tails(step.values), _tails(moved)) < _FARTHEST * reach
             )

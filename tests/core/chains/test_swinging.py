@@ -197,8 +197,7 @@ def test_the_solve_is_the_same_on_each_backend(each_backend):
 
 
 def test_a_swing_is_the_same_in_loops_as_in_arrays(each_backend):
-    from physics_core.chains.articulated import solve_bones
-    from physics_core.chains.loops import Loops, linearise_bones
+    from physics_core.chains.articulated import LOOPS
 
     def turn(time):
         return Rotation.from_rotvec(np.sin(5 * time) * np.array([0.5, 1.0, 0.8]))
@@ -206,6 +205,6 @@ def test_a_swing_is_the_same_in_loops_as_in_arrays(each_backend):
     options = {"turn": turn, "gravity": 1.0, "stretch": 0.3, "roots": ((0, 0, 0), (1, 0, 0))}
     loops = run_of(0.5, 4, backend=each_backend, **options)
     if each_backend != "numba":
-        loops._solve = Loops(solve_bones, linearise_bones)
+        loops._solve = LOOPS
     arrays = joints_of(run_of(0.5, 4, **options), range(12), 0.25)
     assert_allclose(joints_of(loops, range(12), 0.25), arrays, atol=1e-6)
