@@ -8,7 +8,7 @@ from typing import Any, get_type_hints
 
 import numba
 from numba.core import config as _config
-from numba.extending import overload
+from numba.extending import lower_builtin, overload, type_callable
 
 from ..forces import attraction
 from ..kernels import blocks, calls, primitives
@@ -17,10 +17,11 @@ from ..laws import vectors
 from ..model.tables import Model, State, Work
 from ..steppers.fixed import step
 from ..steppers.precise import drive
-from . import block_loops
+from . import block_loops, instructions
 from .addresses import addresses_of, call_cfunc
 from .by_reference import pass_by_reference
 from .cores import CROWD
+from .handles import Builder, Context, Value
 from .kernel_cache import claim_folder
 from .linking import EntryCompiler, define
 
@@ -61,6 +62,16 @@ def batch_size(islands: int) -> int:
 @_twin
 def tile_size() -> int:
     return 1024
+
+
+type_callable(primitives.room)(lambda _: lambda: numba.float64[:, ::1])
+
+
+@lower_builtin(primitives.room)
+def _room(context: Context, builder: Builder, signature: Context, _: Value) -> Value:
+    """On the stack, where LLVM can see that it overlaps no other table."""
+    shape = (primitives.ROOM_ROWS, primitives.ROOM_COLUMNS)
+    return instructions.stack_table(context, builder, signature.return_type, shape)
 
 
 @_twin
@@ -148,14 +159,22 @@ def put_quaternion_at(flat: Array, start: int, value: Quaternion) -> None:
 
 @_twin
 def blend(weights: Array, table: Array, offset: int, out: Array) -> None:
-    source = table[0, offset:]
+    """Three rows in one pass where it can, in the order of the sum."""
+    source, row = table[0, offset:], 1
     for k in range(len(out)):
         out[k] = weights[0] * source[k]
-    for row in range(1, len(weights)):
-        weight, source = weights[row], table[row, offset:]
-        if weight != 0.0:
+    while row < len(weights):
+        a, p = weights[row], table[row, offset:]
+        if row + 2 < len(weights) and a * weights[row + 1] * weights[row + 2] != 0.0:
+            b, q = weights[row + 1], table[row + 1, offset:]
+            c, r = weights[row + 2], table[row + 2, offset:]
             for k in range(len(out)):
-                out[k] += weight * source[k]
+                out[k] = out[k] + a * p[k] + b * q[k] + c * r[k]
+            row += 2
+        elif a != 0.0:
+            for k in range(len(out)):
+                out[k] += a * p[k]
+        row += 1
 
 
 @_twin

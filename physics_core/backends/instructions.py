@@ -79,6 +79,18 @@ def row(
     return struct(builder, kind, *owners, count, size, data, *axes)
 
 
+def stack_table(
+    context: Context, builder: Builder, kind: types.Array, shape: tuple[int, int]
+) -> Value:
+    """Of float64, and not cleared."""
+    (rows, columns), table = shape, context.make_array(kind)(context, builder)
+    data = cgutils.alloca_once(builder, ir.DoubleType(), size=rows * columns)
+    data.align = 64
+    sizes, strides = list(map(_WHOLE, shape)), [_WHOLE(8 * columns), _WHOLE(8)]
+    context.populate_array(table, data=data, shape=sizes, strides=strides, itemsize=8, meminfo=None)
+    return table._getvalue()
+
+
 def new_range(context: Context, builder: Builder, given: list[Value]) -> Value:
     start, stop, step = [*[_ZERO] * (len(given) == 1), *given, _ONE][:3]
     if not (isinstance(step, ir.Constant) and step.constant):
@@ -108,5 +120,5 @@ def next_in_loop(builder: Builder, pair: types.Pair, loop: Value) -> Value:
     current, step, left = (builder.extract_value(loop, position) for position in (0, 2, 3))
     value, count = builder.load(current), builder.load(left)
     builder.store(builder.sub(count, _ONE, flags=["nsw"]), left)
-    builder.store(builder.add(value, step), current)
+    builder.store(builder.add(value, step, flags=["nsw"]), current)
     return struct(builder, pair, value, builder.icmp_signed(">", count, _ZERO))

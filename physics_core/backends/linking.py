@@ -23,6 +23,9 @@ _register_typing: Context = infer_global
 _RETURNED = (RETCODE_OK.constant, RETCODE_NONE.constant)
 _COMPILERS: dict[Callable, Callable[[tuple[types.Type, ...]], compiler.CompileResult]] = {}
 
+# LLVM takes a pointer with over 100 uses to be known everywhere, and so to overlap every table.
+binding.set_option("springworks", "--capture-tracking-max-uses-to-explore=2000")
+
 
 class _Part(JITCodeLibrary):
     """One function's code, which stays as it is until an entry point needs it."""

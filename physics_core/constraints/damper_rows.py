@@ -46,8 +46,8 @@ def engage_dampers(model: Model, work: Work, first: int, stop: int, now: Array) 
             damper[row, k] = where(is_measured, value, number(damper, row, k))
 
         rest, unused = number(model.link, LINK.rest_length, i), work.stages[0]
-        missing = law_tension(model, i, length - rest, rate, now, unused) - law_tension(
-            model, i, line.length - rest, line.rate, now, unused
+        missing = law_tension(model, model.uses, i, length - rest, rate, now, unused) - law_tension(
+            model, model.uses, i, line.length - rest, line.rate, now, unused
         )
         stiffness, damping = tangents(model, i, length - rest, rate)
         acts = number(model.link, LINK.enabled, i) * number(work.reading, READING.intact, i)

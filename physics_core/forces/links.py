@@ -47,6 +47,7 @@ from ..model.tables import (
     WRENCH,
     Model,
     State,
+    Uses,
     Work,
 )
 
@@ -119,10 +120,10 @@ def tangents(model: Model, i: Index, stretch: Real, rate: Real) -> tuple[Real, R
 
 @law
 def law_tension(
-    model: Model, i: Index, stretch: Real, rate: Real, now: Array, slope: Array
+    model: Model, uses: Uses, i: Index, stretch: Real, rate: Real, now: Array, slope: Array
 ) -> Real:
     """Sum a link's springs and dampers, and write the rate of its creep into `slope`."""
-    link, uses = model.link, model.uses
+    link = model.link
     damping = rebound = number(link, LINK.damping, i)
     if uses.extras:
         rate_of_stretch, rebound = (
@@ -150,13 +151,20 @@ def law_tension(
 
 
 @law
-def _tension(
-    model: Model, reading: Array, i: Index, length: Real, rate: Real, now: Array, slope: Array
+def read_tension(
+    model: Model,
+    uses: Uses,
+    reading: Array,
+    i: Index,
+    length: Real,
+    rate: Real,
+    now: Array,
+    slope: Array,
 ) -> Real:
     """A link's force, but for parts that a fixed step has taken. Records its reading."""
-    link, uses = model.link, model.uses
+    link = model.link
     stretch = length - number(link, LINK.rest_length, i)
-    tension = law_tension(model, i, stretch, rate, now, slope)
+    tension = law_tension(model, uses, i, stretch, rate, now, slope)
     if uses.implicit:
         tension = tension * (1.0 - number(reading, READING.taken, i))
     if uses.cords:
@@ -197,8 +205,8 @@ def _is_twisting(model: Model, i: Index) -> bool:
 
 
 @law
-def _straight_line(model: Model, node: Array, i: Index) -> Line:
-    link, index, uses = model.link, model.link_index, model.uses
+def straight_line(model: Model, uses: Uses, node: Array, i: Index) -> Line:
+    link, index = model.link, model.link_index
     a, b = index[LINK_INDEX.a, i], index[LINK_INDEX.b, i]
     gap = subtract(vector(node, MOTION.position, b), vector(node, MOTION.position, a))
     parting = subtract(vector(node, MOTION.velocity, b), vector(node, MOTION.velocity, a))
@@ -237,11 +245,11 @@ def _twist_line(model: Model, node: Array, i: Index, now: Array) -> Line:
 @law
 def measure(model: Model, node: Array, i: Index, now: Array) -> Line:
     if not _is_twisting(model, i):
-        return _straight_line(model, node, i)
+        return straight_line(model, model.uses, node, i)
     turned = _twist_line(model, node, i, now)
     if not _is_straight(model, i):
         return turned
-    line, twist = _straight_line(model, node, i), number(model.link, LINK.twist, i)
+    line, twist = straight_line(model, model.uses, node, i), number(model.link, LINK.twist, i)
     return Line(
         where(twist > 0.0, turned.length, line.length),
         where(twist > 0.0, turned.rate, line.rate),
@@ -278,7 +286,7 @@ def pull_links(model: Model, work: Work, first: int, stop: int, now: Array, slop
             index[LINK_INDEX.b, i],
             measure(model, work.node, i, now),
         )
-        tension = _tension(model, work.reading, i, line.length, line.rate, now, slope)
+        tension = read_tension(model, uses, work.reading, i, line.length, line.rate, now, slope)
         if _is_straight(model, i):
             on_a, on_b = scale(line.direction, tension), scale(line.direction, -tension)
             add_at(wrench, WRENCH.force, a, on_a)

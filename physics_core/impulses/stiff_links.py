@@ -65,7 +65,7 @@ def link_terms(
         rate = line.rate - (pace.kick - 0.5 * h) * bend  # the mean over the step before
         loading, lead = -way * rate - resting, -way * 0.5 * h * bend - resting
         depth = line.length - number(link, LINK.rest_length, i)
-        force = law_tension(model, i, depth, rate, now, work.stages[0])
+        force = law_tension(model, model.uses, i, depth, rate, now, work.stages[0])
         stiffness, damping = tangents(model, i, depth, loading)
         is_bounded = (kind != MAIN) | (number(link, LINK.pull_only, i) > 0.0)
         if model.uses.stops:

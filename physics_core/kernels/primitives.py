@@ -26,6 +26,7 @@ KERNELS: dict[Callable[..., Any], dict[str, Any]] = {}
 TWINS: dict[Callable[..., Any], Callable[..., Any]] = {}
 """For a function that works on whole arrays, the loop that compiled code calls in its place."""
 
+ROOM_ROWS, ROOM_COLUMNS = 16, 64
 _BLOCK = 32  # rows of a band matrix that LAPACK takes at once
 _MOST_BORDERED = 63  # rows: beyond this, bordering a block costs more than inverting its factor
 _MANY = (slice, np.ndarray)
@@ -78,6 +79,11 @@ def batch_size(islands: int) -> int:
 def tile_size() -> int:
     """How many numbers are worked through several times over while they are in the cache."""
     return 32_768
+
+
+def room() -> Array:
+    """A small table for what one loop hands on to the next. It lasts until the kernel returns."""
+    return np.empty((ROOM_ROWS, ROOM_COLUMNS))
 
 
 def where(condition: Any, if_true: Real, if_false: Real) -> Real:

@@ -3,7 +3,7 @@
 from ..constraints.joint_forces import hold_accelerations, hold_velocities
 from ..constraints.row_algebra import inertia_of
 from ..forces.applied import push_bodies
-from ..forces.links import pull_links
+from ..forces.link_tiles import pull_all_links
 from ..kernels.primitives import (
     Array,
     any_of,
@@ -112,7 +112,7 @@ def _accelerate(model: Model, work: Work, first: int, stop: int, now: Array, slo
 @kernel
 def apply_forces(model: Model, work: Work, first: int, stop: int, now: Array, slope: Array) -> None:
     """Fill `slope` as if there were no joints, for nodes that have been placed."""
-    pull_links(model, work, first, stop, now, slope)
+    pull_all_links(model, work, first, stop, now, slope)
     push_bodies(model, work, first, stop)
     _accelerate(model, work, first, stop, now, slope)
 

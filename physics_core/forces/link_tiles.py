@@ -1,0 +1,113 @@
+"""Applies many links in a way that the compiler can vectorise, with the result of `pull_links`.
+
+One loop over links cannot be vectorised, because neighbours add to the same nodes, and because it
+branches on what the model uses. So links go through their phases a tile at a time, and the laws get
+constants for their `Uses`.
+"""
+
+from ..kernels.primitives import (
+    ROOM_COLUMNS,
+    Array,
+    add_at,
+    compiled_as,
+    each,
+    kernel,
+    law,
+    number,
+    room,
+    vector,
+)
+from ..laws.vectors import cross, put_vector, scale
+from ..model.tables import BOUNDS, LINK_INDEX, WRENCH, Model, Uses, Work
+from .links import pull_links, read_tension, straight_line
+
+FEW_LINKS = 16  # up to here, tiles cost more than they save
+_PLAIN = Uses(*[False] * len(Uses._fields))
+_WITH_ARMS = _PLAIN._replace(arms=True)
+_NOT_OF_TENSION = "turns arms follows resistance lopsided joints modes locks dampers".split()  # noqa: SIM905
+_OF_TENSION = tuple(n for n, flag in enumerate(Uses._fields) if flag not in _NOT_OF_TENSION)
+# A tile's rows. A direction becomes the force on A, and each arm the torque on its end.
+_LENGTH, _RATE, _FORCE, _END_A, _END_B = 0, 1, 2, 5, 8
+
+
+@law
+def _measure(model: Model, uses: Uses, work: Work, start: int, end: int, tile: Array) -> None:
+    for i in each(start, end):
+        line, k = straight_line(model, uses, work.node, i), i - start
+        tile[_LENGTH, k], tile[_RATE, k] = line.length, line.rate
+        put_vector(tile, _FORCE, k, line.direction)
+        if uses.arms:
+            put_vector(tile, _END_A, k, line.arm_a)
+            put_vector(tile, _END_B, k, line.arm_b)
+
+
+@law
+def _tense(
+    model: Model,
+    uses: Uses,
+    work: Work,
+    start: int,
+    end: int,
+    tile: Array,
+    now: Array,
+    slope: Array,
+) -> None:
+    for i in each(start, end):
+        k = i - start
+        length, rate = number(tile, _LENGTH, k), number(tile, _RATE, k)
+        tension = read_tension(model, uses, work.reading, i, length, rate, now, slope)
+        put_vector(tile, _FORCE, k, scale(vector(tile, _FORCE, k), tension))
+
+
+@law
+def _hand_over(model: Model, wrench: Array, start: int, end: int, tile: Array) -> None:
+    index, has_arms = model.link_index, model.uses.arms
+    for k in each(0, end - start if has_arms else 0):
+        on_a = vector(tile, _FORCE, k)
+        put_vector(tile, _END_A, k, cross(vector(tile, _END_A, k), on_a))
+        put_vector(tile, _END_B, k, cross(vector(tile, _END_B, k), scale(on_a, -1.0)))
+    for i in each(start, end):
+        a, b, k = index[LINK_INDEX.a, i], index[LINK_INDEX.b, i], i - start
+        on_a = vector(tile, _FORCE, k)
+        add_at(wrench, WRENCH.force, a, on_a)
+        add_at(wrench, WRENCH.force, b, scale(on_a, -1.0))
+        if has_arms:
+            add_at(wrench, WRENCH.torque, a, vector(tile, _END_A, k))
+            add_at(wrench, WRENCH.torque, b, vector(tile, _END_B, k))
+
+
+@kernel
+def pull_tiles(model: Model, work: Work, first: int, stop: int, now: Array, slope: Array) -> None:
+    """For links that have no twist and no axis."""
+    uses, tile, last = model.uses, room(), model.bounds[BOUNDS.link, stop]
+    is_plain = True
+    for flag in _OF_TENSION:
+        is_plain = is_plain and not uses[flag]
+    for step in range(model.bounds[BOUNDS.link, first], last, ROOM_COLUMNS):
+        start, end = max(step, 0), min(step + ROOM_COLUMNS, last)  # so no index counts from the end
+        if uses.arms:
+            _measure(model, _WITH_ARMS, work, start, end, tile)
+        else:
+            _measure(model, _PLAIN, work, start, end, tile)
+        if is_plain:
+            _tense(model, _PLAIN, work, start, end, tile, now, slope)
+        else:
+            _tense(model, uses, work, start, end, tile, now, slope)
+        _hand_over(model, work.wrench, start, end, tile)
+
+
+@law
+def _pull_either(model: Model, work: Work, first: int, stop: int, now: Array, slope: Array) -> None:
+    count = model.bounds[BOUNDS.link, stop] - model.bounds[BOUNDS.link, first]
+    if count <= FEW_LINKS or model.uses.twists or model.uses.axes:
+        pull_links(model, work, first, stop, now, slope)
+    else:
+        pull_tiles(model, work, first, stop, now, slope)
+
+
+@compiled_as(_pull_either)
+def pull_all_links(
+    model: Model, work: Work, first: int, stop: int, now: Array, slope: Array
+) -> None:
+    """NumPy takes all links at once, and so needs no tiles."""
+    pull_links(model, work, first, stop, now, slope)
