@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import time
 from collections.abc import Iterable
+from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
@@ -60,7 +61,7 @@ class FrameCache:
             blamed = (obj for obj, item in parts if str(error).startswith(str(item)))
             raise Refusal(str(error), next(blamed, None)) from error
         self._loop: embedding.Loop | None = None
-        if self.timeline.period:
+        if self.timeline.period and self._bodies:
             seconds = self.timeline.elapsed(self.timeline.start + self.timeline.period)
             self._loop = embedding.Loop(self._simulation, seconds)
         self._repeats = False
@@ -250,8 +251,9 @@ class FrameCache:
         for warning in self._simulation.warnings(self._head):
             if warning.time < before:
                 found.append(self._problem(warning.culprit, str(warning), blocking=False))
-        for pop in self._loop.pops() if self._loop else ():
-            found.append(self._problem(pop.culprit, str(pop), blocking=False))
+        for _, (pop, *alike) in groupby(self._loop.pops() if self._loop else (), lambda p: p.cause):
+            message = f"{pop}" + f" The same goes for {len(alike)} more." * bool(alike)
+            found.append(self._problem(pop.culprit, message, blocking=False))
         if smoothed := self._simulation.smoothed(self._head):
             others = f", like {len(smoothed) - 1} more," * (len(smoothed) > 1)
             message = (
