@@ -13,7 +13,7 @@ from ..bridge.digests import bulk
 from ..bridge.survey import Survey
 from ..problems import Refusal
 from .exporting import FITTED, collection_for, put_capsules_away
-from .layout import chain_head
+from .layout import chain_head, spring_names, swings
 
 _FEWEST_POINTS = 6
 _SIDES = 16
@@ -77,7 +77,7 @@ def _fit(bone: Bone, points: np.ndarray) -> Capsule:
 def _spring_tails(armature: Object) -> np.ndarray:
     """At rest, with the radius (n, 4) of each colliding spring bone, in the armature's space."""
     scale, found = abs(armature.matrix_world.median_scale) or 1.0, []
-    for bone in armature.pose.bones:
+    for bone in (armature.pose.bones[name] for name in spring_names(armature)):
         if (head := chain_head(bone)) and (chain := head.springworks.chain).collide:
             found.append((*bone.bone.tail_local, chain.radius / scale))
     return np.reshape(found, (-1, 4))
@@ -128,7 +128,7 @@ def _collider(scene: Scene, armature: Object, bone: Bone) -> Object:
 
 
 def fit_colliders(scene: Scene, armature: Object, names: set[str], smallest: float) -> list[Object]:
-    """On the named bones, but for spring bones and for those thinner than `smallest` allows."""
+    """On the named bones, but for those that swing and those thinner than `smallest` allows."""
     owned: dict[str, list[np.ndarray]] = {}
     for skin in skins_of(scene, armature):
         for name, points in _owned_points(armature, skin):
@@ -137,7 +137,7 @@ def fit_colliders(scene: Scene, armature: Object, names: set[str], smallest: flo
     fitted = {
         bones[name].bone: _fit(bones[name].bone, points)
         for name, parts in owned.items()
-        if name in names and chain_head(bones[name]) is None
+        if name in names and not swings(bones[name])
         if len(points := np.concatenate(parts)) >= _FEWEST_POINTS
     }
     thickest = max((capsule.radius for capsule in fitted.values()), default=0.0)

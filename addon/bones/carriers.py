@@ -75,7 +75,8 @@ class Carriers:
         self._plan, self._layout = plan, layout
         self._rows: dict[Body | None, int] = {body: row for row, body in enumerate(plan.figures)}
         roots = layout.springs[: layout.trees]
-        self._bodies = [self._under(layout.armatures[root.uid], root.base) for root in roots]
+        self._bodies = [self._under(layout.armatures[root.uid], root.holder) for root in roots]
+        self.is_adopted = any(root.holder != root.base for root in roots)
         self.is_carried = np.array([body is not None for body in self._bodies])
         self._worn: list[tuple[Node, Body | None, np.ndarray]] = []
         self.colliders: list[pc.Anchor] = []
@@ -128,12 +129,23 @@ class Carriers:
             world[:3, 3] = carry(world, middle)
         return Carried(np.array(list(map(move_of, self._bodies))), colliders)
 
-    def shown_bases(self, bases: np.ndarray, moves: np.ndarray, frame: float) -> np.ndarray:
-        """From the animated matrices of the trees' bases in their armatures."""
+    def shown_bases(
+        self, bases: np.ndarray, moves: np.ndarray, frame: float
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """From the animated matrices of the trees' bases in their armatures.
+
+        Also gives how each tree is moved against its base, where that stays behind.
+        """
         bases, values = bases.copy(), self._plan.values
+        shifts = np.tile(_UNMOVED, (len(bases), 1, 1))
         for tree, body in enumerate(self._bodies):
-            armature = self._layout.armatures[self._layout.springs[tree].uid]
+            root = self._layout.springs[tree]
+            armature = self._layout.armatures[root.uid]
             if isinstance(body, BoneBody) and body.armature == armature:
                 world = values.world_at(place_node(armature), max(frame, values.timeline.start))
-                bases[tree] = np.linalg.pinv(world) @ moves[tree] @ world @ bases[tree]
-        return bases
+                moved = np.linalg.pinv(world) @ moves[tree] @ world @ bases[tree]
+                if root.holder == root.base:
+                    bases[tree] = moved
+                else:
+                    shifts[tree] = np.linalg.pinv(bases[tree]) @ moved
+        return bases, shifts

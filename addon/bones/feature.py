@@ -108,9 +108,8 @@ class SpringBones(Feature):
         everything = [
             Node(o, Part.BONE, bone.name) for o in self._armatures for bone in o.pose.bones
         ]
-        self._inputs = Comparer(
-            upstream(everything if found.problems else self._tips), scene.frame_current_final
-        )
+        watched = everything if found.problems else self._tips + layout.followers
+        self._inputs = Comparer(upstream(watched), scene.frame_current_final)
         routes = {route_of(scene, node) for node in self._tips} | {Route.HELPER}
         self._route = max(routes, key=list(Route).index)
         found.sampled.update(dict.fromkeys(reading.keyed_settings(layout)))
@@ -166,7 +165,7 @@ class SpringBones(Feature):
         stretches = any(chain.stretch for chain in described)
         self._under_stretch = (self._poses.skeleton.parent >= 0) & stretches
         if self._unfelt is None:
-            self._unfelt = list(reading.unfelt(plan.found, layout))
+            self._unfelt = [*reading.unfelt(plan.found, layout), *reading.torn(plan.found, layout)]
         plan.problems += self._unfelt
         self._carriers = carriers = Carriers(plan, layout, session_of(scene).shapes.solid_of)
         self._things = things = Things(described, plan.scene, ties, timeline, carriers.colliders)
@@ -301,10 +300,21 @@ class SpringBones(Feature):
         assert self._display is not None and self._poses is not None
         return self._display.dress(self._poses.sheared | self._under_stretch)
 
-    def _picture(self, place: float) -> Picture:
+    def _picture(self, scene: Scene, frame: float) -> Picture:
         assert self._poses is not None
+        place = self._poses.grid.place(frame)
         pose = self._pose(place)
-        return Picture(pose, self._poses.against_bases(pose, place))
+        matrices = self._poses.against_bases(pose, place)
+        if self._carriers and self._carriers.is_adopted:
+            shifts = self._bases(scene, frame)[1][self._poses.skeleton.tree, :3]
+            matrices = shifts[:, :, :3] @ matrices
+            matrices[:, :, 3] += shifts[:, :, 3]
+        return Picture(pose, matrices)
+
+    def _bases(self, scene: Scene, frame: float) -> tuple[np.ndarray, np.ndarray]:
+        assert self._poses is not None and self._carriers is not None
+        bases = self._poses.at(self._poses.grid.place(frame)).bases
+        return self._carriers.shown_bases(bases, self._carried_at(scene, frame).moves, frame)
 
     def _run_ahead(self, scene: Scene, frame: float) -> None:
         """Work out the next frames too. In turns with Blender, each takes far longer."""
@@ -317,7 +327,7 @@ class SpringBones(Feature):
                 return
             with suppress(Refusal):  # it is raised again when that frame is shown
                 if self._swung(self._free, place, deadline):
-                    self._pictures[place] = self._picture(place)
+                    self._pictures[place] = self._picture(scene, frame)
 
     def show(self, scene: Scene, frame: float, deadline: float = math.inf) -> bool:
         if self._plan is None or self._poses is None or self._display is None:
@@ -335,7 +345,7 @@ class SpringBones(Feature):
             if is_start:
                 self.show_start(scene)
                 return True
-            picture, self._pictures = self._picture(place), {}
+            picture, self._pictures = self._picture(scene, frame), {}
             if frame == last + 1 and not self._carriers:
                 self._run_ahead(scene, frame)
         self.shown = picture.pose
@@ -391,11 +401,9 @@ class SpringBones(Feature):
         matrices = np.zeros((len(places), len(layout.springs), 4, 4))
         bases = np.empty((len(places), layout.trees, 4, 4))
         matrices[..., 3, 3], reported = 1.0, time.monotonic()
-        for row, place in enumerate(places):
-            matrices[row, :, :3], bases[row] = self._picture(place).matrices, poses.at(place).bases
-            if self._carriers:
-                moves = self._carried_at(scene, frames[row]).moves
-                bases[row] = self._carriers.shown_bases(bases[row], moves, frames[row])
+        for row, (frame, place) in enumerate(zip(frames.tolist(), places, strict=True)):
+            matrices[row, :, :3] = self._picture(scene, frame).matrices
+            bases[row] = self._bases(scene, frame)[0] if self._carriers else poses.at(place).bases
             if time.monotonic() > reported + _SLICE:
                 yield 0.5 * row / len(places)
                 reported = time.monotonic()

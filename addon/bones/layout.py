@@ -6,9 +6,11 @@ from typing import NamedTuple
 from bpy.types import Object, PoseBone
 
 from ..bridge.animation import animated_paths
-from ..bridge.dependencies import Node, Part, active_constraints
+from ..bridge.dependencies import Node, Part, active_constraints, pose_bone, upstream
 from ..bridge.survey import Survey
 from ..properties.access import has_settings, is_editable, role_of
+from .holders import holder_of, parts_of
+from .machinery import machinery
 
 MOST_BONES = 20_000
 
@@ -28,13 +30,28 @@ def has_chains(obj: Object) -> bool:
     return obj.pose is not None and any(map(begins_chain, obj.pose.bones))
 
 
+def _in_chains(armature: Object) -> tuple[list[PoseBone], set[PoseBone]]:
+    """The first bones of chains and all below them, and those among them that only follow."""
+    heads, found = [], {}
+    for bone in armature.pose.bones:  # Blender lists a bone after its parent
+        if begins_chain(bone):
+            heads.append(bone)
+        elif not (found and bone.parent in found):
+            continue
+        found[bone] = None
+    return list(found), machinery(list(found), heads)
+
+
 def spring_names(armature: Object) -> list[str]:
-    """Blender lists a bone after its parent."""
-    found: dict[str, None] = {}
-    for bone in armature.pose.bones:
-        if begins_chain(bone) or (found and bone.parent and bone.parent.name in found):
-            found[bone.name] = None
-    return list(found)
+    bones, followers = _in_chains(armature)
+    return [bone.name for bone in bones if bone not in followers]
+
+
+def swings(bone: PoseBone) -> bool:
+    """Whether it is a spring bone, or follows one by any means."""
+    nodes = upstream([Node(bone.id_data, Part.BONE, bone.name)])
+    bones = (pose_bone(node.owner, node.name) for node in nodes if node.part is Part.BONE)
+    return any(map(begins_chain, filter(None, bones)))
 
 
 class Spring(NamedTuple):
@@ -45,6 +62,7 @@ class Spring(NamedTuple):
     parent: int  # its number, or -1 for a root
     chain: int
     base: str  # the animated bone that its root hangs from, if any
+    holder: str  # the bone whose simulated motion its root shares
     top: str  # the topmost bone above it
 
 
@@ -65,14 +83,14 @@ def _has_keyed_influence(armature: Object, path: str) -> bool:
     return f"{path}.influence" in animated_paths(armature)
 
 
-def _sound_roots(found: Survey, armature: Object) -> list[PoseBone]:
+def _sound_roots(found: Survey, armature: Object, followers: set[PoseBone]) -> list[PoseBone]:
     """The topmost bones of chains, but for those of trees that cannot swing."""
     heads = list(filter(begins_chain, armature.pose.bones))
     roots = {bone: None for bone in heads if chain_head(bone.parent) is None}
     name = f'of "{armature.name}"'
 
     def refuse(bone: PoseBone, cause: str) -> None:
-        for above in (bone, *bone.parent_recursive):
+        for above in () if bone in followers else (bone, *bone.parent_recursive):
             if roots.pop(above, True) is None:
                 found.note(armature, f'Spring bone "{bone.name}" {name} {cause}.')
 
@@ -95,6 +113,7 @@ class Layout:
         self.springs: list[Spring] = []
         self.heads: list[Spring] = []  # of the chains
         self.armatures: dict[int, Object] = {}
+        self.followers: list[Node] = []  # below chains, and posed by the rig
         level: list[tuple[PoseBone, Spring]] = []
         children: dict[PoseBone | None, list[PoseBone]] = {}
         for armature in armatures:
@@ -102,14 +121,16 @@ class Layout:
                 message = "is linked, so its spring bones do not move. Make a library override"
                 found.note(armature, f'"{armature.name}" {message}.', blocking=False)
                 continue
-            for bone in armature.pose.bones:
+            bones, followers = _in_chains(armature)
+            self.followers += [Node(armature, Part.BONE, b.name) for b in bones if b in followers]
+            for bone in (bone for bone in bones if bone not in followers):
                 children.setdefault(bone.parent, []).append(bone)
-            for root in _sound_roots(found, armature):
+            parts = [armature.pose.bones[name] for name in parts_of(armature)]
+            for root in _sound_roots(found, armature, followers):
                 above = [root.name, *(bone.name for bone in root.parent_recursive)]
                 base = root.parent.name if root.parent else ""
-                level.append(
-                    (root, Spring(armature.session_uid, root.name, -1, 0, base, above[-1]))
-                )
+                places = base, holder_of(root, parts), above[-1]
+                level.append((root, Spring(armature.session_uid, root.name, -1, 0, *places)))
                 self.armatures[armature.session_uid] = armature
         self.trees = len(level)
         while level:

@@ -20,6 +20,7 @@ from ..properties.access import is_link
 from ..properties.chain import KEYABLE
 from .carriers import hold_on
 from .layout import Layout, Spring, chain_head
+from .machinery import guides_of
 from .poses import split
 
 _FIXED = ("taper", "stretch", "travel", "drag", "field_weight", "mass")
@@ -105,6 +106,25 @@ def unfelt(found: Survey, layout: Layout) -> Iterator[Problem]:
                 "driver, so they do not feel its simulated motion. Parent them to it instead."
             )
             yield Problem(uid, message, blocking=False)
+
+
+def torn(found: Survey, layout: Layout) -> Iterator[Problem]:
+    """Trees that go with a ragdoll while the rig pins them to a bone that stays behind."""
+    for spring in layout.springs[: layout.trees]:
+        armature, root = layout.armatures[spring.uid], layout.bone(spring)
+        if spring.holder == spring.base or hold_on(found, armature, spring.holder) is None:
+            continue
+        followers = {node.name for node in layout.followers if node.owner == armature}
+        below = [bone for bone in root.children_recursive if bone.name in followers]
+        pins = [guide for bone in below for guide in guides_of(bone) if not chain_head(guide)]
+        pins += [root.parent] if root.parent and root.bone.use_connect else []
+        for pin in [pin for pin in pins if hold_on(found, armature, pin.name) is None][:1]:
+            message = (
+                f'The rig "{armature.name}" pins the chain of "{root.name}" to "{pin.name}", which '
+                "does not fall with the ragdoll. Remove that chain and use Make Ragdoll again, to "
+                "give its bones bodies."
+            )
+            yield Problem(spring.uid, message, blocking=False)
 
 
 def on_bone(plan: Plan, layout: Layout, end: End, point: np.ndarray) -> np.ndarray:

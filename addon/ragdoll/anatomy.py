@@ -5,7 +5,8 @@ from collections.abc import Collection
 import numpy as np
 from bpy.types import Armature, Bone, Object
 
-from ..properties.access import has_settings, role_of
+from ..bones.holders import distances_to
+from ..properties.access import role_of
 
 Parents = dict[str, str]
 """For each bone the one that it hangs on, or nothing for the topmost. Parents come first."""
@@ -14,11 +15,6 @@ Parents = dict[str, str]
 def rest_bones(rig: Object) -> dict[str, Bone]:
     assert isinstance(rig.data, Armature)
     return {bone.name: bone for bone in rig.data.bones}
-
-
-def parts_of(rig: Object) -> list[str]:
-    bones = rig.pose.bones if rig.pose else ()
-    return [bone.name for bone in bones if has_settings(bone) and bone.springworks.ragdoll.is_part]
 
 
 def is_limb(rig: Object, name: str) -> bool:
@@ -32,13 +28,6 @@ def _above(bone: Bone, names: Collection[str]) -> str:
             if name in names and name != bone.name:
                 return name
     return ""
-
-
-def distances_to(points: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
-    """From points to line segments, which broadcast together."""
-    along, way = ends - starts, points - starts
-    shares = (way * along).sum(axis=-1) / np.maximum((along * along).sum(axis=-1), 1e-30)
-    return np.linalg.norm(way - shares.clip(0.0, 1.0)[..., None] * along, axis=-1)
 
 
 def _trees(parents: Parents) -> dict[str, list[str]]:

@@ -12,6 +12,7 @@ from bpy.types import Object, Scene
 from ..bones.carriers import is_worn, places_above
 from ..bones.deleted import Deleted
 from ..bones.exporting import FITTED
+from ..bones.holders import parts_of
 from ..bridge.adapter import BoneBody, bone_at, bone_bodies
 from ..bridge.bodies import Figure
 from ..bridge.dependencies import active_constraints, own_node, solved_bones
@@ -19,7 +20,7 @@ from ..bridge.features import Feature
 from ..bridge.plan import Plan
 from ..bridge.survey import Survey
 from ..problems import Problem, Refusal
-from .anatomy import leaders, parents_among, parts_of
+from .anatomy import leaders, parents_among
 from .joints import Pivot, join, keep_apart
 
 

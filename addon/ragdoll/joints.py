@@ -8,13 +8,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..bones.holders import distances_to
 from ..bridge.adapter import BoneBody
 from ..bridge.dependencies import own_node
 from ..bridge.plan import Plan
 from ..bridge.rotations import carry, from_vectors, rotation_part, to_matrices, to_quaternions
 from ..bridge.survey import End
 from ..engine import pc
-from .anatomy import distances_to
 
 _ROOM = 1e-3  # radians left beyond a released pose that lies outside its limits
 _ALONG = np.linspace(0.0, 1.0, 17)[:, None]

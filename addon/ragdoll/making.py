@@ -9,11 +9,12 @@ from collections.abc import Collection
 import numpy as np
 from bpy.types import Bone, Object, Scene
 
+from ..bones.holders import parts_of
 from ..bones.layout import chain_head
 from ..bridge.timeline import timeline_of
 from ..problems import Refusal
 from ..properties.access import baked_objects, is_editable
-from .anatomy import Parents, is_limb, leaders, parents_among, parts_of, rest_bones
+from .anatomy import Parents, is_limb, leaders, parents_among, rest_bones
 from .limits import guess_limits, limits_of
 from .skin import Skin, fit_capsule, surface_points
 

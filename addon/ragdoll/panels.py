@@ -2,10 +2,10 @@
 
 from bpy.types import Context
 
+from ..bones.holders import parts_of
 from ..properties.access import has_settings, role_of
 from ..properties.versions import is_newer
 from ..ui.base import Panel, numbers, optional, paragraph
-from .anatomy import parts_of
 from .operators import character_of
 
 

@@ -63,6 +63,30 @@ def test_a_carried_chain_has_one_pose_by_every_route_and_bakes(carry, tmp_path):
     assert_allclose(poses(rig, [9]), played[[8]], atol=1e-6)
 
 
+def test_a_chain_on_a_control_goes_with_the_nearest_part_of_a_ragdoll():
+    def falling(parent, name):
+        control = {"Control": ((0, -0.3, 0), (0, -0.1, 0), ""), "Far": ((5, 0, 0), (5, 0.1, 0), "")}
+        bones = {"Base": ((0, -0.3, 0), (0, 0, 0), "")} | control | strand(2, parent=parent)
+        rig = on_ragdoll(armature(bones, name), angular_velocity=(1, 2, 0))
+        for part in ("Far", "Base"):
+            rig.pose.bones[part].springworks.ragdoll.is_part = part == "Base" or parent == "Control"
+        rig.location.z, chain(rig).enabled = 1, True
+        return rig
+
+    expected, rig = falling("Base", "Plain"), falling("Control", "Generated")
+    for _ in range(2):
+        assert_allclose(tails(rig, FRAMES, "T1"), tails(expected, FRAMES, "T1"), atol=1e-4)
+        assert not problems()
+        bpy.ops.springworks.bake()
+
+
+def test_a_chain_that_is_pinned_to_a_control_of_a_ragdoll_is_named():
+    bones = {"Base": ((0, -0.3, 0), (0, 0, 0), ""), "Control": ((0, -0.3, 0), (0, 0, 0), "")}
+    rig = on_ragdoll(armature(bones | strand(2, parent="Control")))
+    rig.pose.bones["Base"].springworks.ragdoll.is_part = chain(rig).enabled = True
+    assert 'pins the chain of "T0" to "Control"' in problems()[0]
+
+
 def test_an_edit_of_the_carrier_reaches_the_chain():
     rig = on_ragdoll(tailed(1, sways=False, frequency=4, damping_ratio=1.0))
     full, body = rises(rig, [14]), rig.pose.bones["Base"].springworks.body

@@ -152,6 +152,37 @@ def test_a_duplicate_and_an_override_swing_by_themselves(tmp_path):
     assert_allclose(poses(bpy.context.scene.objects[0], FRAMES), slow, atol=1e-4)
 
 
+def generated():
+    """As Rigify makes a tail: the bones that deform run back from the tip, aimed at handles."""
+    bones = {"Hip": ((0, 0, 0), (0, 0, 0.1), "Base")}
+    for number in (1, 2):
+        head, handle = np.array((0, number / 2, 0)), f"Handle{number}"
+        bones[handle] = (head, (0, number / 2, 0.1), f"T{number - 1}")
+        bones[f"Org{number}"] = (head, head - (0, 0.5, 0), handle)
+    bones |= {"Def2": ((0, 1, 0), (0, 0.5, 0), "Org2"), "Def1": ((0, 0.5, 0), (0, 0, 0), "Def2")}
+    rig = tailed(2, more=bones, gravity=1, frequency=1)
+    aims = {"Org1": "Hip", "Org2": "Handle1", "Def1": "Org1", "Def2": "Org2"}
+    for name, aim in aims.items():
+        kind = "STRETCH_TO" if "Org" in name else "COPY_TRANSFORMS"
+        assign(rig.pose.bones[name].constraints.new(kind), target=rig, subtarget=aim)
+    return rig
+
+
+def test_bones_that_the_rig_aims_at_a_chain_follow_it_and_stay_joined():
+    rig = generated()
+    assert tails(rig, [9], "T1")[0, 2] < -0.3
+    for _ in range(2):
+        for deforming, control in (("Def1", "Base"), ("Def2", "T0")):
+            assert_allclose(tails(rig, FRAMES, deforming), tails(rig, FRAMES, control), atol=1e-5)
+        bpy.ops.springworks.bake()
+    bpy.ops.springworks.free_bake()
+    poses(rig, [7, 8])
+    for bone in rig.pose.bones:
+        if "Org" in bone.name or "Def" in bone.name:
+            bone.constraints[0].mute = True
+    assert tails(rig, [9], "Def1")[0, 2] < -0.1 and len(rig.pose.bones["Def1"].constraints) == 2
+
+
 def test_presets_are_added_copied_and_removed():
     rig = tailed(more=strand(2, (0.2, 0, 0), prefix="E"), enabled=False)
     pose_bones(rig, "T0", "T1", "T2")
@@ -348,6 +379,31 @@ def test_fitted_capsules_follow_the_skin_and_spare_spring_bones():
     assert_allclose(path_of(capsule, [12])[0][::2], (0.3, 0), atol=2e-3)
     assert_allclose(capsule.dimensions[:2], 0.2, atol=5e-3)
     assert not problems()
+
+
+def test_no_capsule_is_fitted_to_a_bone_that_follows_a_chain():
+    rig = tailed(1, more={"Copy": ((0, 0, 0), (0, 1, 0), "Base")})
+    assign(rig.pose.bones["Copy"].constraints.new("COPY_TRANSFORMS"), target=rig, subtarget="T0")
+    for name, middle in (("Base", -0.2), ("Copy", 0.5)):
+        skin = cube(name, (0, middle, 0), 0.2)
+        skin.modifiers.new("Skin", "ARMATURE").object = rig
+        skin.vertex_groups.new(name=name).add(range(8), 1.0, "REPLACE")
+    select(rig)
+    bpy.ops.springworks.fit_colliders()
+    assert [capsule.parent_bone for capsule in rig.children] == ["Base"]
+
+
+def test_colliders_that_walk_on_with_a_looped_character_are_named_only_for_bodies(scene):
+    rig, scene.frame_end, scene.springworks.loop = tailed(2, sways=False), 6, True
+    key(rig, "location", {-20: 0, 40: 1}, "LINEAR", index=0)
+    for side in (-1, 1):
+        cube("Leg", (side, 0, 0), 0.1, role="ANCHOR", collision_shape="BOX").parent = rig
+    assert_allclose(poses(rig, [3]), animated(rig, [3]), atol=1e-4)
+    assert not problems()
+    scene.use_gravity = False
+    cube("Ball", (0, 0, 5), role="DYNAMIC", collision_shape="BOX")
+    (message,) = problems()
+    assert '"Leg"' in message and message.endswith("1 more.")
 
 
 @pytest.mark.parametrize("kind", ["gltf", "fbx"])
