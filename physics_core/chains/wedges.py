@@ -14,8 +14,9 @@ from .step import BEND, CENTRE, MASSES, ROD, Step
 _RETRIES = 3
 _WEDGED = 0.7  # of the sum of the pushes on a tree: if their resultant is less, they oppose
 _SHIFTS = 6
-_FARTHEST = 0.3  # of a tree's reach, in one step's shifts
-_TILT = 0.1  # radians, by which a wedge's planes lean towards its way out
+_FARTHEST = 0.4  # of a tree's reach, in one step's shifts
+_TILT = 0.1  # radians, by which a wedge's planes lean towards its way out, at least
+_ROUND = 0.1  # of a tree's reach: the radius that its colliders are first guessed to have
 
 
 def segments_of(skeleton: Skeleton, masses: Floats, offsets: Floats) -> Segments:
@@ -95,7 +96,10 @@ class CollidingStep:
         sides = np.zeros((self._skeleton.trees, 3))
         sides[tree[is_deepest]] = np.cross(planes.normal, rods[planes.bone])[is_deepest]
         is_against = dots(sides, self._by_tree(planes, planes.normal * (depths > 0.0)[:, None])) < 0
-        sides *= (np.where(is_against, -_TILT, _TILT) / (lengths_of(sides) + 1e-30))[:, None]
+        # From a depth d between balls of radius r, the way out is √(2·r·d) long.
+        slopes = np.full(len(sides), _TILT)
+        np.maximum.at(slopes, tree, np.sqrt(depths / (2 * _ROUND * self._build.reach[tree])))
+        sides *= (np.where(is_against, -slopes, slopes) / (lengths_of(sides) + 1e-30))[:, None]
         lean = sides[tree] * (depths > 0.0)[:, None]
         masses = self._step.values[planes.bone]
         points = masses[:, CENTRE] + (planes.along - 0.5)[:, None] * masses[:, ROD]

@@ -102,6 +102,16 @@ def test_a_pinched_chain_slips_out_and_does_not_sink(count, aside, seconds):
     assert not run.sunk
 
 
+@pytest.mark.parametrize(("count", "seconds"), [(1, 0.11), (1, 0.18), (2, 0.16), (3, 0.14)])
+def test_a_chain_that_is_clapped_squarely_between_large_balls_gets_clear(count, seconds):
+    balls = [
+        moving(pc.Sphere(0.21), [0, seconds], [(side * x, 0.6, 0) for x in (0.46, 0.126)])
+        for side in (1, -1)
+    ]
+    joints = play(0.4, count, things=balls)
+    assert max(depths_in_ball(joints, ball).max() for ball in balls) < 0.005
+
+
 @pytest.mark.parametrize(("count", "limit"), [(1, 0.0), (3, 0.05), (10, 0.02)])
 def test_a_collider_wins_over_an_angle_limit_which_then_holds_again(count, limit):
     places = [(x, 0.6, 0.01) for x in (-0.4, 0.0, -0.4)]
