@@ -2,7 +2,8 @@
 
 from . import analysis, bones, machines, operators, properties, ragdoll, runtime, ui, views
 
-_PARTS = (properties, runtime, operators, ui, views, bones, machines, ragdoll, analysis)
+# Spring bones are planned after all that can hang from them.
+_PARTS = (properties, runtime, operators, ui, views, machines, ragdoll, bones, analysis)
 
 
 def register() -> None:

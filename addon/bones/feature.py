@@ -31,7 +31,7 @@ from .deleted import Deleted
 from .display import LABEL, Display, Picture
 from .exporting import put_capsules_away
 from .faults import faults
-from .hanging import Hook, Paths
+from .hanging import Hook, Paths, loads_on
 from .keys import keys_of
 from .layout import Layout, has_chains, spring_names
 from .poses import Grid, Poses
@@ -147,7 +147,10 @@ class SpringBones(Feature):
         if self.layout is None or (bone := self.layout.carrier(end.obj, end.bone)) is None:
             return None
         tracks = plan.values.pose(plan.values.place(place_node(end.obj, end.bone)), point, turning)
-        self._hooks.append(Hook(bone, reading.on_bone(plan, self.layout, end, point), tracks))
+        frame = reading.on_bone(plan, self.layout, end, point)
+        self._hooks.append(
+            Hook(bone, frame, tracks, reading.unit_load(plan, self.layout, bone, frame))
+        )
         return tracks
 
     def plan(self, scene: Scene, plan: Plan) -> None:
@@ -168,13 +171,15 @@ class SpringBones(Feature):
             self._unfelt = [*reading.unfelt(plan.found, layout), *reading.torn(plan.found, layout)]
         plan.problems += self._unfelt
         self._carriers = carriers = Carriers(plan, layout, session_of(scene).shapes.solid_of)
-        self._things = things = Things(described, plan.scene, ties, timeline, carriers.colliders)
+        loads = loads_on(plan, hooks)
+        things = Things(described, plan.scene, ties, loads, timeline, carriers.colliders)
+        self._things = things
         self._hung = np.isin(
             self._poses.skeleton.tree, self._poses.skeleton.tree[[h.bone for h in hooks]]
         )
         self._hung &= ~carriers.is_carried[self._poses.skeleton.tree]
         places = [(t.bone_a, t.bone_b, t.link.point_a, t.link.point_b) for t in ties]
-        settings = list(map(reading.comparable, described))
+        settings = list(map(reading.comparable, described)), loads
         key = (self._poses, plan.values.samples, plan.signature(), settings, places, carriers.key())
         if self._free is None or self._run_key != key:
             self._free = Swing(self._poses.animation, grid, things._replace(worn=[]))

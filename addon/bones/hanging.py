@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..bridge.fitting import FRACTIONS
+from ..bridge.plan import Plan
 from ..bridge.rotations import to_quaternions
 from ..engine import chains, pc
 
@@ -17,6 +18,14 @@ class Hook(NamedTuple):
     bone: int
     frame: np.ndarray  # (3, 4), in the bone's axes
     tracks: dict[str, pc.Track]  # which the plan holds, and which are filled in here
+    load: chains.Load  # that one kilogram makes there
+
+
+def loads_on(plan: Plan, hooks: list[Hook]) -> list[chains.Load]:
+    """An anchor is known by the track that it was given."""
+    by_track = {id(hook.tracks["position"]): hook.load for hook in hooks}
+    found = {a: by_track[id(a.position)] for a in plan.anchors() if id(a.position) in by_track}
+    return [load for load in chains.loads_in(plan.scene, found) if load.mass]
 
 
 class Paths:

@@ -22,7 +22,7 @@ def _keyable(layout: UILayout, context: Context, head: PoseBone, *names: str) ->
 
 class SPRINGWORKS_PT_chain(Panel):
     bl_label = "Spring Bones"
-    bl_order = 1
+    bl_order = 0  # after the main panels, which are registered first
 
     @classmethod
     def poll(cls, context: Context) -> bool:
@@ -71,7 +71,7 @@ class SPRINGWORKS_PT_chain_more(Panel):
         numbers(layout, chain, "taper", "stretch", "travel")
         optional(layout, chain, "use_angle_limit", "angle_limit")
         _keyable(layout, context, head, "reset")
-        numbers(layout, chain, "drag", "field_weight", "mass")
+        numbers(layout, chain, "drag", "field_weight", "mass", "load_weight")
         if chain.collide:
             layout.column().prop(chain, "collision_groups")
         layout.operator("springworks.tie_chains")

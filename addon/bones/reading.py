@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
+import math
 from collections.abc import Iterator
 
 import numpy as np
@@ -137,6 +138,16 @@ def on_bone(plan: Plan, layout: Layout, end: End, point: np.ndarray) -> np.ndarr
     arm = (carry(place.world, point) - bone[:3, 3]) * values.timeline.metres_per_unit
     own = place.world[:3, :3] @ np.linalg.pinv(place.stretch)
     return split(bone[:3, :3])[0].T @ np.column_stack([own, arm])
+
+
+def unit_load(plan: Plan, layout: Layout, number: int, frame: np.ndarray) -> chains.Load:
+    """Of one kilogram at an end whose `frame` is from `on_bone`."""
+    spring, values = layout.springs[number], plan.values
+    world = values.place(Node(layout.armatures[spring.uid], Part.BONE, spring.name)).world
+    length = np.linalg.norm(world[:3, 1]) * layout.bone(spring).bone.length
+    along = frame[1, 3] / max(float(length) * values.timeline.metres_per_unit, chains.SHORTEST)
+    share = layout.bone(layout.heads[spring.chain]).springworks.chain.load_weight
+    return chains.Load(number, float(along), share if 0.0 < share < math.inf else 0.0)
 
 
 def read_ties(plan: Plan, layout: Layout) -> list[chains.Tie]:

@@ -20,6 +20,7 @@ class Things(NamedTuple):
     chains: list[chains.Chain]
     scene: pc.Scene
     ties: list[chains.Tie]
+    loads: list[chains.Load]
     timeline: Timeline
     worn: list[pc.Anchor]  # colliders that simulated bodies carry
 
@@ -48,7 +49,7 @@ class Swing:
         self._is_behind |= bool(numbers and things.worn)
         if self.run is None:
             start = (self.animation, self._times, things.chains, self._scene(), things.ties)
-            self.run = chains.Run(*start, period, accelerator.backend())
+            self.run = chains.Run(*start, period, accelerator.backend(), things.loads)
         elif self._is_behind:
             self.run.follow(things.chains, self._scene(), things.ties)
         self._is_behind = False

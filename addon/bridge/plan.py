@@ -201,6 +201,10 @@ class Plan:
             self.add(self._anchors[key])
         return self._anchors[key]
 
+    def anchors(self) -> list[pc.Anchor]:
+        """Those that ties end on."""
+        return list(self._anchors.values())
+
     def _read_joint(self, obj: Object, ends: tuple[End, End]) -> None:
         if not any(end.carrier in self.figures for end in ends):
             return

@@ -43,7 +43,11 @@ class ChainSettings(OnBone, bpy.types.PropertyGroup):  # pyright: ignore[reportI
     )  # fmt: skip
     drag: _fixed("Wind Drag (1/m)", "The acceleration in a wind of 1 m/s", 0.2)
     field_weight: _fixed("Force Fields", "The share of force fields that the chain feels", 1.0)
-    mass: _fixed("Mass (kg)", "Of the whole chain, against links and force fields", 1.0)
+    mass: _fixed("Mass (kg)", "Of the whole chain, against links, loads and force fields", 1.0)
+    load_weight: _fixed(
+        "Hanging Loads", "The share of the mass of hanging objects that the chain feels", 1.0,
+        **_SHARE,
+    )  # fmt: skip
 
     collide: switch("Collide", "Meet the scene's colliders", True)
     radius: _fixed("Radius", "Of each bone's capsule", 0.02, subtype="DISTANCE")

@@ -2,6 +2,7 @@
 
 from .animation import Animation
 from .description import Bone, Chain, Tie
+from .loads import Load, loads_in
 from .rotations import matrices_of
 from .run import Pose, Run, Sunk, samples_needed
 from .skeleton import SHORTEST, Skeleton
@@ -14,11 +15,13 @@ __all__ = [
     "Animation",
     "Bone",
     "Chain",
+    "Load",
     "Pose",
     "Run",
     "Skeleton",
     "Sunk",
     "Tie",
+    "loads_in",
     "matrices_of",
     "samples_needed",
     "surroundings",

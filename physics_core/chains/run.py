@@ -12,6 +12,7 @@ from ..scene.scene import Scene
 from .animation import AHEAD, Animation, hermite
 from .articulated import place_with, solver_for
 from .description import Chain, Tie
+from .loads import Load
 from .periodic import MOST_CYCLES, Shooting, close_seam, tied_groups
 from .rotations import Floats
 from .signals import Signals
@@ -59,6 +60,7 @@ class Run:
         ties: Sequence[Tie] = (),
         period: int | None = None,
         backend: str = "numpy",
+        loads: Sequence[Load] = (),
     ) -> None:
         if len(ties) > MOST_TIES:
             raise SceneError(
@@ -67,6 +69,7 @@ class Run:
         self.skeleton, self.times, self.period = animation.skeleton, times, period
         self._animation = animation.repeated(period) if period else animation
         self._solve, self._stepper = solver_for(backend, self.skeleton), None
+        self._loads = loads
         self._swings: list[Floats] = []
         self._work = self._repeat() if period else self._go_on()
         self._failure: SimulationError | None = None
@@ -84,7 +87,7 @@ class Run:
 
     def _begin(self) -> Stepper:
         pose = self._animation.at(0, np.zeros(1)).row(0)
-        self._stepper = Stepper(self.skeleton, pose, *self._things, self._solve)
+        self._stepper = Stepper(self.skeleton, pose, *self._things, self._loads, self._solve)
         return self._stepper
 
     def _span(self, number: int) -> tuple[float, float]:

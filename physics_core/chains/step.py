@@ -11,6 +11,7 @@ import numpy as np
 from .animation import Local
 from .articulated import Solve, place_with
 from .collision import Planes
+from .loads import Burden
 from .loops import Loops, Newton
 from .rotations import CROSS, IDENTITY, Flags, Floats, apply, cross_matrices, dots, lengths_of
 from .skeleton import WIDEST_TURN, Build, Placed, Skeleton
@@ -109,6 +110,7 @@ class Step:
             self.lengths = pose.lengths * factors
         coasting[:, CENTRE] += field / rule.inertia
         twisting = rule.twisting * (self.lengths * self.lengths)[:, None]
+        self._inertia = rule.inertia
         self._weights, self._stiffness = rule.weights, rule.stiffness + twisting
         self._guess = values[:, BEND].copy()
         self._rest = rule.dampers * past[:, BEND] + twisting * self._guess
@@ -118,6 +120,7 @@ class Step:
         self.is_strained: Flags = np.zeros(skeleton.trees, dtype=bool)  # by a contact and a limit
         self._yields: Flags = np.zeros(skeleton.trees, dtype=bool)
         self.tied: tuple[Ties, Setting, Floats, float] | None = None
+        self.burden: Burden | None = None
 
     def place(self) -> Placed:
         return self._place_at(self.values[:, BEND])
@@ -156,7 +159,7 @@ class Step:
         forces = engaged = penalty = None
         for iteration in range(_MOST_ITERATIONS):
             self.placed = placed = self.place()
-            if isinstance(solve, Loops) and not has_stops and self.tied is None:
+            if isinstance(solve, Loops) and not (has_stops or self.tied or self.burden):
                 tables = self._weights, self._coasting, self._stiffness, self._rest
                 found = solve.newton(skeleton, placed, self.lengths, values, *tables)
             else:
@@ -215,7 +218,22 @@ class Step:
         joint = np.zeros((count, 3, 4))
         joint.reshape(count, 12)[:, ::5] = self._stiffness
         joint[:, :, 3] = self._rest - self._stiffness * bends
-        return spatial, joint, pulls[:, CENTRE].copy()
+        loads = pulls[:, CENTRE].copy()
+        if self.burden:
+            self._add_burden(self.burden, masses, spatial, loads)
+        return spatial, joint, loads
+
+    def _add_burden(self, burden: Burden, masses: Floats, spatial: Floats, loads: Floats) -> None:
+        bone, inertia = burden.bone, self._inertia[burden.bone]
+        points, coasting = (
+            part[bone, CENTRE] + burden.beyond * part[bone, ROD]
+            for part in (masses, self._coasting)
+        )
+        pulls = burden.mass * (inertia * (coasting - points) + burden.gravity)
+        rates = _rates(np.hstack([points, points]))[:, CENTRE]
+        weighted = np.concatenate([rates * (burden.mass * inertia)[..., None], pulls[..., None]], 2)
+        np.add.at(spatial, bone, rates.swapaxes(1, 2) @ weighted)
+        np.add.at(loads, bone, pulls)
 
     def unjam(self, planes: Planes, wedged: Flags) -> None:
         """Solve again with soft contacts for the wedged trees that have no way to give."""
@@ -229,13 +247,15 @@ class Step:
     def project(self, planes: Planes) -> None:
         """Move as little as takes the bones outside the planes, with no force on them."""
         self._coasting, self._rest = self.values.copy(), self._stiffness * self.values[:, BEND]
-        self.tied, self._yields = None, np.zeros_like(self._yields)
+        self.tied, self.burden, self._yields = None, None, np.zeros_like(self._yields)
         self.limit = np.maximum(self.limit, lengths_of(self.values[:, BEND]))
         self.solve(planes, self.pushed)
 
     def _firmness(self) -> Floats:
         """Of each tree within the step, in N/m."""
         own = self._weights[:, 0] + self._stiffness[:, 0] / self._build.reach**2
+        if burden := self.burden:
+            np.add.at(own, burden.bone, (burden.mass * self._inertia[burden.bone])[:, 0])
         return np.bincount(self._skeleton.tree, own).astype(float)
 
     def _penalty(self, stops: Stops, limits: int) -> Floats:

@@ -17,6 +17,7 @@ from .animation import Animation, Local
 from .articulated import Solve
 from .collision import Colliders, Contacts, Poses, Sinking
 from .description import Chain, Tie
+from .loads import Burden, Load
 from .rotations import Flags, Floats, Indices, lengths_of
 from .signals import Signals
 from .skeleton import Build, Skeleton
@@ -78,10 +79,11 @@ class Stepper:
         chains: Sequence[Chain],
         scene: Scene,
         ties: Sequence[Tie],
+        loads: Sequence[Load],
         solve: Solve,
     ) -> None:
         """The springs are tuned in `pose`."""
-        self._skeleton, self._solve = skeleton, solve
+        self._skeleton, self._loads, self._solve = skeleton, loads, solve
         anchors = colliders_of(scene)
         collides = anchors and any(chain.collision_groups for chain in chains)
         self._colliders = Colliders(skeleton, chains, anchors) if collides else None
@@ -286,6 +288,8 @@ class Stepper:
             taken = Step(rule, pose, history, field, state.turns)
             if self._ties:
                 taken.tied = (self._ties, tied[row], state.tie_lengths, step)
+            if self._loads:
+                taken.burden = Burden.of(self._loads, times[row], weather[row, 0] - field)
             if places:
                 pair = Local(*(part[row - 1 : row + 1] for part in poses))
                 ends = places.row(row - 1), places.row(row)

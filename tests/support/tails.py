@@ -17,7 +17,8 @@ def still(time):
 
 def run_of(
     seconds, count=5, *, place=still, turn=lambda time: LEVEL, roots=((0, 0, 0),), length=1.0,
-    fps=24, things=(), ties=(), loops=False, backend="numpy", world=None, **settings,
+    fps=24, things=(), ties=(), loads=(), loops=False, backend="numpy",
+    world=None, **settings,
 ):  # fmt: skip
     """Straight chains along their own Y. Bone i of root r is number i · len(roots) + r."""
     wide, times = len(roots), np.arange(round(seconds * fps) + 7) / fps
@@ -33,7 +34,7 @@ def run_of(
         scene.add(thing)
     described = [chains.Chain(**settings) for _ in roots]
     period = round(seconds * fps) if loops else None
-    return chains.Run(animation, times, described, scene, ties, period, backend)
+    return chains.Run(animation, times, described, scene, ties, period, backend, loads)
 
 
 def joints_of(run, places, bone_length):

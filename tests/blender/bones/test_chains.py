@@ -305,6 +305,24 @@ def test_a_body_hangs_from_the_swinging_bone(scene):
     assert not problems()
 
 
+@pytest.mark.parametrize("kind", ["link", "joint", "rope"])
+def test_a_hanging_body_bends_its_bone_by_its_weight(scene, kind):
+    rig, scene.frame_end = tailed(1, sways=False, frequency=4, damping_ratio=1.0), 12
+    bell = cube("Bell", (0, 1, -0.3), 0.1, role="DYNAMIC", mass=0.2)
+    hook = empty("Hook")
+    assign(hook, parent=rig, parent_type="BONE", parent_bone="T0")
+    if kind == "link":
+        tie(hook, bell, stiffness=500, damping=5)
+    else:
+        select(bell, hook)
+        getattr(bpy.ops.springworks, f"add_{kind}")()
+    sag = 0.2 * 9.81 / ((8 * np.pi) ** 2 / 3)
+    assert tails(rig, [12])[0, 2] == pytest.approx(-sag, rel=0.01)
+    assert path_of(bell, [12])[0, 2] < -0.3 - 0.9 * sag and not problems()
+    chain(rig).load_weight = 0.5
+    assert tails(rig, [12])[0, 2] == pytest.approx(-sag / 2, rel=0.01)
+
+
 @pytest.mark.once
 def test_a_loop_plays_the_motion_that_many_cycles_lead_to(scene):
     rig = tailed(sways=False, frequency=1.3, damping_ratio=0.15, gravity=0.3)

@@ -167,6 +167,43 @@ def test_a_tie_shares_a_load_between_two_rods(stiffness):
     assert_allclose(joints_of(run, [48], 1.0)[0, :, 1, 0], [pulled, 0.5 - pulled], atol=1e-5)
 
 
+def test_a_load_bends_a_rod_and_slows_it_as_a_point_mass_does(each_backend):
+    mass, along, spring = 0.5, 0.8, (8 * np.pi) ** 2 / 3
+    options = {"frequency": 4, "damping_ratio": 0.1, "backend": each_backend}
+    heights = tips(8, 1, loads=[chains.Load(0, along, mass, since=0.5)], **options)[:, 2]
+    assert not heights[:12].any()
+    assert heights[-1] == pytest.approx(-mass * 9.81 * along / spring, rel=2e-3)
+    slowing = np.sqrt(1 + 3 * mass * along**2)
+    found = ringing(np.arange(14, 193) / 24, heights[14:], 4 / slowing, 0.1 / slowing)
+    assert found[0] == pytest.approx(4 / slowing, rel=0.03)
+    assert found[1] == pytest.approx(0.1 / slowing, abs=0.01)
+
+
+def test_a_heavy_load_pulls_a_light_chain_straight_down():
+    tip = tips(4, 10, loads=[chains.Load(9, 1.0, 100.0)], world={"settle": True}, frequency=0.5)
+    assert_allclose(tip[:, 2], -1.0, atol=0.02)
+
+
+@pytest.mark.parametrize(
+    ("link", "body", "is_guyed", "loads"),
+    [
+        ({}, {}, False, [(0, 1.0, 2.5, 0.0), (1, 0.5, 1.25, 0.0)]),
+        ({}, {"release_time": 2.0}, False, [(0, 1.0, 2.5, 2.0), (1, 0.5, 1.25, 2.0)]),
+        ({}, {}, True, []),
+        ({"break_force": 1.0}, {}, False, []),
+        ({}, {"follow_frequency": 1.0}, False, []),
+    ],
+)
+def test_hooks_share_a_rig_that_hangs_from_them_alone(link, body, is_guyed, loads):
+    scene = pc.Scene()
+    left, right, post = (scene.add(pc.Anchor(position=(x, 0, 1))) for x in (-1, 1, 3))
+    seat, bag = scene.add(pc.Body(mass=3, **body)), scene.add(pc.Body(mass=2, position=(0, 0, -1)))
+    for end in (left, right, bag, post)[: 3 + is_guyed]:
+        scene.add(pc.Link(end, seat, stiffness=10, **link))
+    hooks = {left: chains.Load(0, 1.0, 1.0), right: chains.Load(1, 0.5, 0.5)}
+    assert list(chains.loads_in(scene, hooks)) == loads
+
+
 def test_bad_settings_name_the_chain():
     with pytest.raises(pc.SceneError, match=r'Chain "Tail": frequency must be from 0 to 100'):
         chains.Chain("Tail", frequency=1e6)
