@@ -146,11 +146,10 @@ class Contacts:
         approach = colliders.approach(bones, moves, before, after)
         margin = 2.0 * approach + _TRAVEL_PER_STEP * build.reach[: skeleton.trees, None]
         near = colliders._near(bones, build.radius + margin.max(axis=1)[skeleton.tree], before)
-        bone, is_root = near.segment % skeleton.count, near.segment >= skeleton.count
-        depth = build.radius[bone] - near.distance
-        self._buried = np.zeros(margin.shape)
-        np.maximum.at(self._buried, (bone[is_root], near.shape[is_root]), depth[is_root])
-        kept = ~is_root & (depth > -margin[skeleton.tree[bone], near.shape])
+        self._buried = np.zeros(margin.shape)  # the greatest depth of each root in the step
+        near = self._without_roots(near)
+        bone, depth = near.segment, build.radius[near.segment] - near.distance
+        kept = depth > -margin[skeleton.tree[bone], near.shape]
         near, bone, depth = Near(*(part[kept] for part in near)), bone[kept], depth[kept]
         arc = build.arc[bone] + near.along * build.lengths[bone]
         # Along itself a chain gives way only by buckling, which throws it far to the side.
@@ -160,6 +159,14 @@ class Contacts:
         np.maximum.at(self._left, (bone, near.shape), left)
         np.maximum.at(self._depth, (bone, near.shape), depth)
         self.planes = self._planes(near, bones, before, left)
+
+    def _without_roots(self, near: Near) -> Near:
+        """Their depths are noted."""
+        is_root = near.segment >= len(self._tree)
+        roots = near.segment[is_root] - len(self._tree)
+        depths = self._build.radius[roots] - near.distance[is_root]
+        np.maximum.at(self._buried, (roots, near.shape[is_root]), depths)
+        return Near(*(part[~is_root] for part in near))
 
     def _planes(self, near: Near, bones: Segments, poses: Poses, left: Floats) -> Planes:
         """`left` is the depth that may be left at the end of the step."""
@@ -197,7 +204,7 @@ class Contacts:
         near = self._colliders._near(
             bones, self._build.radius + margin * self._build.reach, self._after
         )
-        return Near(*(part[near.segment < len(self._tree)] for part in near))
+        return self._without_roots(near)
 
     def _through(self, near: Near, bones: Segments) -> tuple[Planes, Floats]:
         """The planes at the end of the step, and how far the bones are through them."""

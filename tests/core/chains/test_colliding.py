@@ -81,6 +81,13 @@ def test_a_collider_that_holds_the_root_does_not_lever_the_chain():
     assert np.ptp(play(0.5, 3, things=[ball]), axis=0).max() < 1e-6
 
 
+def test_a_collider_that_comes_over_the_root_is_not_reported():
+    ball = moving(pc.Sphere(0.2), [0, 0.2], [(0, -0.6, 0.05), (0, -0.1, 0.05)])
+    run = run_of(0.5, 3, things=[ball])
+    run.reach(12)
+    assert not run.sunk
+
+
 def depths_in_ball(joints, ball):
     """Of a chain of radius 0.02, at each frame."""
     times, track = np.arange(len(joints)) / 24, ball.position
