@@ -113,6 +113,10 @@ class FrameCache:
                 "start frame closer, or use fewer bodies."
             )
 
+    def _is_empty(self) -> bool:
+        """Colliders alone, as for spring bones, need no steps."""
+        return not (self._bodies or self._links or self._joints or self._ropes)
+
     def _seconds(self, number: float) -> float:
         return self.timeline.elapsed(self.timeline.origin + number)
 
@@ -124,8 +128,6 @@ class FrameCache:
         return True
 
     def _observe(self, state: embedding.State, number: float) -> Frame:
-        if self._frames and not (self._bodies or self._links or self._joints):
-            return self._frames[0]
         seconds = self._seconds(number)
         seen, bodies, links = (
             self._simulation.observe(state, seconds),
@@ -163,9 +165,12 @@ class FrameCache:
             return False
         frame = self._in_loop(frame)
         while (number := len(self._frames)) <= frame - self.timeline.origin or number == 0:
-            if time.monotonic() > deadline or not self._advance(self._head, number, deadline):
+            if number and self._is_empty():
+                self._frames.append(self._frames[0])
+            elif time.monotonic() > deadline or not self._advance(self._head, number, deadline):
                 return False
-            self._store(self._observe(self._head, number))
+            else:
+                self._store(self._observe(self._head, number))
             if number % self._interval == 0:
                 self._add_checkpoint(number)
         return True
@@ -203,7 +208,7 @@ class FrameCache:
     def at(self, frame: float) -> Frame:
         """A frame or subframe that `reach` has covered."""
         number = max(self._in_loop(frame) - self.timeline.origin, 0)
-        if number == int(number):
+        if number == int(number) or self._is_empty():
             return self._frames[int(number)]
         state = self._state_at(int(number))
         self._advance(state, number)
