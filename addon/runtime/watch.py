@@ -5,6 +5,8 @@ scenes, are compared only after a hint from the dependency graph.
 """
 
 import os
+from collections.abc import Iterator
+from operator import ne
 
 import numpy as np
 from bpy.types import Depsgraph, Object, Scene
@@ -47,7 +49,7 @@ class Watch:
         ends = [end.obj for pair in ties for end in pair]
         self._placed = list(dict.fromkeys([*found.still, *found.members, *ends]))
         self._links = found.links.keys() - found.with_roles
-        self._structure = [] if self._is_baked else self._structures(self._placed)
+        self._structure = [] if self._is_baked else list(self._structures(self._placed))
         # Only animation can change with no hint, as can a parent's inverse.
         few = len(self._placed) <= 2 * FEW
         self._checked = [
@@ -73,12 +75,12 @@ class Watch:
             if isinstance(rig, Object) and rig.pose and rig.data.animation_data
         ]
 
-    def _structures(self, objects: list[Object]) -> list[object]:
+    def _structures(self, objects: list[Object]) -> Iterator[object]:
         links = self._links
-        return [
+        return (
             obj.animation_data and animated_paths(obj) if obj in links else _structure(obj)
             for obj in objects
-        ]
+        )
 
     def _channels_changed(self, scene: Scene) -> bool:
         now = self._reader.read(scene, self._channels)
@@ -100,7 +102,7 @@ class Watch:
                 world and world.enabled,
                 os.environ.get("SPRINGWORKS_BACKEND"),
             ),
-            self._structures(self._checked),
+            list(self._structures(self._checked)),
             np.array([(*obj.scale, *obj.delta_scale) for obj in self._baked]).tobytes(),
             [curve_digest(obj.springworks.link.curve) for obj in self._drawn],
         ]
@@ -123,7 +125,7 @@ class Watch:
     def structure_changed(self, scene: Scene) -> bool:
         if self.objects_changed(scene):
             return True
-        return not self._is_baked and self._structures(self._placed) != self._structure
+        return not self._is_baked and any(map(ne, self._structures(self._placed), self._structure))
 
     def bones_changed(self) -> bool:
         return self._comparer.values_changed()
