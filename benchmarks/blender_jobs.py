@@ -43,10 +43,25 @@ def _play(frames: int) -> list[float]:
     return costs
 
 
+def _start() -> Figures:
+    """`reading` is the part in handlers. In the rest Blender builds its graph and evaluates it."""
+    marks, events = [], (bpy.app.handlers.frame_change_pre, bpy.app.handlers.frame_change_post)
+
+    def mark(*_: object) -> None:
+        marks.append(clock())
+
+    for handlers in events:
+        handlers[:] = [mark, *handlers, mark]
+    start = _timed(context.scene.frame_set, 1)
+    for handlers in events:
+        handlers[:] = handlers[1:-1]
+    return {"start": start, "reading": sum(marks[1::2]) - sum(marks[::2])}
+
+
 def _playback(frames: int) -> Figures:
-    start, first = _timed(context.scene.frame_set, 1), _play(frames)
+    start, first = _start(), _play(frames)
     again = _play(len(first))
-    return {"start": start, "frames": len(first), "first": np.mean(first), "again": np.mean(again)}
+    return start | {"frames": len(first), "first": np.mean(first), "again": np.mean(again)}
 
 
 def net_truth(side: int, frames: int) -> Figures:

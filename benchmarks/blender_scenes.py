@@ -11,7 +11,7 @@ from net import SIDE
 _BACKENDS = ("numba", "numpy")
 _FRAMES = 48
 _SUBSTEPS = (10, 1)  # Blender's default, and its quickest
-_TIMES = ("start", "first", "again", "seconds")
+_TIMES = ("start", "reading", "first", "again", "seconds")
 
 
 def _job(name: str, backend: str | None, *arguments: Any) -> Any:
@@ -45,7 +45,8 @@ def _error(figures: Any, truth: Any) -> str:
 def _show_playback(engine: str, figures: Any, frames: int, *more: str) -> None:
     times = (f"{name} {1000 * getattr(figures, name):.1f} ms" for name in ("first", "again"))
     engine += f", {figures.frames} frames only" * (figures.frames < frames)
-    show(engine, f"start {figures.start:.2f} s", *times, *more, _memory(figures))
+    start = f"start {figures.start:.2f} s", f"of it reading {figures.reading:.2f} s"
+    show(engine, *start, *times, *more, _memory(figures))
 
 
 def _compile() -> None:
