@@ -191,25 +191,27 @@ def _clip(
 
 
 @kernel
-def touch_boxes(a: Convex, b: Convex, approach: Approach, patch: Array) -> tuple[int, Vector]:
+def touch_boxes(
+    a: Convex, b: Convex, approach: Approach, patch: Array
+) -> tuple[int, Vector, float]:
     """Like `touch`. The count is `UNSURE` where a corner is nearest to an edge or to a corner,
     and where fast edges are about to meet. The normal is then a guess.
     """
     slop, travel = SLOP * approach.size, approach.travel
     (gap, normal), is_final = _face_axis(a, b, approach)
     if gap > approach.margin:
-        return 0, normal
+        return 0, normal, gap
     deepest, point, crosses = DEEPEST, a.centre, False
     if not is_final:
         edges, of_a, of_b = _edge_axis(a, b, min(gap + slop, approach.margin))
         if edges.gap > approach.margin:
-            return 0, normal
+            return 0, normal, edges.gap
         if edges.gap > DEEPEST:
             (gap, normal), deepest = edges, edges.gap - SAME_POINT * slop
             crosses, point = _crossing(a, b, of_a, of_b, normal)
             is_fast = dot(travel, travel) >= (FAST * approach.size) ** 2
             if not crosses or (is_fast and slop < gap < -dot(travel, normal)):
-                return UNSURE, normal
+                return UNSURE, normal, gap
     face = box_face(a, inwards(a, normal))
     frame = box_face(b, inwards(b, scale(normal, -1.0)))
     on_b = abs(dot(frame.normal, normal)) >= abs(dot(face.normal, normal)) - 1e-6
@@ -218,9 +220,9 @@ def touch_boxes(a: Convex, b: Convex, approach: Approach, patch: Array) -> tuple
     count, least = _clip(frame, face, normal, on_b, (deepest, approach.margin), slop, patch)
     put_vector(patch, PATCH.slide, 0, _ZERO)
     if is_final or (count > 0 and least <= gap + slop):
-        return count, normal
+        return count, normal, gap
     if not crosses:
-        return UNSURE, normal
+        return UNSURE, normal, gap
     put_vector(patch, PATCH.point, count, point)
     patch[PATCH.gap, count] = gap
-    return count + 1, normal
+    return count + 1, normal, gap

@@ -113,7 +113,8 @@ class PairFinder:
         shape[SHAPE.skin] = (
             2 * needed + _SKIN * size + np.where(size, np.minimum(ahead, size), ahead)
         )
-        shape[SHAPE.listed_centre : SHAPE.skin] = shape[SHAPE.centre : SHAPE.axes]
+        shape[SHAPE.listed_centre : SHAPE.skin] = pose = shape[SHAPE.centre : SHAPE.axes]
+        shape[SHAPE.last_centre : SHAPE.odometer], shape[SHAPE.odometer] = pose, 0.0
 
         sensed = shape[SHAPE.sensing].max() * shape[SHAPE.girth]
         a, b, part = self._candidates.within(placed, shape[SHAPE.skin] + sensed)
@@ -131,6 +132,7 @@ class PairFinder:
         room = np.bincount(near[NEAR.a], np.where(whole, MOST_CONCAVE_POINTS, MOST_POINTS))
         shapes = shapes._replace(
             near=near,
+            clear=np.zeros(near.shape[1]),
             near_balls=near_balls,
             concave=np.zeros((FOUND_ROWS, MOST_CONCAVE_POINTS * whole.sum())),
             call=handle_of(self._concave) if whole.any() else 0,

@@ -22,11 +22,13 @@ from ..model.contact_tables import (
 from ..model.tables import Work
 from .boxes import UNSURE, touch_boxes
 from .convex import Convex, convex_of
-from .motion import are_apart, can_meet
-from .narrow_phase import Approach, touch, touch_triangle
+from .gjk import separation
+from .motion import can_meet, gap_of_bounds
+from .narrow_phase import SLOP, Approach, touch, touch_triangle
 from .soft import pair_stiffness, press, sense, way_to_wall
 
 _KERNEL = 0.05  # of a soft ball's radius is hard against a wall, so that none is pressed through
+_DOUBT = 10.0  # slops: a point that is found may be so much nearer than its shapes are
 
 
 @law
@@ -104,17 +106,19 @@ def _note_patch(shapes: Shapes, p: int, first: int, count: int, normal: Vector) 
 @law
 def _note_convex(
     shapes: Shapes, p: int, first: int, a: Convex, b: Convex, approach: Approach
-) -> int:
-    geometry, patch = shapes.geometry, shapes.patch
+) -> tuple[int, float]:
+    """Also returns a gap that the shapes are known to have, at least."""
+    geometry, patch, gap = shapes.geometry, shapes.patch, 0.0
     if b.kind > PLANE:
         count, normal = touch_triangle(a, b, shapes.near[NEAR.part, p], geometry, approach, patch)
     else:
         count, normal = UNSURE, approach.travel
         if a.kind == BOX and b.kind == BOX:
-            count, normal = touch_boxes(a, b, approach, patch)
+            count, normal, gap = touch_boxes(a, b, approach, patch)
         if count == UNSURE:
             count, normal, _ = touch(a, b, geometry, approach, patch)
-    return _note_patch(shapes, p, first, count, normal)
+            gap = 0.0 if count else separation(a, b, geometry.point, normal)
+    return _note_patch(shapes, p, first, count, normal), gap
 
 
 @law
@@ -140,17 +144,18 @@ def find_points(shapes: Shapes, work: Work, p: int, first: int) -> int:
     if kind == WALLS and near[NEAR.springy, p] and index[SHAPE_INDEX.kind, a] == ROUND:
         return _ball_on_wall(shapes, work, p, first, margin)
     sensing = max(number(shape, SHAPE.sensing, a), number(shape, SHAPE.sensing, b))
-    if sensing > 0.0:
-        margin += sensing * (number(shape, SHAPE.girth, a) + number(shape, SHAPE.girth, b))
-    if are_apart(shapes, a, b, margin):
-        return first
+    sensed = sensing * (number(shape, SHAPE.girth, a) + number(shape, SHAPE.girth, b))
     bound_a, bound_b = number(shape, SHAPE.bound, a), number(shape, SHAPE.bound, b)
-    approach = Approach(travel, margin, min(bound_a, bound_b) if kind < PLANE else bound_a)
-    one, other = convex_of(shape, index, a), convex_of(shape, index, b)
-    if one.kind == CONCAVE or (kind == CONCAVE and near[NEAR.part, p] < 0):
-        stop = _note_concave(shapes, p, first)
-    else:
-        stop = _note_convex(shapes, p, first, one, other, approach)
+    approach = Approach(travel, margin + sensed, min(bound_a, bound_b) if kind < PLANE else bound_a)
+    stop, gap = first, gap_of_bounds(shapes, a, b)
+    if not gap > approach.margin:
+        one, other = convex_of(shape, index, a), convex_of(shape, index, b)
+        if one.kind == CONCAVE or (kind == CONCAVE and near[NEAR.part, p] < 0):
+            stop = _note_concave(shapes, p, first)
+        else:
+            stop, gap = _note_convex(shapes, p, first, one, other, approach)
+    gone = number(shape, SHAPE.odometer, a) + number(shape, SHAPE.odometer, b)
+    shapes.clear[p] = gone + gap - sensed - _DOUBT * SLOP * approach.size
     if stop > first and pair_stiffness(shape, a, b) < np.inf:
         return _soften(shapes, work, p, first, stop)
     return stop

@@ -31,8 +31,8 @@ from ..model.contact_tables import CONCAVE, PLANE, SHAPE, SHAPE_INDEX, Shapes
 from ..model.tables import MOTION
 
 _LEAST_MARGIN = 0.01  # of a body's half width
-_FEW_PAIRS = 40  # are not worth boxing
 _TOLERATED = 0.1  # likewise: how far a body may be thrown beyond what was looked at
+FEW_PAIRS = 40  # are not worth boxing or skipping
 
 
 @law
@@ -68,15 +68,29 @@ def can_meet(shape: Array, a: Index, b: Index) -> Real:
 
 
 @law
-def are_apart(shapes: Shapes, a: int, b: int, margin: float) -> bool:
-    """Whether the balls or the boxes around two shapes are farther apart than a margin."""
+def gap_of_bounds(shapes: Shapes, a: int, b: int) -> float:
+    """Between the balls or the boxes around two shapes, whichever is wider."""
     shape = shapes.shape
     offset = subtract(vector(shape, SHAPE.centre, b), vector(shape, SHAPE.centre, a))
-    if shapes.near.shape[1] > _FEW_PAIRS:
-        x, y, z = add(vector(shape, SHAPE.extent, a), vector(shape, SHAPE.extent, b))
-        if max(abs(offset[0]) - x, abs(offset[1]) - y, abs(offset[2]) - z) > margin:
-            return True
-    return norm(offset) > number(shape, SHAPE.bound, a) + number(shape, SHAPE.bound, b) + margin
+    gap = norm(offset) - number(shape, SHAPE.bound, a) - number(shape, SHAPE.bound, b)
+    if shapes.near.shape[1] <= FEW_PAIRS:
+        return gap
+    x, y, z = add(vector(shape, SHAPE.extent, a), vector(shape, SHAPE.extent, b))
+    return max(gap, abs(offset[0]) - x, abs(offset[1]) - y, abs(offset[2]) - z)
+
+
+@kernel
+def wind_odometers(shape: Array) -> None:
+    """A pair that was seen apart need not be looked at until its shapes have gone that far."""
+    for s in range(shape.shape[1]):
+        centre, turn = vector(shape, SHAPE.centre, s), quaternion(shape, SHAPE.turn, s)
+        swing = _chord(turn, quaternion(shape, SHAPE.last_turn, s)) * number(shape, SHAPE.bound, s)
+        gone = norm(subtract(centre, vector(shape, SHAPE.last_centre, s))) + swing
+        put_vector(shape, SHAPE.last_centre, s, centre)
+        put_quaternion(shape, SHAPE.last_turn, s, turn)
+        shape[SHAPE.odometer, s] += gone
+        ahead = norm(vector(shape, SHAPE.travel, s)) + number(shape, SHAPE.margin, s)
+        shape[SHAPE.horizon, s] = shape[SHAPE.odometer, s] + ahead
 
 
 @kernel
@@ -100,7 +114,7 @@ def place_shapes(
         put_quaternion(shape, SHAPE.turn, s, turn)
         put_vector(shape, SHAPE.travel, s, travel)
         shape[SHAPE.margin, s] = margin
-        if shapes.near.shape[1] > _FEW_PAIRS:
+        if shapes.near.shape[1] > FEW_PAIRS:
             put_vector(shape, SHAPE.extent, s, _extent(shape, s, turn))
 
         turned = _chord(turn, quaternion(shape, SHAPE.listed_turn, s))

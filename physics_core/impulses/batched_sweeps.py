@@ -3,26 +3,23 @@
 The contacts of a batch share no body, so a sweep gives what it would one by one. A batch has a
 column, or lane, for each contact. Those that the step is not expected to close come last, and a
 batch in which none bears is left out of most sweeps.
-Loops over all `LANES` are those that become vector code; what unused lanes hold is never read.
+Loops over all `LANES` are those that become vector code. Unused lanes act on a spare node.
 """
 
 from ..kernels.primitives import Array, Vector, kernel, law, summing_kernel, vector, vector_at
 from ..laws.vectors import add, cross, dot, masked, put_vector, put_vector_at, scale, subtract
 from ..model.impulse_tables import (
-    DRIFT,
+    CROWD_NODE,
     END,
     GROUP,
     IMPULSE,
     ITEM,
     LANE,
     LANES,
-    LAST,
     LEAST_FILLED,
     MEMBER,
     NOW,
-    PUSH,
     SHIFT,
-    TALLY,
     Items,
 )
 from .clusters import body_of, cluster_at
@@ -30,7 +27,7 @@ from .items import frame_of, set_mobilities
 from .sweeps import aim_apart, meet, onward_share
 
 _ZERO = (0.0, 0.0, 0.0)
-_CHANGED, _CHANGED_BEFORE, _SHARE = range(3)  # rows of the `TALLY`
+_RESPONSE = CROWD_NODE.last - CROWD_NODE.response
 JARRED = 3e-3  # of the smaller shape's size, in a step
 _MOST_SWEEPS = 16
 _CLEAR = 2e-4  # of the smaller shape's size
@@ -42,6 +39,13 @@ def is_crowded(items: Items, c: int) -> bool:
     return items.group[body_of(items, c), GROUP.batch] >= 0
 
 
+@law
+def _seat(batch: Array, lane: int, a: int, b: int, moved: int, c: int) -> None:
+    members = batch["members"]
+    members[MEMBER.a, lane], members[MEMBER.b, lane] = a, b
+    members[MEMBER.moved, lane], members[MEMBER.item, lane] = moved, c
+
+
 @kernel
 def _deal(items: Items, chosen: Array, first: int) -> int:
     """Give each contact the first lane that it can take, from batch `first` on.
@@ -49,6 +53,7 @@ def _deal(items: Items, chosen: Array, first: int) -> int:
     Returns the count of batches, which is that of all there are if they are too few.
     """
     batches, group, ends, used = items.batches, items.group, items.ends, first
+    spare = len(items.crowd) - 1
     for c in chosen:
         a, b = ends[c, END.a], ends[c, END.b]
         k = max(group[a, GROUP.batch], group[b, GROUP.batch] if b < len(group) else 0, first)
@@ -62,12 +67,11 @@ def _deal(items: Items, chosen: Array, first: int) -> int:
         batch = batches[k]
         if k == used:
             batch["count"], batch["onward"], used = 0, k + 1, k + 1
-        lane, members = batch["count"], batch["members"]
-        moved = b if b < len(group) else a
-        members[MEMBER.a, lane], members[MEMBER.b, lane] = a, b
-        members[MEMBER.moved, lane], members[MEMBER.item, lane] = moved, c
-        group[a, GROUP.batch] = group[moved, GROUP.batch] = k + 1
-        batch["count"] = lane + 1
+            for i in range(LANES):
+                _seat(batch, i, spare, spare, spare, c)
+        _seat(batch, batch["count"], a, b, b if b < len(group) else spare, c)
+        group[a, GROUP.batch] = group[b if b < len(group) else a, GROUP.batch] = k + 1
+        batch["count"] += 1
     return used
 
 
@@ -89,28 +93,36 @@ def deal(items: Items, contacts: int, step: float) -> int:
 
 
 @law
-def _fetch(batch: Array, speeds: Array) -> None:
+def _fetch(batch: Array, crowd: Array) -> None:
     rows, members = batch["rows"], batch["members"]
-    for i in range(batch["count"]):
-        for row in range(0, 6, 3):
-            put_vector(rows, LANE.speeds + row, i, vector(speeds, row, members[MEMBER.a, i]))
-            put_vector(rows, LANE.speeds + 6 + row, i, vector(speeds, row, members[MEMBER.b, i]))
+    for i in range(LANES):
+        a, b = crowd[members[MEMBER.a, i]], crowd[members[MEMBER.b, i]]
+        for m in range(6):
+            rows[LANE.speeds + m, i], rows[LANE.speeds + 6 + m, i] = a[m], b[m]
+        rows[LANE.share, i] = a[CROWD_NODE.share]
 
 
 @law
-def _return(batch: Array, speeds: Array) -> None:
+def _return(batch: Array, crowd: Array) -> None:
     rows, members = batch["rows"], batch["members"]
-    for i in range(batch["count"]):
-        a, b = members[MEMBER.a, i], members[MEMBER.moved, i]
-        for row in range(0, 6, 3):
-            put_vector(speeds, row, b, vector(rows, LANE.speeds + 6 + row, i))
-            put_vector(speeds, row, a, vector(rows, LANE.speeds + row, i))
+    for i in range(LANES):
+        at, a, b = LANE.speeds, crowd[members[MEMBER.a, i]], crowd[members[MEMBER.moved, i]]
+        of_a = vector(rows, at, i), vector(rows, at + 3, i)
+        of_b = vector(rows, at + 6, i), vector(rows, at + 9, i)
+        a[CROWD_NODE.changed] += rows[LANE.changed, i]
+        put_vector_at(a, 0, of_a[0])
+        put_vector_at(a, 3, of_a[1])
+        put_vector_at(b, 0, of_b[0])
+        put_vector_at(b, 3, of_b[1])
 
 
 @law
 def _response(lane: Array, end: int, impulse: Vector) -> tuple[Vector, Vector]:
     """What an impulse at the contact adds to the velocity and the spin of one end."""
-    at, torque = LANE.response + 9 * end, cross(vector_at(lane, ITEM.arm + 3 * end), impulse)
+    at, torque = (
+        LANE.response + _RESPONSE * end,
+        cross(vector_at(lane, ITEM.arm + 3 * end), impulse),
+    )
     (xx, yy, zz), (xy, xz, yz) = vector_at(lane, at + 3), vector_at(lane, at + 6)
     spin = (dot((xx, xy, xz), torque), dot((xy, yy, yz), torque), dot((xz, yz, zz), torque))
     return masked(impulse, vector_at(lane, at)), spin
@@ -129,9 +141,8 @@ def _in_frame(lane: Array, velocity: Vector) -> Vector:
 
 @law
 def _rates(lane: Array) -> Vector:
-    at = LANE.speeds
-    of_a = _at_contact(lane, 0, vector_at(lane, at), vector_at(lane, at + 3))
-    of_b = _at_contact(lane, 1, vector_at(lane, at + 6), vector_at(lane, at + 9))
+    of_a = _at_contact(lane, 0, vector_at(lane, LANE.speeds), vector_at(lane, LANE.speeds + 3))
+    of_b = _at_contact(lane, 1, vector_at(lane, LANE.speeds + 6), vector_at(lane, LANE.speeds + 9))
     return _in_frame(lane, subtract(of_b, of_a))
 
 
@@ -145,43 +156,55 @@ def _mobility(lane: Array, impulse: Vector) -> Vector:
 
 @law
 def _apply(lane: Array, amounts: Vector) -> None:
-    (normal, x, y), at = frame_of(lane), LANE.speeds
+    normal, x, y = frame_of(lane)
     impulse = add(scale(normal, amounts[0]), add(scale(x, amounts[1]), scale(y, amounts[2])))
     of_a, of_b = _response(lane, 0, impulse), _response(lane, 1, impulse)
-    put_vector_at(lane, at, subtract(vector_at(lane, at), of_a[0]))
-    put_vector_at(lane, at + 3, subtract(vector_at(lane, at + 3), of_a[1]))
-    put_vector_at(lane, at + 6, add(vector_at(lane, at + 6), of_b[0]))
-    put_vector_at(lane, at + 9, add(vector_at(lane, at + 9), of_b[1]))
+    put_vector_at(lane, LANE.speeds, subtract(vector_at(lane, LANE.speeds), of_a[0]))
+    put_vector_at(lane, LANE.speeds + 3, subtract(vector_at(lane, LANE.speeds + 3), of_a[1]))
+    put_vector_at(lane, LANE.speeds + 6, add(vector_at(lane, LANE.speeds + 6), of_b[0]))
+    put_vector_at(lane, LANE.speeds + 9, add(vector_at(lane, LANE.speeds + 9), of_b[1]))
 
 
 @law
-def _fill(lane: Array, items: Items, c: int) -> None:
-    item = items.item[c]
+def _enter(items: Items) -> None:
+    now, crowd = items.speeds[NOW], items.crowd
+    for n in range(now.shape[1]):
+        node = crowd[n]
+        for m in range(6):
+            node[m] = now[m, n]
+            node[CROWD_NODE.last + m] = node[CROWD_NODE.drift + m] = 0.0
+        node[CROWD_NODE.share] = node[CROWD_NODE.changed] = node[CROWD_NODE.changed_before] = 0.0
+    for b in range(len(items.group)):
+        node, own, at = crowd[b], items.response[b], CROWD_NODE.response
+        put_vector_at(node, at, (own[0, 0], own[1, 1], own[2, 2]))
+        put_vector_at(node, at + 3, (own[3, 3], own[4, 4], own[5, 5]))
+        put_vector_at(node, at + 6, (own[3, 4], own[3, 5], own[4, 5]))
+
+
+@law
+def _fill(lane: Array, items: Items, members: Array) -> None:
+    c = members[MEMBER.item]
+    item, a, b = items.item[c], items.crowd[members[MEMBER.a]], items.crowd[members[MEMBER.b]]
     for k in range(ITEM.mobility):
         lane[k] = item[k]
+    for k in range(_RESPONSE):
+        lane[LANE.response + k] = a[CROWD_NODE.response + k]
+        lane[LANE.response + _RESPONSE + k] = b[CROWD_NODE.response + k]
     put_vector_at(lane, LANE.impulse, vector_at(items.amounts[IMPULSE], 3 * c))
-    for end in range(2):
-        n, at = items.ends[c, end], LANE.response + 9 * end
-        linear = diagonal = beside = _ZERO
-        if n < len(items.group):
-            own = items.response[n]
-            linear, diagonal = (own[0, 0], own[1, 1], own[2, 2]), (own[3, 3], own[4, 4], own[5, 5])
-            beside = (own[3, 4], own[3, 5], own[4, 5])
-        put_vector_at(lane, at, linear)
-        put_vector_at(lane, at + 3, diagonal)
-        put_vector_at(lane, at + 6, beside)
+    lane[LANE.changed] = 0.0
 
 
 @summing_kernel
 def _start(items: Items, used: int) -> None:
     """Fill the lanes, find how they give way, and apply the impulses that they start from."""
-    now = items.speeds[NOW]
+    _enter(items)
+    crowd = items.crowd
     for k in range(used):
         batch = items.batches[k]
-        rows = batch["rows"]
-        for i in range(batch["count"]):
-            _fill(rows[:, i], items, batch["members"][MEMBER.item, i])
-        _fetch(batch, now)
+        rows, members, count, load = batch["rows"], batch["members"], batch["count"], 0.0
+        for i in range(LANES):
+            _fill(rows[:, i], items, members[:, i])
+        _fetch(batch, crowd)
         for i in range(LANES):
             lane = rows[:, i]
             normal, x, y = frame_of(lane)
@@ -190,63 +213,65 @@ def _start(items: Items, used: int) -> None:
             impulse = scale(vector_at(lane, LANE.impulse), 1.0 if moves else 0.0)
             put_vector_at(lane, LANE.impulse, impulse)
             put_vector_at(lane, LANE.heading, _ZERO)
-            _apply(lane, impulse)
-        load = 0.0
-        for i in range(batch["count"]):
+        for i in range(LANES):
+            _apply(rows[:, i], vector(rows, LANE.impulse, i))
+        for i in range(count):
             load += rows[LANE.impulse, i]
         batch["is_idle"] = load == 0.0
-        _return(batch, now)
+        _return(batch, crowd)
 
 
 @summing_kernel
-def _sweep(batches: Array, speeds: Array, tally: Array, looks: bool) -> None:
-    """Each impulse first goes on along its heading, as the speeds have done."""
+def _sweep(batches: Array, crowd: Array, looks: bool) -> None:
+    """Each impulse first goes on along its heading, as the speeds have done.
+
+    The three loops are apart so that the processor can overlap the lanes' long sums.
+    """
     for k in range(len(batches)):
         batch = batches[k]
         if batch["is_idle"] and not looks:
             continue
-        rows, bodies, load = batch["rows"], batch["members"][MEMBER.a], 0.0
-        _fetch(batch, speeds)
-        for i in range(batch["count"]):
-            rows[LANE.tally, i] = tally[_SHARE, bodies[i]]
+        rows, count, load = batch["rows"], batch["count"], 0.0
+        _fetch(batch, crowd)
+        for i in range(LANES):
+            put_vector(rows, LANE.passed, i, _rates(rows[:, i]))
         for i in range(LANES):
             lane = rows[:, i]
-            onward = scale(vector_at(lane, LANE.heading), lane[LANE.tally])
+            onward = scale(vector_at(lane, LANE.heading), lane[LANE.share])
             old = add(vector_at(lane, LANE.impulse), onward)
-            new = meet(lane, old, _rates(lane))
+            new = meet(lane, old, vector(rows, LANE.passed, i))
             change = subtract(new, old)
+            put_vector(rows, LANE.passed, i, change)
             put_vector_at(lane, LANE.impulse, new)
             put_vector_at(lane, LANE.heading, add(onward, change))
-            lane[LANE.tally] = dot(change, change) * (lane[ITEM.mobility] + lane[ITEM.compliance])
-            _apply(lane, change)
-        for i in range(batch["count"]):
-            tally[_CHANGED, bodies[i]] += rows[LANE.tally, i]
-            load += rows[LANE.tally, i] + rows[LANE.impulse, i] + abs(rows[LANE.heading, i])
+            changed = dot(change, change) * (lane[ITEM.mobility] + lane[ITEM.compliance])
+            lane[LANE.changed] = changed
+            load += changed + new[0] + abs(onward[0] + change[0]) if i < count else 0.0
+        for i in range(LANES):
+            _apply(rows[:, i], vector(rows, LANE.passed, i))
         batch["is_idle"] = load == 0.0
-        _return(batch, speeds)
+        _return(batch, crowd)
 
 
 @kernel
-def _go_on(items: Items, clusters: int, starts: bool) -> None:
+def _go_on(items: Items, clusters: int) -> None:
     """What `relax` does between two sweeps. Each cluster has its own conjugate gradients."""
-    speeds, tally = items.speeds, items.speeds[TALLY]
-    changes, shares = tally[_CHANGED], tally[_SHARE]
-    for m in range(6 * starts):
-        for n in range(len(shares)):
-            tally[m, n] = speeds[DRIFT, m, n] = 0.0
-    for k in range(0 if starts else clusters):
+    crowd = items.crowd
+    for k in range(clusters):
         bodies, changed = cluster_at(items, k).bodies, 0.0
         for b in bodies:
-            changed += changes[b]
-        share = onward_share(changed, tally[_CHANGED_BEFORE, bodies[0]])
-        tally[_CHANGED_BEFORE, bodies[0]] = changed
+            changed += crowd[b, CROWD_NODE.changed]
+        share = onward_share(changed, crowd[bodies[0], CROWD_NODE.changed_before])
+        crowd[bodies[0], CROWD_NODE.changed_before] = changed
         for b in bodies:
-            changes[b], shares[b] = 0.0, share
-    for m in range(6):
-        now, last, drift = speeds[NOW, m], speeds[LAST, m], speeds[DRIFT, m]
-        for n in range(len(now)):
-            speed = now[n] + shares[n] * drift[n]
-            now[n], drift[n], last[n] = speed, speed - last[n], speed
+            node = crowd[b]
+            for row in range(0, 6, 3):
+                drift, last = CROWD_NODE.drift + row, CROWD_NODE.last + row
+                speed = add(vector_at(node, row), scale(vector_at(node, drift), share))
+                put_vector_at(node, drift, subtract(speed, vector_at(node, last)))
+                put_vector_at(node, last, speed)
+                put_vector_at(node, row, speed)
+            node[CROWD_NODE.share], node[CROWD_NODE.changed] = share, 0.0
 
 
 @law
@@ -256,7 +281,7 @@ def _is_jarred(batches: Array, step: float) -> bool:
         rows = batches[k]["rows"]
         for i in range(batches[k]["count"]):
             much = JARRED * rows[ITEM.size, i] / step
-            if rows[LANE.tally, i] * rows[ITEM.mobility, i] > much * much:
+            if rows[LANE.changed, i] * rows[ITEM.mobility, i] > much * much:
                 return True
     return False
 
@@ -271,33 +296,38 @@ def relax_crowd(items: Items, used: int, clusters: int, fewest: int, step: float
     for done in range(_MOST_SWEEPS):
         if done >= fewest and not _is_jarred(items.batches[:used], step):
             break
-        _go_on(items, clusters, done == 0)
+        _go_on(items, clusters)
         looks = done >= fewest or (fewest - 1 - done) % _LOOK == 0
-        _sweep(items.batches[:used], items.speeds[NOW], items.speeds[TALLY], looks)
+        _sweep(items.batches[:used], items.crowd, looks)
     for k in range(used):
         batch = items.batches[k]
         for i in range(batch["count"]):
             impulse = vector(batch["rows"], LANE.impulse, i)
             put_vector_at(items.amounts[IMPULSE], 3 * batch["members"][MEMBER.item, i], impulse)
+    for m in range(6):
+        for b in range(len(items.group)):
+            items.speeds[NOW, m, b] = items.crowd[b, m]
 
 
 @kernel
 def part_crowd(items: Items, used: int, bodies: tuple[int, int], step: float) -> None:
     """One sweep that undoes overlap by a shift."""
-    now, shift, push = items.speeds[NOW], items.speeds[SHIFT], items.speeds[PUSH]
-    moves = items.speeds[DRIFT]
-    for m in range(6):
-        for n in range(now.shape[1]):
-            moves[m, n], push[m, n] = step * now[m, n] + shift[m, n], 0.0
+    now, shift, crowd = items.speeds[NOW], items.speeds[SHIFT], items.crowd
+    for n in range(now.shape[1]):
+        for m in range(6):
+            crowd[n, m] = step * now[m, n] + shift[m, n]
     for k in range(used):
         batch = items.batches[k]
-        _fetch(batch, moves)
+        _fetch(batch, crowd)
         for i in range(LANES):
             lane = batch["rows"][:, i]
             aim_apart(lane, _rates(lane)[0], lane[ITEM.compliance] == 0.0, step)
             put_vector_at(lane, LANE.impulse, _ZERO)
             put_vector_at(lane, LANE.heading, _ZERO)
-    _sweep(items.batches[:used], push, items.speeds[TALLY], True)
+    for n in range(now.shape[1]):
+        for m in range(6):
+            crowd[n, m] = 0.0
+    _sweep(items.batches[:used], crowd, True)
     for m in range(6):
         for b in range(bodies[0], bodies[1]):
-            shift[m, b] += push[m, b]
+            shift[m, b] += crowd[b, m]

@@ -4,6 +4,7 @@ import numpy as np
 
 from ..contact.arrays import joined
 from ..contact.manifolds import find_points
+from ..contact.motion import FEW_PAIRS, wind_odometers
 from ..contact.pair_arrays import touch_pairs
 from ..contact.seams import hide_seams, without_seams
 from ..kernels.calls import call_out
@@ -53,8 +54,13 @@ def _collide_in_turn(shapes: Shapes, work: Work, items: Items, pace: Pace, room:
     last, anchors, has_seams = _NO_MOVER, 0, False
     if shapes.call:
         call_out(shapes.call)
+    skips, horizon = near.shape[1] > FEW_PAIRS, shapes.shape[SHAPE.horizon]
+    if skips:
+        wind_odometers(shapes.shape)
     for p in range(near.shape[1]):
-        before, own = own, find_points(shapes, work, p, own)
+        before = own
+        if not (skips and shapes.clear[p] > horizon[near[NEAR.a, p]] + horizon[near[NEAR.b, p]]):
+            own = find_points(shapes, work, p, own)
         if own > before:  # a seam lies between two shapes that move as one
             mover = movers[near[NEAR.b, p]]
             anchors += mover < 0

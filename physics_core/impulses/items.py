@@ -12,7 +12,7 @@ from ..kernels.primitives import (
     vector,
     vector_at,
 )
-from ..laws.vectors import cross, put_vector_at, scale
+from ..laws.vectors import choose, cross, put_vector_at, scale
 from ..model.impulse_tables import (
     APPLIED,
     END,
@@ -108,9 +108,9 @@ def set_mobilities(item: Array, mobility: Vector, across: Vector) -> bool:
     floor = LOCKED * item[ITEM.free_mobility]
     p, q, r = across[0] + floor, across[1], across[2] + floor
     moves = mobility[0] + item[ITEM.compliance] > floor
-    if not moves:
-        mobility = (1.0, 0.0, 0.0)
-        item[ITEM.least] = item[ITEM.greatest] = item[ITEM.friction] = 0.0
+    mobility = choose(moves, mobility, (1.0, 0.0, 0.0))
+    item[ITEM.least], item[ITEM.greatest] = moves * item[ITEM.least], moves * item[ITEM.greatest]
+    item[ITEM.friction] *= moves
     put_vector_at(item, ITEM.mobility, mobility)
     put_vector_at(item, ITEM.slide_inertia, scale((r, -q, p), 1.0 / (p * r - q * q + 1e-300)))
     item[ITEM.inertia] = 1.0 / (mobility[0] + item[ITEM.compliance])

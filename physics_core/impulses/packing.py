@@ -52,6 +52,9 @@ def _items(model: Model, layout: Layout, rigs: Rigs, shapes: Shapes) -> Items:
     empty, rows = np.zeros(0), 3 * _MOST_DIRECT
     items = Items(
         *(empty,) * 8,
+        crowd=_aligned((nodes + 1) * impulse_tables.CROWD_WIDTH, np.dtype(float)).reshape(
+            nodes + 1, -1
+        ),
         members=np.zeros(bodies, dtype=np.int64),
         cluster_start=np.zeros((bodies + 1, 2), dtype=np.int64),
         group=np.zeros((bodies, impulse_tables.GROUP_WIDTH), dtype=np.int64),
@@ -78,17 +81,17 @@ def _items(model: Model, layout: Layout, rigs: Rigs, shapes: Shapes) -> Items:
     return with_room(items, _FIRST_ITEMS + len(rigs.bounded), False)
 
 
-def _batches(count: int) -> Array:
+def _aligned(count: int, kind: np.dtype) -> Array:
     """They start on a line of the cache, as vector loads are slow across two."""
-    size = count * impulse_tables.BATCH.itemsize
+    size = count * kind.itemsize
     memory = np.zeros(size + _CACHE_LINE, dtype=np.uint8)
-    return memory[-memory.ctypes.data % _CACHE_LINE :][:size].view(impulse_tables.BATCH)
+    return memory[-memory.ctypes.data % _CACHE_LINE :][:size].view(kind)
 
 
 def with_room(items: Items, count: int, batched: bool) -> Items:
     """Only compiled code gains from batches."""
     return items._replace(
-        batches=_batches(count // impulse_tables.LEAST_FILLED * batched),
+        batches=_aligned(count // impulse_tables.LEAST_FILLED * batched, impulse_tables.BATCH),
         jacobian=np.zeros((count, 2, 3, 6)),
         item=np.zeros((count, impulse_tables.ITEM_WIDTH)),
         ends=np.zeros((count, impulse_tables.END_WIDTH), dtype=np.int64),

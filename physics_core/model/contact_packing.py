@@ -149,6 +149,7 @@ def pack_shapes(layout: Layout) -> Shapes:
         index,
         geometry,
         _NO_PAIRS,
+        np.zeros(0),
         _NO_PAIRS,
         np.zeros((contact_tables.PATCH_ROWS, contact_tables.PATCH_COLUMNS)),
         np.zeros((contact_tables.FOUND_ROWS, 0)),

@@ -37,6 +37,10 @@ class _Shape(NamedTuple):
     listed_centre: int = 3  # when the pairs were listed
     listed_turn: int = 4
     skin: int = 1  # how far it may reach from there
+    last_centre: int = 3  # when the pairs were last gone through in turn
+    last_turn: int = 4
+    odometer: int = 1  # no point of it has gone farther since they were listed
+    horizon: int = 1  # the odometer, and what this step may add
 
 
 class _ShapeIndex(NamedTuple):
@@ -148,6 +152,7 @@ class Shapes(NamedTuple):
     index: Array
     geometry: Geometry
     near: Array  # pairs that may touch, sorted
+    clear: Array  # for each: the sum of its shapes' horizons up to which they cannot touch
     near_balls: Array  # the same for two soft balls, which are worked out all at once
     patch: Array
     concave: Array  # like `found`: the points of the pairs that `call` works out

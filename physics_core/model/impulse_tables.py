@@ -13,7 +13,7 @@ from ..kernels.primitives import Array
 from .tables import lay_out
 
 MAIN, LOWER_STOP, UPPER_STOP = range(3)  # the parts of a link's law
-BEFORE, FREE, NOW, SHIFT, PUSH, LAST, DRIFT, TALLY, BENT, GAIN, SPEED_KINDS = range(11)
+BEFORE, FREE, NOW, SHIFT, PUSH, LAST, DRIFT, BENT, GAIN, SPEED_KINDS = range(10)
 IMPULSE, CHANGE, HEADING, SPENT, APPLIED, KEPT, AMOUNT_KINDS = range(7)  # rows of `Items.amounts`
 AWAKE, ASLEEP, HALTED, ABSENT = range(4)  # values of `HELD_BODY.status`
 STILL, MOVING = 1.0, 2.0  # values of `NODE.presence`, which is 0 for an absent body
@@ -107,19 +107,33 @@ class _Item(NamedTuple):
     rolling: int = 1  # the lever of rolling friction
 
 
+class _Crowd(NamedTuple):
+    """A node in the batched sweeps. What a sweep needs of it fills one line of the cache."""
+
+    speeds: int = 6
+    share: int = 1  # of its cluster's last heading that is kept
+    changed: int = 1  # the sum over the lanes in which it is A
+    response: int = 9  # the inverse mass by axis, and the inverse inertia's triangle
+    last: int = 6
+    drift: int = 6
+    changed_before: int = 3  # of the cluster that it leads, and padding
+
+
 class _Lane(NamedTuple):
     item: int = sum(_Item()[: _Item._fields.index("restitution")])
-    response: int = 18  # of each end: the inverse mass by axis, and the inverse inertia's triangle
+    response: int = 2 * _Crowd().response  # of each end
     impulse: int = 3
     heading: int = 3
-    speeds: int = 12
-    tally: int = 1  # a number on its way from or to the bodies
+    changed: int = 1  # the energy of its last change
+    speeds: int = 12  # of both ends
+    share: int = 1
+    passed: int = 3  # from one loop to the next
 
 
 class _Member(NamedTuple):
     a: int = 1
     b: int = 1
-    moved: int = 1  # B or, in place of an anchor, A: its speeds are written before A's own
+    moved: int = 1  # B or, in place of an anchor, the spare node
     item: int = 1
 
 
@@ -235,6 +249,7 @@ PART, PART_ROWS = lay_out(_Part())
 TERM, TERM_ROWS = lay_out(_Term())
 LOAD_ON, LOAD_ON_ROWS = lay_out(_LoadOn())
 ITEM, ITEM_WIDTH = lay_out(_Item())
+CROWD_NODE, CROWD_WIDTH = lay_out(_Crowd())
 LANE, LANE_ROWS = lay_out(_Lane())
 MEMBER, MEMBER_ROWS = lay_out(_Member())
 END, END_WIDTH = lay_out(_End())
@@ -320,6 +335,7 @@ class Items(NamedTuple):
     counting: Array  # 0, 1, 2, ...
     chosen: Array  # room to list some items
     batches: Array  # of `BATCH`; none where they would not pay
+    crowd: Array  # with a spare node, for lanes that are not used
     members: Array  # the bodies, by cluster
     cluster_start: Array  # into `order` and `members`
     group: Array

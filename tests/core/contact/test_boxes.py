@@ -22,7 +22,7 @@ def contacts(*boxes):
         for centre, axes, half in boxes
     )
     patch = np.zeros((PATCH_ROWS, PATCH_COLUMNS))
-    count, normal = touch_boxes(a, b, Approach((0.0, 0.0, 0.0), MARGIN, 0.5), patch)
+    count, normal, _ = touch_boxes(a, b, Approach((0.0, 0.0, 0.0), MARGIN, 0.5), patch)
     if count == UNSURE:
         return None
     return patch[PATCH.point : PATCH.gap, :count].T, patch[PATCH.gap, :count], np.array(normal)
