@@ -5,7 +5,7 @@ Two boxes are parted by a face of one, or by the cross product of an edge of eac
 
 import math
 
-from ..kernels.primitives import Array, Vector, kernel, law, vector
+from ..kernels.primitives import Array, Vector, law, summing_kernel, vector
 from ..laws.vectors import TINY, add, cross, direction_of, dot, put_vector, scale, subtract
 from ..model.contact_tables import PATCH
 from .clipping import SAME_POINT
@@ -190,7 +190,7 @@ def _clip(
     return kept, least
 
 
-@kernel
+@summing_kernel
 def touch_boxes(
     a: Convex, b: Convex, approach: Approach, patch: Array
 ) -> tuple[int, Vector, float]:

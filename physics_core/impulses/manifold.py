@@ -18,6 +18,7 @@ from ..kernels.primitives import (
     number,
     span,
     sqrt,
+    summing_kernel,
     vector,
     where,
 )
@@ -114,7 +115,7 @@ def _hold_statically(shapes: Shapes, items: Items, held: Held, count: int, step:
         table[ITEM.friction, c] = larger(number(table, ITEM.friction, c), where(rests, static, 0.0))
 
 
-@kernel
+@summing_kernel
 def _aim(items: Items, lightness: Array, count: int, step: float) -> None:
     table, ends, before = items.item.T, items.ends.T, items.speeds[BEFORE]
     for c in each(0, count):

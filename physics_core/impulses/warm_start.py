@@ -47,19 +47,32 @@ def _in_world(item: Array, amounts: Vector, factor: float) -> Vector:
     )
 
 
+@law
+def _run_of(touches: Array, first: int, own: int, other: int) -> tuple[int, int]:
+    """The shortest that holds all touches of a pair. Those of its shape A begin at `first`."""
+    start, stop = len(touches), 0
+    for k in range(first, len(touches)):
+        if touches[k, TOUCH.source] != own:
+            break
+        is_same = touches[k, TOUCH.other] == other
+        start, stop = min(start, k) if is_same else start, k + 1 if is_same else stop
+    return start, stop
+
+
 @kernel
 def recall(items: Items, contacts: int, count: int, held: Held, kick: float) -> None:
     touches, first, rolling = int(held.timing[TIMING.touches]), 0, items.counts[FIRST_ROLLING]
+    pair, start, stop = (-1, -1), 0, 0
     for k in span(0, touches):
         items.claimed[k] = 0
     for c in range(contacts):
         own, other, item = items.ends[c, END.source], items.ends[c, END.other], items.item[c]
         arm, best, least = vector_at(item, ITEM.arm), -1, (_SAME * item[ITEM.size]) ** 2
-        while first < touches and held.touch[first, TOUCH.source] < own:
-            first += 1
-        for k in range(first, touches):
-            if held.touch[k, TOUCH.source] != own:
-                break
+        if (own, other) != pair:
+            while first < touches and held.touch[first, TOUCH.source] < own:
+                first += 1
+            pair, (start, stop) = (own, other), _run_of(held.touch[:touches], first, own, other)
+        for k in range(start, stop):
             if held.touch[k, TOUCH.other] == other and not items.claimed[k]:
                 apart = subtract(vector_at(held.touch[k], TOUCH.arm), arm)
                 if dot(apart, apart) < least:
