@@ -14,6 +14,7 @@ _FEW_BODIES, _MOST_BODIES = 12, 128  # of a cluster that always gets Newton's me
 _ROUNDS, _NEWTON_STEPS, _DESCENT = 3, 7, 40
 _FIRST_DESCENT, _JARRED_DESCENT = 28, 120
 _MOST_PARCELS = 8
+_FAIR = 300.0  # tolerances
 PASSABLE, _STILL = 0.3, 1e-4  # of a jarring error: what loose bodies may keep, moving and at rest
 
 
@@ -40,14 +41,15 @@ def _tolerance(free: Array, share: float) -> float:
 
 
 def _solve_exactly(
-    problem: Problem, free: Array, guess: Array, tolerance: float, rounds: int
+    problem: Problem, free: Array, guess: Array, tolerance: float, fair: float, rounds: int
 ) -> Solution:
-    found = newton(problem, free, guess, _NEWTON_STEPS, tolerance)
+    """Redundant contacts that stick stall Newton's method, so a `fair` error ends the rounds."""
+    found, fair = newton(problem, free, guess, _NEWTON_STEPS, tolerance), max(fair, tolerance)
     for left in range(rounds - 1, -1, -1):
-        if found.meets(tolerance):
+        if found.meets(fair):
             break
         found = descend(problem, free, found.impulses, _DESCENT, tolerance)
-        if left:
+        if left and not found.meets(fair):
             found = newton(problem, free, found.impulses, _NEWTON_STEPS, tolerance)
     return found
 
@@ -71,9 +73,10 @@ def solve(problem: Problem, free: Array, guess: Array, leeway: Leeway, share: fl
     A large cluster with leeway gets only as far as a budget allows, which grows while it is jarred.
     """
     guess = problem.project(guess * (problem.inertia > 0.0))
+    tolerance = _tolerance(free, share)
     if problem.is_small:
-        return _solve_exactly(problem, free, guess, _tolerance(free, share), _ROUNDS).impulses
-    tolerance, (cluster, of_body) = _tolerance(free, share), clusters_of(problem)
+        return _solve_exactly(problem, free, guess, tolerance, _FAIR * tolerance, _ROUNDS).impulses
+    cluster, of_body = clusters_of(problem)
     count = len(of_body) + 1
     # What bore a blow in the last step would throw the bodies apart in this one.
     work, spring = (
@@ -99,7 +102,12 @@ def solve(problem: Problem, free: Array, guess: Array, leeway: Leeway, share: fl
         chosen = np.flatnonzero(is_chosen[cluster])
         part, rounds = problem.part(chosen), _ROUNDS if sizes[parcel[0]] <= _FEW_BODIES else 1
         impulses[:, chosen] = _solve_exactly(
-            part, free[:, chosen], impulses[:, chosen], float(enough[chosen].min()), rounds
+            part,
+            free[:, chosen],
+            impulses[:, chosen],
+            float(enough[chosen].min()),
+            _FAIR * tolerance,
+            rounds,
         ).impulses
     if len(chosen := np.flatnonzero((is_jarred & ~is_exact)[cluster])):
         bearable = 0.5 * float(leeway.jarring[chosen].min())

@@ -93,7 +93,7 @@ def where(condition: Any, if_true: Real, if_false: Real) -> Real:
 
 
 def any_of(condition: Any) -> bool:
-    return bool(condition.any() if type(condition) is np.ndarray else condition)
+    return bool(np.count_nonzero(condition) if type(condition) is np.ndarray else condition)
 
 
 def total(value: Real) -> float:
@@ -129,25 +129,31 @@ def number(table: Array, row: int, item: Index) -> Real:
 
 
 def _rows(table: Array, row: int, count: int, items: Index) -> Any:
-    block = table[row : row + count]
-    return tuple(block[:, items] if type(items) is slice else block.take(items, axis=1))
+    """Taken one by one, as to iterate over an array is slower."""
+    if type(items) is slice:
+        block = table[row : row + count, items]
+    else:
+        block = table[row : row + count].take(items, 1)
+    return (
+        (block[0], block[1], block[2]) if count == 3 else (block[0], block[1], block[2], block[3])
+    )
 
 
 def vector(table: Array, row: int, item: Index) -> Vector:
-    if type(item) in _MANY:
+    if type(item) is not int and type(item) in _MANY:
         return _rows(table, row, 3, item)
     return table[row : row + 3, item].tolist()
 
 
 def quaternion(table: Array, row: int, item: Index) -> Quaternion:
-    if type(item) in _MANY:
+    if type(item) is not int and type(item) in _MANY:
         return _rows(table, row, 4, item)
     return table[row : row + 4, item].tolist()
 
 
 def _run(flat: Array, start: Index, count: int) -> Any:
     if type(start) is np.ndarray:
-        return tuple(flat[offset:].take(start) for offset in range(count))
+        return [flat[offset:][start] for offset in range(count)]
     return flat[start : start + count].tolist()
 
 

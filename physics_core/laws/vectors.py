@@ -47,12 +47,14 @@ def dot(a: Vector, b: Vector) -> Real:
 
 @law
 def cross(a: Vector, b: Vector) -> Vector:
-    return (a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0])
+    (x, y, z), (u, v, w) = a, b
+    return (y * w - z * v, z * u - x * w, x * v - y * u)
 
 
 @law
 def norm(a: Vector) -> Real:
-    return sqrt(dot(a, a))
+    x, y, z = a
+    return sqrt(x * x + y * y + z * z)
 
 
 @law
@@ -104,19 +106,25 @@ def normalise(q: Quaternion) -> Quaternion:
 @law
 def multiply(p: Quaternion, q: Quaternion) -> Quaternion:
     """The rotation `q` followed by `p`."""
+    (a, b, c, d), (w, x, y, z) = p, q
     return (
-        p[0] * q[0] - p[1] * q[1] - p[2] * q[2] - p[3] * q[3],
-        p[0] * q[1] + p[1] * q[0] + p[2] * q[3] - p[3] * q[2],
-        p[0] * q[2] - p[1] * q[3] + p[2] * q[0] + p[3] * q[1],
-        p[0] * q[3] + p[1] * q[2] - p[2] * q[1] + p[3] * q[0],
+        a * w - b * x - c * y - d * z,
+        a * x + b * w + c * z - d * y,
+        a * y - b * z + c * w + d * x,
+        a * z + b * y - c * x + d * w,
     )
 
 
 @law
 def rotate(q: Quaternion, a: Vector) -> Vector:
-    axis = vector_part(q)
-    twice = scale(cross(axis, a), 2.0)
-    return add(add(a, scale(twice, q[0])), cross(axis, twice))
+    """a + w·t + u × t, where q = (w, u) and t = 2·u × a. It is spelled out to save calls."""
+    (w, i, j, k), (x, y, z) = q, a
+    tx, ty, tz = (j * z - k * y) * 2.0, (k * x - i * z) * 2.0, (i * y - j * x) * 2.0
+    return (
+        x + tx * w + (j * tz - k * ty),
+        y + ty * w + (k * tx - i * tz),
+        z + tz * w + (i * ty - j * tx),
+    )
 
 
 @law
