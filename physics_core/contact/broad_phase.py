@@ -62,6 +62,13 @@ class Candidates:
             allowed &= ~np.isin(one * len(self._owner) + other, self._apart)
         return a[allowed], b[allowed]
 
+    def _with_any(self, asked: Array) -> tuple[Array, Array]:
+        """`asked` marks shapes of bodies."""
+        k, other = np.ones((np.count_nonzero(asked), len(asked)), dtype=bool).nonzero()
+        own = np.flatnonzero(asked)[k]
+        back = ~asked[other] & (self._rank[other] < self._rank[own])
+        return self._allowed(np.where(back, other, own), np.where(back, own, other))
+
     def _by_tree(self, centre: Array, reach: Array) -> tuple[Array, Array]:
         low, high, bounded = centre - reach, centre + reach, np.flatnonzero(~self._endless)
         tree = Tree(low[:, bounded], high[:, bounded])
@@ -77,7 +84,10 @@ class Candidates:
         With `asked`, one of the two must be, and B's mesh is split into triangles for any A.
         """
         centre, reach = shapes.centre, shapes.bound + skin
-        a, b = self._all_pairs or self._by_tree(centre, reach)
+        if asked is not None and np.count_nonzero(asked) * len(asked) <= _FEW_PAIRS:
+            a, b = self._all_pairs or self._with_any(asked)
+        else:
+            a, b = self._all_pairs or self._by_tree(centre, reach)
         offset = centre.take(a, 1) - centre.take(b, 1)
         near = dot(offset, offset) <= (reach[a] + reach[b]) ** 2
         kept = (near if asked is None else near & (asked[a] | asked[b])).nonzero()[0]

@@ -16,6 +16,7 @@ from .gjk import closest, separation
 
 SLOP = 2e-5  # of the smaller shape's size: an overlap that is let be
 FAST = 0.05  # of that size, in a step
+CREEPING = 2e-4  # likewise: shapes that close by less meet with the normal that they have now
 MOST_ADVANCES = 8
 LEVEL = 1e-4  # rad
 DEEPEST = -1e300
@@ -85,14 +86,14 @@ def _first_axis(a: Convex, b: Convex, points: Array, approach: Approach) -> tupl
 def _at_first_touch(
     a: Convex, b: Convex, geometry: Geometry, guess: Vector, approach: Approach, patch: Array
 ) -> tuple[int, Vector, float]:
-    """Any two shapes. Fast ones are brought to where they will meet, to get the normal there."""
+    """Any two shapes. They are brought to where they will meet, to get the normal there."""
     slop, travel, share = SLOP * approach.size, approach.travel, 0.0
     gap, normal, point, there = 0.0, guess, a.centre, b
     for advances in range(MOST_ADVANCES + 1):
         gap, normal, point = closest(a, there, geometry.point, normal, approach.size)
         closing = -dot(travel, normal)
         meets = slop < gap < closing * (1.0 - share)
-        if not meets or norm(travel) < FAST * approach.size or advances == MOST_ADVANCES:
+        if not meets or closing < CREEPING * approach.size or advances == MOST_ADVANCES:
             break
         share += gap / closing
         there = moved(b, scale(travel, share))

@@ -7,7 +7,7 @@ from ..laws.vectors import TINY
 from ..model.contact_tables import BOX, CAPSULE, PLANE, TRIANGLE, Geometry
 from .arrays import Pairs, Points, cross, direction_of, dot, inwards, norm, outwards, runs, within
 from .clipping import SAME_POINT
-from .narrow_phase import FAST, LEVEL, MOST_ADVANCES, SLOP
+from .narrow_phase import CREEPING, LEVEL, MOST_ADVANCES, SLOP
 from .nearest import Nearest, corners_of, to_shapes
 
 _AXES = np.arange(3)[:, None]
@@ -49,15 +49,16 @@ def _are_in_front(geometry: Geometry, t: Array, normal: Array, first: Array) -> 
 def _advanced(
     pairs: Pairs, start: Array, way: Array, geometry: Geometry
 ) -> tuple[Nearest, Array, Array]:
-    """The nearest points where fast shapes will meet, the share of the step until then, and the
+    """The nearest points where shapes will meet, the share of the step until then, and the
     way of B in that time, in its own axes."""
     b, part, rounding = pairs.b, pairs.part, pairs.a.radius + pairs.b.radius
     found, share = to_shapes(start, way, b, part, geometry), np.zeros(len(part))
     travel = inwards(b.axes, pairs.travel)
-    own = (dot(travel, travel) >= (FAST * pairs.size) ** 2).nonzero()[0]
-    for _ in range(MOST_ADVANCES if len(own) else 0):
+    own = np.arange(len(part))
+    for _ in range(MOST_ADVANCES):
         gap, closing = found.distance[own] - rounding[own], dot(travel, found.normal)[own]
         meets = (SLOP * pairs.size[own] < gap) & (gap < closing * (1.0 - share[own]))
+        meets &= closing >= CREEPING * pairs.size[own]
         if not len(own := own[meets]):
             break
         share[own] += gap[meets] / closing[meets]

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..kernels.primitives import Quaternion, Real, Vector, law, where
+from ..kernels.primitives import Quaternion, Real, Vector, any_of, law, where
 from .vectors import (
     TINY,
     add,
@@ -16,6 +16,7 @@ from .vectors import (
     rescale,
     rotate,
     scale,
+    turn_about,
     turn_by,
     vector_part,
 )
@@ -44,9 +45,12 @@ def _axis_spin(orientation: Quaternion, momentum: Vector, axis: Vector, gain: Re
 @law
 def spin_of(orientation: Quaternion, momentum: Vector, inertia: Inertia) -> Vector:
     """ω = J⁻¹·L, both in world axes."""
-    slim = _axis_spin(orientation, momentum, inertia.slim_axis, inertia.slim_gain)
-    wide = _axis_spin(orientation, momentum, inertia.wide_axis, inertia.wide_gain)
-    return add(scale(momentum, inertia.mean), add(slim, wide))
+    spin = scale(momentum, inertia.mean)
+    if any_of(inertia.slim_gain != 0.0):
+        spin = add(spin, _axis_spin(orientation, momentum, inertia.slim_axis, inertia.slim_gain))
+    if any_of(inertia.wide_gain != 0.0):
+        spin = add(spin, _axis_spin(orientation, momentum, inertia.wide_axis, inertia.wide_gain))
+    return spin
 
 
 @law
@@ -85,7 +89,10 @@ def spin_between(start: Quaternion, end: Quaternion, step: Real) -> Vector:
 
 @law
 def _turn_about(orientation: Quaternion, momentum: Vector, axis: Vector, gain: Real) -> Quaternion:
-    return multiply(turn_by(_axis_spin(orientation, momentum, axis, gain)), orientation)
+    if not any_of(gain != 0.0):
+        return orientation
+    own = turn_about(axis, gain * dot(rotate(orientation, axis), momentum))
+    return multiply(orientation, own)
 
 
 @law

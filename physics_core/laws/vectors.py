@@ -128,6 +128,14 @@ def rotate(q: Quaternion, a: Vector) -> Vector:
 
 
 @law
+def turn_about(axis: Vector, angle: Real) -> Quaternion:
+    """The quaternion of an angle about a unit vector."""
+    half = 0.5 * angle
+    sine = sin(half)
+    return (cos(half), axis[0] * sine, axis[1] * sine, axis[2] * sine)
+
+
+@law
 def turn_by(rotation: Vector) -> Quaternion:
     """The quaternion of a rotation vector: the axis times the angle."""
     angle = norm(rotation) + TINY

@@ -43,6 +43,7 @@ from .tables import (
 
 _DECLARED = (BodySettings, LinkSettings)
 # When a free body with three unequal moments flips hangs on the sixth digit of its energy.
+_EQUAL_MOMENTS = 2e-6  # single precision makes those of a cube or a wheel differ by this share
 _TUMBLE_CARE = 1e-3
 
 
@@ -120,7 +121,8 @@ def _fill_bodies(numbers: Numbers, bodies: list[Body]) -> None:
     table[BODY.inertia_mean], table[BODY.agility] = inverse[1], 1.0
     table[BODY.slim_axis : BODY.slim_axis + 3] = axes[:, :, 0].T
     table[BODY.wide_axis : BODY.wide_axis + 3] = axes[:, :, 2].T
-    table[BODY.slim_gain], table[BODY.wide_gain] = inverse[0] - inverse[1], inverse[2] - inverse[1]
+    gains = inverse[::2] - inverse[1]
+    table[[BODY.slim_gain, BODY.wide_gain]] = gains * (np.abs(gains) > _EQUAL_MOMENTS * inverse[1])
     table[BODY.radius] = np.sqrt(moments[:, 1] / table[BODY.mass])
 
 
@@ -220,8 +222,7 @@ def pack(
     unlinked = np.array([not (island.links or island.joints) for island in islands], dtype=bool)[
         body_island
     ]
-    gains = np.abs(numbers.tables["body"][[BODY.slim_gain, BODY.wide_gain]]).min(axis=0)
-    tumbling = unlinked & (gains > 1e-6 * numbers.tables["body"][BODY.inertia_mean])
+    tumbling = unlinked & numbers.tables["body"][[BODY.slim_gain, BODY.wide_gain]].all(axis=0)
     numbers.tables["body"][BODY.turn_care] = np.where(tumbling, _TUMBLE_CARE, 1.0)
     _fill_links(numbers, links)
     _fill_loads(numbers, loads)

@@ -13,12 +13,13 @@ from functools import cached_property
 import numpy as np
 
 from ..contact.proximity import Proximity
+from ..contact.tree import Tree
 from ..kernels.primitives import Array
 from ..model.contact_packing import pack_shapes
 from ..model.impulse_tables import AWAKE, WINDOWS
 from ..model.islands import Island
 from ..model.packing import body_entries
-from ..model.tables import CLOCK, MOTION
+from ..model.tables import BODY, CLOCK, MOTION
 from ..scene.description import Item
 from ..scene.scene import Scene
 from ..steppers.fixed.rate import is_lopsided
@@ -34,7 +35,7 @@ _ROUND = 6  # windows between two chances of release
 _CALM = 2.5 / WINDOWS  # seconds without a push before it
 _SHORT = 1e-7  # seconds: less than any fixed step
 _ROUNDING = 1e-14  # of a time that is meant to be a step's end
-_HEAP = 12  # bodies that are awake on fixed steps
+_HEAP, _AROUND = 12, 20.0  # bodies that move on fixed steps, within so many radii of gyration
 _MOST_SAMPLES = 16  # of a path in one window
 
 
@@ -82,7 +83,8 @@ class HandoverRunner:
         self.layout = contact.layout
         counts = [len(rig.bodies) for rig in self._rigs]
         self._rig_of = np.repeat(np.arange(len(counts)), counts)
-        self._spins = body_entries(contact.model)[MOTION.spin :]
+        entries = body_entries(contact.model)
+        self._places, self._spins = entries[: MOTION.orientation], entries[MOTION.spin :]
         self._tumbles = is_lopsided(contact.model.body, slice(None))
         self._ballistic = are_ballistic(scene, self._rigs)[self._rig_of]
         self._loose = np.array([not (rig.links or rig.joints) for rig in rigs])[self._rig_of]
@@ -115,6 +117,15 @@ class HandoverRunner:
     def _with_any(self, bodies: Array) -> Array:
         return np.bincount(self._rig_of[bodies], minlength=len(self._rigs) + 1) > 0
 
+    def _in_heaps(self, places: Array, asked: Array, is_awake: Array) -> Array:
+        """Marks those of the asked bodies that have many moving ones around them."""
+        if not asked.any() or np.count_nonzero(is_awake) <= _HEAP:
+            return np.zeros_like(asked)
+        own, others = np.flatnonzero(asked), places[:, is_awake]
+        reach = _AROUND * self._contact.model.body[BODY.radius, own]
+        found = Tree(others, others).overlaps(places[:, own] - reach, places[:, own] + reach)[0]
+        return np.bincount(own[found], minlength=len(asked)) > _HEAP
+
     def _release(self, stage: Stage, time: float) -> None:
         """A body that only falls and turns evenly is exact on fixed steps, so it stays.
 
@@ -125,8 +136,8 @@ class HandoverRunner:
         stays = self._resident | (self._ballistic & ~state.vector[self._spins].any(axis=0))
         is_awake = fixed.status(held) == AWAKE
         stays |= ~is_awake | (fixed.pushed_at(held) > time - _CALM)
-        if time > 0.0 and np.count_nonzero(is_awake) > _HEAP:  # at the start nothing has touched
-            stays |= self._loose
+        if time > 0.0:  # at the start nothing has touched
+            stays |= self._in_heaps(state.vector[self._places], self._loose & ~stays, is_awake)
         rigs = ~self._with_any(stays)
         rigs[-1] = False
         if not rigs.any() or state.clock[CLOCK.failure, 0]:

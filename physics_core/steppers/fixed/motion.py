@@ -166,7 +166,7 @@ def drift(
                 nudge = turn_by(vector(shift, 3, b))
                 turn = multiply(nudge, turn)
                 if model.uses.lopsided:  # or the same momentum would be more energy
-                    is_lopsided = inertia.slim_gain - inertia.wide_gain > 1e-6 * inertia.mean
+                    is_lopsided = inertia.slim_gain > inertia.wide_gain
                     momentum = choose(is_lopsided, rotate(nudge, momentum), momentum)
             put_vector_at(after, at + MOTION.velocity, velocity)
             put_vector_at(after, at + MOTION.spin, momentum)

@@ -65,9 +65,8 @@ def whole_windows(rate: float) -> float:
 
 @law
 def is_lopsided(body: Array, b: Index) -> Real:
-    """Whether its moments of inertia differ by more than single precision makes a cube's."""
-    gain = number(body, BODY.slim_gain, b) - number(body, BODY.wide_gain, b)
-    return gain > 1e-6 * number(body, BODY.inertia_mean, b)
+    """Whether its moments of inertia differ."""
+    return number(body, BODY.slim_gain, b) > number(body, BODY.wide_gain, b)
 
 
 @law

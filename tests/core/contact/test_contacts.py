@@ -68,15 +68,21 @@ def test_a_blow_travels_down_a_row_of_balls():
     assert_allclose([motion.position(b)[0, 0] for b in balls], [0, 1, 2, 3, 5.7], atol=1e-6)
 
 
-def test_a_glancing_blow_sends_balls_off_at_right_angles():
+@pytest.mark.parametrize("speed", [0.03, 0.25, 9])
+def test_a_glancing_blow_sends_balls_off_at_right_angles(speed):
     scene, surface = pc.Scene(NO_GRAVITY), {"restitution": 1, "friction": 0}
     cue = scene.add(
-        pc.Body(position=(-1, 0.03, 0), velocity=(9, 0, 0), shape=pc.Sphere(0.03), **surface)
+        pc.Body(
+            position=(-0.06 - 0.1 * speed, 0.03, 0),
+            velocity=(speed, 0, 0),
+            shape=pc.Sphere(0.03),
+            **surface,
+        )
     )
     ball = scene.add(pc.Body(shape=pc.Sphere(0.03), **surface))
-    motion, line = pc.simulate(scene, [0.2]), np.array([np.sqrt(0.75), -0.5, 0])
-    assert_allclose(motion.velocity(ball)[0], 9 * line[0] * line, atol=1e-3)
-    assert_allclose(motion.velocity(cue)[0], (9, 0, 0) - 9 * line[0] * line, atol=1e-3)
+    motion, line = pc.simulate(scene, [0.5]), np.array([np.sqrt(0.75), -0.5, 0])
+    assert_allclose(motion.velocity(ball)[0] / speed, line[0] * line, atol=1e-4)
+    assert_allclose(motion.velocity(cue)[0] / speed, (1, 0, 0) - line[0] * line, atol=1e-4)
 
 
 def test_a_box_holds_on_a_slope_below_its_angle_of_friction():

@@ -74,3 +74,21 @@ def test_a_falling_pile_gains_no_energy_and_resumes_exactly():
     for again, state in ((simulation, kept[-3]), (Simulation(scene), kept[-2])):
         again.advance(state, 2.5, 1000)
         assert (again.observe(state, 2.5).position == last.position).all()
+
+
+def test_skipping_the_pairs_that_were_seen_apart_changes_nothing():
+    random, scene = np.random.default_rng(0), pc.Scene()
+    tilt = pc.Track([0, 1], [(1, 0, 0, 0), (1, 0.1, 0, 0)], "linear")
+    scene.add(pc.Anchor(shape=pc.Plane(), orientation=tilt))
+    shapes = (pc.Box((1, 0.6, 0.3)), pc.Sphere(0.4), pc.Capsule(0.2, 0.6), pc.Cylinder(0.4, 0.5))
+    for n, place in enumerate(np.ndindex(4, 4, 4)):
+        motion = {"orientation": random.normal(size=4), "angular_velocity": random.normal(size=3)}
+        scene.add(pc.Body(position=1.25 * np.add(place, 0.5), shape=shapes[n % 4], **motion))
+    found = []
+    for kept in (1.0, 0.0):
+        simulation = Simulation(scene, steps_per_second=240)
+        progress, fixed = simulation.first_state(), simulation._runners[0]._contact.fixed
+        while not simulation.advance(progress, 1.5, 1):
+            fixed._shapes.clear[:] *= kept
+        found.append(simulation.observe(progress, 1.5).position)
+    assert found[0][:64, 2].max() < 3 and (found[0] == found[1]).all()

@@ -138,13 +138,25 @@ def test_a_rig_with_no_rest_leaves_the_others_settled():
     assert height == pytest.approx(-1.8, abs=1e-4)
 
 
-def test_bricks_that_are_tossed_about_in_a_heap_stay_on_fixed_steps():
+def heap_of_bricks():
     scene, brick = pc.Scene(), {"shape": pc.Box((0.4, 0.2, 0.1)), "restitution": 0.8}
     scene.add(pc.Anchor(shape=pc.Plane()))
-    for n in range(14):
-        scene.add(
-            pc.Body(position=(n, 0, 0.2), velocity=(0, 0, -5), orientation=(9, 1, 2, 0), **brick)
-        )
+    for x, y in np.ndindex(3, 5):
+        pose = {"position": (0.5 * x, 0.3 * y, 0.2), "orientation": (9, 1, 2, 0)}
+        scene.add(pc.Body(velocity=(0, 0, -5), **pose, **brick))
+    return scene
+
+
+def test_a_ball_that_bounces_far_from_a_heap_flies_precisely():
+    scene, times = heap_of_bricks(), np.array([0.1, 0.3])
+    ball = {"shape": pc.Sphere(0.1), "restitution": 1, "linear_damping": 5.0}
+    ball = scene.add(pc.Body(position=(9, 0, 0.2), velocity=(0, 0, -9), **ball))
+    before, after = pc.simulate(scene, times).velocity(ball)[:, 2] + G / 5
+    assert after == pytest.approx(before * np.exp(-5 * 0.2), rel=1e-6)
+
+
+def test_bricks_that_are_tossed_about_in_a_heap_stay_on_fixed_steps():
+    scene = heap_of_bricks()
     simulation = Simulation(scene)
     state = simulation.first_state()
     while not simulation.advance(state, 0.2, 100):
