@@ -45,7 +45,8 @@ def _play(frames: int) -> list[float]:
 
 def _start() -> Figures:
     """`reading` is the part in handlers. In the rest Blender builds its graph and evaluates it."""
-    marks, events = [], (bpy.app.handlers.frame_change_pre, bpy.app.handlers.frame_change_post)
+    marks: list[float] = []
+    events: list[list] = [bpy.app.handlers.frame_change_pre, bpy.app.handlers.frame_change_post]
 
     def mark(*_: object) -> None:
         marks.append(clock())

@@ -21,10 +21,11 @@ from ..laws.vectors import cross, put_vector, scale
 from ..model.tables import BOUNDS, LINK_INDEX, WRENCH, Model, Uses, Work
 from .links import pull_links, read_tension, straight_line
 
-FEW_LINKS = 16  # up to here, tiles cost more than they save
+_FEW = 16  # up to here, one loop does
 _PLAIN = Uses(*[False] * len(Uses._fields))
 _WITH_ARMS = _PLAIN._replace(arms=True)
-_NOT_OF_TENSION = "turns arms follows resistance lopsided joints modes locks dampers".split()  # noqa: SIM905
+_OF_BODIES = ("turns", "follows", "resistance", "lopsided", "locks")
+_NOT_OF_TENSION = (*_OF_BODIES, "arms", "joints", "modes", "dampers")
 _OF_TENSION = tuple(n for n, flag in enumerate(Uses._fields) if flag not in _NOT_OF_TENSION)
 # A tile's rows. A direction becomes the force on A, and each arm the torque on its end.
 _LENGTH, _RATE, _FORCE, _END_A, _END_B = 0, 1, 2, 5, 8
@@ -99,7 +100,7 @@ def pull_tiles(model: Model, work: Work, first: int, stop: int, now: Array, slop
 @law
 def _pull_either(model: Model, work: Work, first: int, stop: int, now: Array, slope: Array) -> None:
     count = model.bounds[BOUNDS.link, stop] - model.bounds[BOUNDS.link, first]
-    if count <= FEW_LINKS or model.uses.twists or model.uses.axes:
+    if count <= _FEW or model.uses.twists or model.uses.axes:
         pull_links(model, work, first, stop, now, slope)
     else:
         pull_tiles(model, work, first, stop, now, slope)
