@@ -110,8 +110,7 @@ class SpringBones(Feature):
         ]
         watched = everything if found.problems else self._tips + layout.followers
         self._inputs = Comparer(upstream(watched), scene.frame_current_final)
-        routes = {route_of(scene, node) for node in self._tips} | {Route.HELPER}
-        self._route = max(routes, key=list(Route).index)
+        self._route = route_of(scene, *self._tips)
         found.sampled.update(dict.fromkeys(reading.keyed_settings(layout)))
         found.claimed.update(found.colliders)
         for obj, end in reading.ends_of(found):

@@ -48,10 +48,10 @@ def follows_rigid_bodies(scene: Scene, nodes: list[Node]) -> bool:
     return moved and world is not None and world.enabled
 
 
-def route_of(scene: Scene, root: Node) -> Route:
-    if root.owner == scene and has_plain_keys(scene, root.name):
+def route_of(scene: Scene, *roots: Node) -> Route:
+    if all(root.owner == scene and has_plain_keys(scene, root.name) for root in roots):
         return Route.KEYS
-    nodes = upstream([root])
+    nodes = upstream(roots)
     of_scenes = [node for node in nodes if node.owner.id_type == "SCENE"]
     drivers = [curve.driver for curve in drivers_among(nodes)]
     code = " ".join(driver.expression for driver in drivers if driver.type == "SCRIPTED")

@@ -195,10 +195,15 @@ class Shadow:
 
     def switch(self, is_on: np.ndarray | bool) -> None:
         """Bones that are off have exactly their own pose."""
-        for number in np.not_equal(is_on, self._is_on).nonzero()[0].tolist():
+        changed = np.not_equal(is_on, self._is_on).nonzero()[0].tolist()
+        for number in changed:
             self._is_on[number] ^= True
-            for constraint in self._of(number)[-1:]:
-                constraint.mute = not self._is_on[number]
+            for own in self._of(number)[-1:]:
+                every = self._armature.pose.bones[self._names[number]].constraints
+                muted = [not self._is_on[number] if c == own else c.mute for c in every]
+                every.foreach_set("mute", muted)  # setting one would be reported as an edit
+        if changed:
+            self._armature.update_tag(refresh={"OBJECT"})
 
     def write(self, matrices: np.ndarray) -> None:
         """Give each bone a matrix (n, 3 or 4, 4). It shows on those that are switched on."""
