@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import time
 from collections.abc import Generator, Iterable
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 
 import numpy as np
 from bpy.types import Armature, Depsgraph, Object, Scene
@@ -31,7 +31,7 @@ from .deleted import Deleted
 from .display import LABEL, Display, Picture
 from .exporting import put_capsules_away
 from .faults import faults
-from .hanging import Hook, Paths, loads_on
+from .hanging import Hook, Paths, anchors_of
 from .keys import keys_of
 from .layout import Layout, has_chains, spring_names
 from .poses import Grid, Poses
@@ -170,7 +170,8 @@ class SpringBones(Feature):
             self._unfelt = [*reading.unfelt(plan.found, layout), *reading.torn(plan.found, layout)]
         plan.problems += self._unfelt
         self._carriers = carriers = Carriers(plan, layout, session_of(scene).shapes.solid_of)
-        loads = loads_on(plan, hooks)
+        anchors = anchors_of(plan, hooks)
+        loads = [load for load in chains.loads_in(plan.scene, anchors) if load.mass]
         things = Things(described, plan.scene, ties, loads, timeline, carriers.colliders)
         self._things = things
         self._hung = np.isin(
@@ -189,7 +190,9 @@ class SpringBones(Feature):
             if self._carried:
                 self._carried.follow(things)
         if hooks:
-            self._hang(scene, hooks)
+            starts_bent = plan.scene.settle or grid.period
+            with chains.rehanging(plan.scene, anchors) if starts_bent else nullcontext():
+                self._hang(scene, hooks)
 
     def _hang(self, scene: Scene, hooks: list[Hook]) -> None:
         assert self._plan is not None and self._poses is not None

@@ -21,11 +21,10 @@ class Hook(NamedTuple):
     load: chains.Load  # that one kilogram makes there
 
 
-def loads_on(plan: Plan, hooks: list[Hook]) -> list[chains.Load]:
+def anchors_of(plan: Plan, hooks: list[Hook]) -> dict[pc.Anchor, chains.Load]:
     """An anchor is known by the track that it was given."""
     by_track = {id(hook.tracks["position"]): hook.load for hook in hooks}
-    found = {a: by_track[id(a.position)] for a in plan.anchors() if id(a.position) in by_track}
-    return [load for load in chains.loads_in(plan.scene, found) if load.mass]
+    return {a: by_track[id(a.position)] for a in plan.anchors() if id(a.position) in by_track}
 
 
 class Paths:

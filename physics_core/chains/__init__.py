@@ -2,7 +2,7 @@
 
 from .animation import Animation
 from .description import Bone, Chain, Tie
-from .loads import Load, loads_in
+from .loads import Load, loads_in, rehanging
 from .rotations import matrices_of
 from .run import Pose, Run, Sunk, samples_needed
 from .skeleton import SHORTEST, Skeleton
@@ -23,6 +23,7 @@ __all__ = [
     "Tie",
     "loads_in",
     "matrices_of",
+    "rehanging",
     "samples_needed",
     "surroundings",
 ]

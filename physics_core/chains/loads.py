@@ -1,14 +1,18 @@
 """The bodies that hang from chains. Bones feel each rig of them as a mass where it is hung."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import NamedTuple
 
 import numpy as np
 
 from ..model.islands import Island, split
 from ..scene.description import Anchor, Link
+from ..scene.joints import Joint
 from ..scene.scene import Scene
+from ..scene.track import Track
 from .rotations import Floats, Indices
+from .signals import Signals
 
 
 class Load(NamedTuple):
@@ -38,6 +42,31 @@ def loads_in(scene: Scene, hooks: Mapping[Anchor, Load]) -> Iterator[Load]:
         since = max((body.release_time or 0.0 for body in rig.bodies), default=0.0)
         for hook in own if mass else ():
             yield hook._replace(mass=hook.mass * mass / len(own), since=since)
+
+
+def _starts(anchors: Collection[Anchor]) -> dict[Anchor, Floats]:
+    places = Signals([anchor.position for anchor in anchors], 3).at(np.zeros(1))[0]
+    return dict(zip(anchors, places, strict=True))
+
+
+@contextmanager
+def rehanging(scene: Scene, hooks: Collection[Anchor]) -> Iterator[None]:
+    """Rigs that hang from hooks alone move with them, when these are given another start.
+
+    Rest lengths and joints count from the start, so a chain that starts bent would spoil them.
+    """
+    before = _starts(hooks)
+    yield
+    after = _starts(hooks)
+    for rig in split(scene):
+        is_free = not any(isinstance(body.position, Track) for body in rig.bodies)
+        if is_free and rig.anchors and before.keys() >= rig.anchors.keys():
+            shift = np.mean([after[hook] - before[hook] for hook in rig.anchors], axis=0)
+            for body in rig.bodies:
+                body.position = tuple((shift + body.position).tolist())
+            for joint in rig.joints:
+                if isinstance(joint, Joint) and joint.point is not None:
+                    joint.point = tuple((shift + joint.point).tolist())
 
 
 class Burden(NamedTuple):

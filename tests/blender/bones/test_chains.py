@@ -321,6 +321,8 @@ def test_a_hanging_body_bends_its_bone_by_its_weight(scene, kind):
     assert path_of(bell, [12])[0, 2] < -0.3 - 0.9 * sag and not problems()
     chain(rig).load_weight = 0.5
     assert tails(rig, [12])[0, 2] == pytest.approx(-sag / 2, rel=0.01)
+    stretch, scene.springworks.settle = 0.2 * 9.81 / 500 * (kind == "link"), True
+    assert path_of(bell, [1])[0, 2] == pytest.approx(-0.3 - sag / 2 - stretch, abs=1e-4)
 
 
 @pytest.mark.once
