@@ -114,10 +114,12 @@ class SpringBones(Feature):
         found.sampled.update(dict.fromkeys(reading.keyed_settings(layout)))
         found.claimed.update(found.colliders)
         for obj, end in reading.ends_of(found):
-            if (number := layout.carrier(end.obj, end.bone)) is not None:
+            if layout.carrier(end.obj, end.bone) is not None:
+                found.claimed.update((obj, end.obj))
+        for node in [node for node in found.sampled if node.part in (Part.TRANSFORM, Part.BONE)]:
+            if (number := layout.carrier(node.owner, node.name)) is not None:  # an end may be there
                 spring = layout.springs[number]
                 found.need(Node(layout.armatures[spring.uid], Part.BONE, spring.name))
-                found.claimed.update((obj, end.obj))
         for obj in worn_colliders(found, layout):
             found.need(place_node(obj))
         for armature in self._armatures if on_main_thread() else ():

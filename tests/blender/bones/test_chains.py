@@ -325,6 +325,18 @@ def test_a_hanging_body_bends_its_bone_by_its_weight(scene, kind):
     assert path_of(bell, [1])[0, 2] == pytest.approx(-0.3 - sag / 2 - stretch, abs=1e-4)
 
 
+def test_a_rope_from_the_child_of_a_posed_bone_keeps_its_length():
+    rig, hook = tailed(2, sways=False), empty("Hook")
+    rig.pose.bones["T0"].rotation_quaternion = (1, 0.3, 0, 0)
+    assign(hook, parent=rig, parent_type="BONE", parent_bone="T1")
+    bell = cube("Bell", tails(rig, [1])[0] - (0, 0, 0.3), 0.1, role="DYNAMIC", mass=0.1)
+    select(bell, hook)
+    bpy.ops.springworks.add_rope()
+    frames = [3, 6]
+    lengths = np.linalg.norm(tails(rig, frames) - path_of(bell, frames), axis=1)
+    assert_allclose(lengths, 0.3, atol=1e-3)
+
+
 @pytest.mark.once
 def test_a_loop_plays_the_motion_that_many_cycles_lead_to(scene):
     rig = tailed(sways=False, frequency=1.3, damping_ratio=0.15, gravity=0.3)
