@@ -97,11 +97,11 @@ def start_speeds(
 def expected_acceleration(model: Model, items: Items, held: Held) -> float:
     """The most in the island that collides. A step that finds more must look around again."""
     gravity, table = norm(vector(model.island, ISLAND.gravity, 0)), items.node
-    if not model.link.shape[1]:
+    if not model.link.shape[1] + model.row.shape[1]:
         return gravity
     for b in each(0, model.body.shape[1]):
-        is_linked = number(table, NODE.linked, b) > 0.0
-        table[NODE.thrown, b] = where(is_linked, norm(vector(held.acceleration, 0, b)), 0.0)
+        is_tied = number(table, NODE.tied, b) > 0.0
+        table[NODE.thrown, b] = where(is_tied, norm(vector(held.acceleration, 0, b)), 0.0)
     return max(gravity, _SPARE * greatest(table[NODE.thrown]))
 
 
