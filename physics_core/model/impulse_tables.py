@@ -125,9 +125,6 @@ class _Lane(NamedTuple):
     impulse: int = 3
     heading: int = 3
     changed: int = 1  # the energy of its last change
-    speeds: int = 12  # of both ends
-    share: int = 1
-    passed: int = 3  # from one loop to the next
 
 
 class _Member(NamedTuple):
