@@ -43,6 +43,7 @@ from .warm_start import frames_of, recalled
 
 _AXES = tuple(np.eye(3)[:, :, None])
 _NEXT, _LAST = [1, 2, 0], [2, 0, 1]
+_FEW = 2  # contacts of unjointed bodies are quicker in the loop form
 _PARTING_DESCENT = 8
 _JARRED = 1e-3  # of the smaller shape's size, in a step: descent mends an error slower than sweeps
 _BOUNDS = [
@@ -169,6 +170,8 @@ def solve_items(
     pace: Pace,
 ) -> None:
     """The first items are the island's `contacts`. `rigged` says whether any direct row acts."""
+    if contacts <= _FEW and not model.row.shape[1]:
+        return solve_in_loops(model, work, rigs, items, held, g, contacts, rigged, pace)
     first_rolling = add_rows(model, work, rigs, items, held, g, contacts)
     rolls, speeds = _add_rolling(items, contacts, first_rolling), items.speeds
     if not (count := first_rolling + len(rolls)):

@@ -5,7 +5,7 @@ down a row of balls, and points that meet at once strike as one. An impulse that
 step moves a body by τ·Δv less than one at its start: that is the shift.
 """
 
-from ..kernels.primitives import Real, kernel, law, span, vector_at, where
+from ..kernels.primitives import Real, kernel, law, vector_at, where
 from ..laws.contacts import impact_work, rebound
 from ..laws.vectors import TINY, add, larger, put_vector_at, scale, smaller
 from ..model.impulse_tables import (
@@ -170,7 +170,7 @@ def _note_blows(items: Items, cluster: Cluster) -> None:
         blow = items.blow[min(items.counts[BLOWS], len(items.blow) - 1)]
         blow[BLOW.body], blow[BLOW.moment] = b, moment
         items.counts[BLOWS] += 1
-        for k in span(0, 6):
+        for k in range(6):
             blow[BLOW.change + k] = change = now[k, b] - last[k, b]
             items.speeds[SHIFT, k, b] -= moment * change
 

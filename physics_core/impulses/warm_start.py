@@ -29,6 +29,7 @@ from .items import frame_of
 
 _SAME = 0.2  # of the smaller shape's size
 _MOST_COMPARED = 32  # touches of one pair
+_FEW = 4  # touches are quicker in the loop form
 _SHAPES = 2.0**26  # more than any scene has
 _ZERO = (0.0, 0.0, 0.0)
 
@@ -167,6 +168,8 @@ def remember(shapes: Shapes, items: Items, held: Held, kick: float, time: float)
     """
     contacts, first_rolling, count, _ = items.counts.tolist()
     touch = held.touch[: int(held.timing[TIMING.touches])]
+    if max(contacts, len(touch)) <= _FEW:
+        return remember_in_loops(shapes, items, held, kick, time)
     presence = shapes.shape[SHAPE.presence][touch[:, : TOUCH.arm].astype(np.int64)]
     touch = touch[presence[:, 0] * presence[:, 1] == STILL]
     if contacts:
