@@ -7,6 +7,7 @@ from functools import cache
 from typing import Any, get_type_hints
 
 import numba
+from numba.core import cgutils
 from numba.core import config as _config
 from numba.extending import lower_builtin, overload, type_callable
 
@@ -17,7 +18,7 @@ from ..laws import vectors
 from ..model.tables import Model, State, Work
 from ..steppers.fixed import step
 from ..steppers.precise import drive
-from . import block_loops, instructions
+from . import block_loops
 from .addresses import addresses_of, call_cfunc
 from .by_reference import pass_by_reference
 from .cores import CROWD
@@ -70,8 +71,13 @@ type_callable(primitives.room)(lambda _: lambda: numba.float64[:, ::1])
 @lower_builtin(primitives.room)
 def _room(context: Context, builder: Builder, signature: Context, _: Value) -> Value:
     """On the stack, where LLVM can see that it overlaps no other table."""
-    shape = (primitives.ROOM_ROWS, primitives.ROOM_COLUMNS)
-    return instructions.stack_table(context, builder, signature.return_type, shape)
+    rows, columns, whole = primitives.ROOM_ROWS, primitives.ROOM_COLUMNS, cgutils.intp_t
+    table = context.make_array(signature.return_type)(context, builder)
+    data = cgutils.alloca_once(builder, context.get_data_type(numba.float64), size=rows * columns)
+    data.align = 64
+    shape, strides = [whole(rows), whole(columns)], [whole(8 * columns), whole(8)]
+    context.populate_array(table, data=data, shape=shape, strides=strides, itemsize=8, meminfo=None)
+    return table._getvalue()
 
 
 @_twin

@@ -13,7 +13,6 @@ from numba.core.typing.context import BaseContext
 from numba.core.typing.templates import Signature
 
 from .handles import Context
-from .lowering import KernelLowering
 
 # Kernels have no closures, array expressions, `with` blocks, literal loops or reference counts.
 _NEEDLESS = (
@@ -58,7 +57,6 @@ def _registered(step: Context) -> type:
 _REPLACED = {
     untyped_passes.ReconstructSSA: _registered(_SingleAssignment),
     typed_passes.PreLowerStripPhis: _registered(_WithoutPhis),
-    typed_passes.NativeLowering: _registered(KernelLowering),
 }
 
 

@@ -132,13 +132,10 @@ def define(called: Callable, body: Callable, options: dict[str, object]) -> None
     def call(context: Context, builder: Builder, signature: Signature, values: Value) -> Value:
         result = compiled(signature.args)
         callee = linked(context, builder, called, signature.args)
-        passed = result.fndesc.argtypes
         if result.library.raises:
-            return context.call_internal(
-                builder, result.fndesc, signature.replace(args=passed), values
-            )
+            return context.call_internal(builder, result.fndesc, signature, values)
         returned, raised = callee.function_type.args[:2]
         out = cgutils.alloca_once(builder, returned.pointee)
-        spread = context.get_arg_packer(passed).as_arguments(builder, values)
+        spread = context.get_arg_packer(signature.args).as_arguments(builder, values)
         builder.call(callee, [out, raised(None), *spread])
         return context.get_returned_value(builder, signature.return_type, builder.load(out))
