@@ -24,6 +24,7 @@ from ..model.impulse_tables import (
 )
 from .clusters import body_of, cluster_at
 from .items import frame_of, set_mobilities
+from .manifold import DENT
 from .sweeps import aim_apart, meet, onward_share
 
 _ZERO = (0.0, 0.0, 0.0)
@@ -276,11 +277,15 @@ def _go_on(items: Items, clusters: int) -> None:
 
 @law
 def _is_jarred(batches: Array, step: float) -> bool:
-    """Whether the last sweep still changed a contact's speed by much, as it does after a blow."""
+    """Whether the last sweep still changed a contact's speed by much, as it does after a blow.
+
+    Under a tall stack, an error that is slight in each step adds up. So any counts in a dent.
+    """
     for k in range(len(batches)):
         rows = batches[k]["rows"]
         for i in range(batches[k]["count"]):
-            much = JARRED * rows[ITEM.size, i] / step
+            size, is_hard = rows[ITEM.size, i], rows[ITEM.compliance, i] == 0.0
+            much = 0.0 if is_hard and rows[ITEM.gap, i] < -DENT * size else JARRED * size / step
             if rows[LANE.changed, i] * rows[ITEM.mobility, i] > much * much:
                 return True
     return False

@@ -63,7 +63,7 @@ _SWAY, _KEYED_SWAY = 0.2, 0.08  # rad
 _THIN = 0.1  # of a pair's half widths, as the sag of the arc on which a point turns
 _TIED_SAG = 0.01  # of the smaller shape's size, likewise, for the parts of a mechanism
 _TRAVEL = 1.0  # sizes of the smaller shape
-_DENT = 0.01  # likewise: how far a contact that is already so deep may close further
+DENT = 0.01  # likewise: how far a contact that is already so deep may close further
 STRUCK = 6.0  # times the steps that a mechanism needs otherwise, around a bounce
 _BOUNCE_PHASE, _OF_LOSS = 0.015, 0.02  # rad of a spring's ringing; a share of the lost energy
 _MOST_SPRUNG = 10.0  # times the least rate
@@ -205,7 +205,7 @@ def complete(
         sag = smaller(_THIN * width, where(tied > 0.0, _TIED_SAG, 1.0) * table[ITEM.size, c])
         thin = sqrt(0.5 * table[ITEM.inward, c] / sag)
         quick = (kind != PLANE) * table[ITEM.speed, c] / (_TRAVEL * table[ITEM.size, c])
-        dent, is_hard = _DENT * table[ITEM.size, c], table[ITEM.compliance, c] == 0.0
+        dent, is_hard = DENT * table[ITEM.size, c], table[ITEM.compliance, c] == 0.0
         sinks = is_hard & (table[ITEM.gap, c] < -dent)
         if any_of(sinks):
             closing = larger(table[ITEM.closing, c], 0.0)
