@@ -40,8 +40,10 @@ _FEWEST_SWEEPS, _MOST_SWEEPS = 8, 100
 _MOST_DIRECT = 3
 LOOSE_ROUNDS = 4
 _PARTING_SWEEPS = 4
-CROWD = 750  # items: beyond this, parting gets one sweep, and only calm clusters a direct solve
+CROWD = 750  # items: beyond this, only calm clusters get a direct solve
 CALM = 0.005  # sizes per second
+_TIPPING = 0.3  # rad/s
+_STACK = (5, 30)  # bodies: fewer are swept to an end, and more are seldom in one column
 
 
 @kernel
@@ -63,7 +65,7 @@ def _part(items: Items, cluster: Cluster, contacts: int, step: float) -> None:
     for i in span(0, len(cluster.bodies)):
         for k in span(0, 6):
             push[k, cluster.bodies[i]] = 0.0
-    relax(items, cluster, push, _PARTING_SWEEPS if contacts < CROWD else 1, 0.01)
+    relax(items, cluster, push, _PARTING_SWEEPS if len(cluster.items) < CROWD else 1, 0.01)
     for i in span(0, len(cluster.bodies)):
         for k in span(0, 6):
             shift[k, cluster.bodies[i]] += push[k, cluster.bodies[i]]
@@ -71,11 +73,20 @@ def _part(items: Items, cluster: Cluster, contacts: int, step: float) -> None:
 
 @law
 def _is_calm(items: Items, cluster: Cluster) -> bool:
-    slow = CALM * items.item[cluster.items[0], ITEM.size]
-    for b in cluster.bodies:  # noqa: SIM110, as the compiler has no generators
-        if norm(vector(items.speeds[BEFORE], 0, b)) > slow:
+    """Sweeps alone leave a tall stack trembling, so it counts even as it lands, unless it tips."""
+    before, size = items.speeds[BEFORE], items.item[cluster.items[0], ITEM.size]
+    is_still, stands = True, _STACK[0] <= len(cluster.bodies) <= _STACK[1]
+    for b in cluster.bodies:
+        is_still = is_still and norm(vector(before, 0, b)) <= CALM * size
+        stands = stands and norm(vector(before, 3, b)) <= _TIPPING
+        if not (is_still or stands):
             return False
     return True
+
+
+@law
+def _sweeps_among(count: int) -> int:
+    return min(max(_BUDGET // count, _FEWEST_SWEEPS), _MOST_SWEEPS)
 
 
 @kernel
@@ -152,9 +163,8 @@ def solve_in_loops(
             items.item[c, ITEM.clearance], shifted, pace.step
         )
     recall(items, contacts, count, held, pace.kick)
-    sweeps = min(max(_BUDGET // count, _FEWEST_SWEEPS), _MOST_SWEEPS)
     if batches:
-        relax_crowd(items, batches, clusters, sweeps, pace.step)
+        relax_crowd(items, batches, clusters, _sweeps_among(count), pace.step)
     for c in range(count):
         if not (batches and is_crowded(items, c)):
             impulse = vector_at(items.amounts[IMPULSE], 3 * c)
@@ -167,8 +177,10 @@ def solve_in_loops(
             cluster = cluster_at(items, k)
             if batches and is_crowded(items, cluster.items[0]):
                 continue
-            solves = _MOST_DIRECT if count < CROWD else int(_is_calm(items, cluster))
-            _converge(items, cluster, sweeps, 0 if loose else solves)
+            is_calm = _is_calm(items, cluster)
+            rivals = len(cluster.items) if is_calm else count
+            solves = _MOST_DIRECT if rivals < CROWD else int(is_calm)
+            _converge(items, cluster, _sweeps_among(rivals), 0 if loose else solves)
     if rigged:
         pass_to_rigs(model, work, rigs, items, count, g)
     for c in range(contacts, first_rolling):
