@@ -113,7 +113,7 @@ def keep_motion(
             change = where(is_rate[k] > 0.0, pace.step * slope, change)
         dense[0, k], dense[1, k] = origin, change
         now[k] = after[k]
-    for row in range(2, len(dense)):
+    for row in range(2, len(dense) if state.clock[CLOCK.steps, first] == 0.0 else 2):
         higher = dense[row, start:end]
         for k in span(0, end - start):
             higher[k] = 0.0
