@@ -4,9 +4,13 @@ The contacts of a batch share no body, so a sweep gives what it would one by one
 column, or lane, for each contact. Those that the step is not expected to close come last, and a
 batch in which none bears is left out of most sweeps.
 Loops over all `LANES` are those that become vector code. Unused lanes act on a spare node.
+Lanes are in single precision, which doubles their speed: a crowd's few sweeps leave errors that are
+far greater than its rounding.
 """
 
-from ..kernels.primitives import Array, Vector, kernel, law, room, summing_kernel, vector, vector_at
+import numpy as np
+
+from ..kernels.primitives import Array, Vector, kernel, law, summing_kernel, vector, vector_at
 from ..laws.vectors import add, cross, dot, masked, put_vector, put_vector_at, scale, subtract
 from ..model.impulse_tables import (
     CROWD_NODE,
@@ -28,7 +32,8 @@ from .manifold import DENT
 from .sweeps import aim_apart, meet, onward_share
 
 _ZERO = (0.0, 0.0, 0.0)
-_A, _B, _SHARE, _PASSED = 0, 6, 12, 13  # rows of the table `ends`, which serves each batch in turn
+_A, _B = LANE.speeds, LANE.speeds + 6
+_NONE, _VAST = np.float32(0.0), 1e30  # in single precision
 _RESPONSE = CROWD_NODE.last - CROWD_NODE.response
 JARRED = 3e-3  # of the smaller shape's size, in a step
 _MOST_SWEEPS = 16
@@ -95,25 +100,25 @@ def deal(items: Items, contacts: int, step: float) -> int:
 
 
 @law
-def _fetch(batch: Array, crowd: Array, ends: Array) -> None:
-    members = batch["members"]
+def _fetch(batch: Array, crowd: Array) -> None:
+    rows, members = batch["rows"], batch["members"]
     for i in range(LANES):
         a, b = crowd[members[MEMBER.a, i]], crowd[members[MEMBER.b, i]]
         for m in range(6):
-            ends[_A + m, i], ends[_B + m, i] = a[m], b[m]
-        ends[_SHARE, i] = a[CROWD_NODE.share]
+            rows[_A + m, i], rows[_B + m, i] = a[m], b[m]
+        rows[LANE.share, i] = a[CROWD_NODE.share]
 
 
 @law
-def _return(batch: Array, crowd: Array, ends: Array) -> None:
-    members = batch["members"]
+def _return(batch: Array, crowd: Array) -> None:
+    rows, members = batch["rows"], batch["members"]
     for i in range(LANES):
         a, b = crowd[members[MEMBER.a, i]], crowd[members[MEMBER.moved, i]]
-        a[CROWD_NODE.changed] += batch["rows"][LANE.changed, i]
+        a[CROWD_NODE.changed] += rows[LANE.changed, i]
         for m in range(6):
-            a[m] = ends[_A + m, i]
+            a[m] = rows[_A + m, i]
         for m in range(6):
-            b[m] = ends[_B + m, i]
+            b[m] = rows[_B + m, i]
 
 
 @law
@@ -140,9 +145,9 @@ def _in_frame(lane: Array, velocity: Vector) -> Vector:
 
 
 @law
-def _rates(lane: Array, ends: Array) -> Vector:
-    of_a = _at_contact(lane, 0, vector_at(ends, _A), vector_at(ends, _A + 3))
-    of_b = _at_contact(lane, 1, vector_at(ends, _B), vector_at(ends, _B + 3))
+def _rates(lane: Array) -> Vector:
+    of_a = _at_contact(lane, 0, vector_at(lane, _A), vector_at(lane, _A + 3))
+    of_b = _at_contact(lane, 1, vector_at(lane, _B), vector_at(lane, _B + 3))
     return _in_frame(lane, subtract(of_b, of_a))
 
 
@@ -155,14 +160,14 @@ def _mobility(lane: Array, impulse: Vector) -> Vector:
 
 
 @law
-def _apply(lane: Array, ends: Array, amounts: Vector) -> None:
+def _apply(lane: Array, amounts: Vector) -> None:
     normal, x, y = frame_of(lane)
     impulse = add(scale(normal, amounts[0]), add(scale(x, amounts[1]), scale(y, amounts[2])))
     of_a, of_b = _response(lane, 0, impulse), _response(lane, 1, impulse)
-    put_vector_at(ends, _A, subtract(vector_at(ends, _A), of_a[0]))
-    put_vector_at(ends, _A + 3, subtract(vector_at(ends, _A + 3), of_a[1]))
-    put_vector_at(ends, _B, add(vector_at(ends, _B), of_b[0]))
-    put_vector_at(ends, _B + 3, add(vector_at(ends, _B + 3), of_b[1]))
+    put_vector_at(lane, _A, subtract(vector_at(lane, _A), of_a[0]))
+    put_vector_at(lane, _A + 3, subtract(vector_at(lane, _A + 3), of_a[1]))
+    put_vector_at(lane, _B, add(vector_at(lane, _B), of_b[0]))
+    put_vector_at(lane, _B + 3, add(vector_at(lane, _B + 3), of_b[1]))
 
 
 @law
@@ -187,6 +192,7 @@ def _fill(lane: Array, items: Items, members: Array) -> None:
     item, a, b = items.item[c], items.crowd[members[MEMBER.a]], items.crowd[members[MEMBER.b]]
     for k in range(ITEM.mobility):
         lane[k] = item[k]
+    lane[ITEM.greatest] = min(item[ITEM.greatest], _VAST)
     for k in range(_RESPONSE):
         lane[LANE.response + k] = a[CROWD_NODE.response + k]
         lane[LANE.response + _RESPONSE + k] = b[CROWD_NODE.response + k]
@@ -198,13 +204,13 @@ def _fill(lane: Array, items: Items, members: Array) -> None:
 def _start(items: Items, used: int) -> None:
     """Fill the lanes, find how they give way, and apply the impulses that they start from."""
     _enter(items)
-    crowd, ends = items.crowd, room()
+    crowd = items.crowd
     for k in range(used):
         batch = items.batches[k]
         rows, members, count, load = batch["rows"], batch["members"], batch["count"], 0.0
         for i in range(LANES):
             _fill(rows[:, i], items, members[:, i])
-        _fetch(batch, crowd, ends)
+        _fetch(batch, crowd)
         for i in range(LANES):
             lane = rows[:, i]
             normal, x, y = frame_of(lane)
@@ -214,11 +220,11 @@ def _start(items: Items, used: int) -> None:
             put_vector_at(lane, LANE.impulse, impulse)
             put_vector_at(lane, LANE.heading, _ZERO)
         for i in range(LANES):
-            _apply(rows[:, i], ends[:, i], vector(rows, LANE.impulse, i))
+            _apply(rows[:, i], vector(rows, LANE.impulse, i))
         for i in range(count):
             load += rows[LANE.impulse, i]
         batch["is_idle"] = load == 0.0
-        _return(batch, crowd, ends)
+        _return(batch, crowd)
 
 
 @summing_kernel
@@ -227,31 +233,30 @@ def _sweep(batches: Array, crowd: Array, looks: bool) -> None:
 
     The three loops are apart so that the processor can overlap the lanes' long sums.
     """
-    ends = room()
     for k in range(len(batches)):
         batch = batches[k]
         if batch["is_idle"] and not looks:
             continue
-        rows, count, load = batch["rows"], batch["count"], 0.0
-        _fetch(batch, crowd, ends)
+        rows, count, load = batch["rows"], batch["count"], _NONE
+        _fetch(batch, crowd)
         for i in range(LANES):
-            put_vector(ends, _PASSED, i, _rates(rows[:, i], ends[:, i]))
+            put_vector(rows, LANE.passed, i, _rates(rows[:, i]))
         for i in range(LANES):
             lane = rows[:, i]
-            onward = scale(vector_at(lane, LANE.heading), ends[_SHARE, i])
+            onward = scale(vector_at(lane, LANE.heading), lane[LANE.share])
             old = add(vector_at(lane, LANE.impulse), onward)
-            new = meet(lane, old, vector(ends, _PASSED, i))
+            new = meet(lane, old, vector(rows, LANE.passed, i))
             change = subtract(new, old)
-            put_vector(ends, _PASSED, i, change)
+            put_vector(rows, LANE.passed, i, change)
             put_vector_at(lane, LANE.impulse, new)
             put_vector_at(lane, LANE.heading, add(onward, change))
             changed = dot(change, change) * (lane[ITEM.mobility] + lane[ITEM.compliance])
             lane[LANE.changed] = changed
-            load += changed + new[0] + abs(onward[0] + change[0]) if i < count else 0.0
+            load += changed + new[0] + abs(onward[0] + change[0]) if i < count else _NONE
         for i in range(LANES):
-            _apply(rows[:, i], ends[:, i], vector(ends, _PASSED, i))
+            _apply(rows[:, i], vector(rows, LANE.passed, i))
         batch["is_idle"] = load == 0.0
-        _return(batch, crowd, ends)
+        _return(batch, crowd)
 
 
 @kernel
@@ -297,6 +302,7 @@ def relax_crowd(items: Items, used: int, clusters: int, fewest: int, step: float
 
     A blow takes more than the `fewest` sweeps to pass through a pile.
     """
+    now = items.speeds[NOW]
     _start(items, used)
     for done in range(_MOST_SWEEPS):
         if done >= fewest and not _is_jarred(items.batches[:used], step):
@@ -311,22 +317,22 @@ def relax_crowd(items: Items, used: int, clusters: int, fewest: int, step: float
             put_vector_at(items.amounts[IMPULSE], 3 * batch["members"][MEMBER.item, i], impulse)
     for m in range(6):
         for b in range(len(items.group)):
-            items.speeds[NOW, m, b] = items.crowd[b, m]
+            now[m, b] += items.crowd[b, m] - np.float32(now[m, b])
 
 
 @kernel
 def part_crowd(items: Items, used: int, bodies: tuple[int, int], step: float) -> None:
     """One sweep that undoes overlap by a shift."""
-    now, shift, crowd, ends = items.speeds[NOW], items.speeds[SHIFT], items.crowd, room()
+    now, shift, crowd = items.speeds[NOW], items.speeds[SHIFT], items.crowd
     for n in range(now.shape[1]):
         for m in range(6):
             crowd[n, m] = step * now[m, n] + shift[m, n]
     for k in range(used):
         batch = items.batches[k]
-        _fetch(batch, crowd, ends)
+        _fetch(batch, crowd)
         for i in range(LANES):
             lane = batch["rows"][:, i]
-            aim_apart(lane, _rates(lane, ends[:, i])[0], lane[ITEM.compliance] == 0.0, step)
+            aim_apart(lane, _rates(lane)[0], lane[ITEM.compliance] == 0.0, step)
             put_vector_at(lane, LANE.impulse, _ZERO)
             put_vector_at(lane, LANE.heading, _ZERO)
     for n in range(now.shape[1]):

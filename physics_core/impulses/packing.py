@@ -52,7 +52,7 @@ def _items(model: Model, layout: Layout, rigs: Rigs, shapes: Shapes) -> Items:
     empty, rows = np.zeros(0), 3 * _MOST_DIRECT
     items = Items(
         *(empty,) * 8,
-        crowd=_aligned((nodes + 1) * impulse_tables.CROWD_WIDTH, np.dtype(float)).reshape(
+        crowd=_aligned((nodes + 1) * impulse_tables.CROWD_WIDTH, np.dtype(np.float32)).reshape(
             nodes + 1, -1
         ),
         members=np.zeros(bodies, dtype=np.int64),

@@ -35,8 +35,8 @@ def _rub(
     if x * x + y * y <= most * most:
         return x, y
     x, y = old[0] - mass * slip[0], old[1] - mass * slip[1]
-    share = min(most / (math.sqrt(x * x + y * y) + 1e-150), 1.0)
-    return x * share, y * share
+    size = math.sqrt(x * x + y * y)
+    return (x * (most / size), y * (most / size)) if size > most else (x, y)
 
 
 @law

@@ -108,7 +108,7 @@ class _Item(NamedTuple):
 
 
 class _Crowd(NamedTuple):
-    """A node in the batched sweeps. What a sweep needs of it fills one line of the cache."""
+    """A node in the batched sweeps."""
 
     speeds: int = 6
     share: int = 1  # of its cluster's last heading that is kept
@@ -125,6 +125,9 @@ class _Lane(NamedTuple):
     impulse: int = 3
     heading: int = 3
     changed: int = 1  # the energy of its last change
+    speeds: int = 12  # of both ends
+    share: int = 1
+    passed: int = 3  # from one loop to the next
 
 
 class _Member(NamedTuple):
@@ -262,12 +265,12 @@ TIMING, TIMING_ROWS = lay_out(_Timing())
 # A record tells the compiler the strides, without which it cannot take the lanes together.
 BATCH = np.dtype(
     [
-        ("rows", np.float64, (LANE_ROWS, LANES)),
+        ("rows", np.float32, (LANE_ROWS, LANES)),
         ("members", np.uint32, (MEMBER_ROWS, LANES)),
         ("count", np.int64),
         ("onward", np.int64),  # once it is full: a later batch, up to which all are full
         ("is_idle", np.int64),  # no lane has an impulse or a heading
-        ("padding", np.int64, (5,)),  # to a whole number of lines of the cache
+        ("padding", np.int64, (1,)),  # to a whole number of vectors
     ],
     align=True,
 )
