@@ -44,7 +44,11 @@ class Candidates:
         apart = [(number[a], number[b]) for a, b in island.apart if a in number and b in number]
         self._apart = np.array([a * len(kind) + b for a, b in apart], dtype=np.int64)
         is_body = node < len(layout.bodies)
-        self._bodies, self._endless = np.flatnonzero(is_body), ~is_body & (kind >= PLANE)
+        self._bodies, anchors = np.flatnonzero(is_body), np.flatnonzero(~is_body)
+        self._solids, self._endless = (
+            anchors[kind[anchors] < PLANE],
+            anchors[kind[anchors] >= PLANE],
+        )
         self._rank = np.argsort(np.lexsort((shapes.shape[SHAPE.bound], kind > PLANE, ~is_body)))
         self._has_meshes, self._all_pairs = bool((kind > PLANE).any()), None
         if len(self._bodies) * len(kind) <= _FEW_PAIRS:
@@ -62,19 +66,25 @@ class Candidates:
             allowed &= ~np.isin(one * len(self._owner) + other, self._apart)
         return a[allowed], b[allowed]
 
+    def _ranked(self, a: Array, b: Array) -> tuple[Array, Array]:
+        """Of pairs that come once, in either order."""
+        is_ranked = self._rank[a] < self._rank[b]
+        return self._allowed(np.where(is_ranked, a, b), np.where(is_ranked, b, a))
+
     def _with_any(self, asked: Array) -> tuple[Array, Array]:
         """`asked` marks shapes of bodies."""
-        k, other = np.ones((np.count_nonzero(asked), len(asked)), dtype=bool).nonzero()
-        own = np.flatnonzero(asked)[k]
-        back = ~asked[other] & (self._rank[other] < self._rank[own])
-        return self._allowed(np.where(back, other, own), np.where(back, own, other))
+        own = np.flatnonzero(asked)
+        k, other = (~asked | (np.arange(len(asked)) > own[:, None])).nonzero()
+        return self._ranked(own[k], other)
 
     def _by_tree(self, centre: Array, reach: Array) -> tuple[Array, Array]:
-        low, high, bounded = centre - reach, centre + reach, np.flatnonzero(~self._endless)
-        tree = Tree(low[:, bounded], high[:, bounded])
-        a, b = tree.overlaps(low[:, self._bodies], high[:, self._bodies])
-        more = self._with_bodies(np.flatnonzero(self._endless))
-        return self._allowed(np.append(self._bodies[a], more[0]), np.append(bounded[b], more[1]))
+        low, high, bodies, solids = centre - reach, centre + reach, self._bodies, self._solids
+        own = low[:, bodies], high[:, bodies]
+        pairs = [bodies[np.array(Tree(*own).pairs())], self._with_bodies(self._endless)]
+        if len(solids):
+            a, b = Tree(low[:, solids], high[:, solids]).overlaps(*own)
+            pairs.append((bodies[a], solids[b]))
+        return self._ranked(*np.hstack(pairs))
 
     def within(
         self, shapes: Placed, skin: Array, asked: Array | None = None

@@ -1,8 +1,8 @@
 """Sweeps a crowd of contacts several at a time, so that the compiler can use vector registers.
 
 The contacts of a batch share no body, so a sweep gives what it would one by one. A batch has a
-column, or lane, for each contact. Those that the step is not expected to close come last, and a
-batch in which none bears is left out of most sweeps.
+column, or lane, for each contact. Those on anchors are dealt apart from those between bodies, and
+those that are to close from the rest, as a batch in which none bears is left out of most sweeps.
 Loops over all `LANES` are those that become vector code. Unused lanes act on a spare node.
 Lanes are in single precision, which doubles their speed: a crowd's few sweeps leave errors that are
 far greater than its rounding.
@@ -47,10 +47,9 @@ def is_crowded(items: Items, c: int) -> bool:
 
 
 @law
-def _seat(batch: Array, lane: int, a: int, b: int, moved: int, c: int) -> None:
+def _seat(batch: Array, lane: int, a: int, b: int, c: int) -> None:
     members = batch["members"]
-    members[MEMBER.a, lane], members[MEMBER.b, lane] = a, b
-    members[MEMBER.moved, lane], members[MEMBER.item, lane] = moved, c
+    members[MEMBER.a, lane], members[MEMBER.b, lane], members[MEMBER.item, lane] = a, b, c
 
 
 @kernel
@@ -74,9 +73,10 @@ def _deal(items: Items, chosen: Array, first: int) -> int:
         batch = batches[k]
         if k == used:
             batch["count"], batch["onward"], used = 0, k + 1, k + 1
+            batch["on_anchors"] = b >= len(group)
             for i in range(LANES):
-                _seat(batch, i, spare, spare, spare, c)
-        _seat(batch, batch["count"], a, b, b if b < len(group) else spare, c)
+                _seat(batch, i, spare, spare, c)
+        _seat(batch, batch["count"], a, b, c)
         group[a, GROUP.batch] = group[b if b < len(group) else a, GROUP.batch] = k + 1
         batch["count"] += 1
     return used
@@ -85,40 +85,51 @@ def _deal(items: Items, chosen: Array, first: int) -> int:
 @kernel
 def deal(items: Items, contacts: int, step: float) -> int:
     """Put the crowd's contacts in batches. Returns their count, or 0 if they would be too empty."""
-    listed, closing, clear = items.chosen, 0, 0
-    for c in range(contacts):
-        item = items.item[c]
-        if not is_crowded(items, c):
-            continue
-        if item[ITEM.gap] - step * item[ITEM.closing] > _CLEAR * item[ITEM.size]:
-            listed[contacts - 1 - clear], clear = c, clear + 1
-        else:
-            listed[closing], closing = c, closing + 1
-    used = _deal(items, listed[:closing], 0)
-    used = _deal(items, listed[contacts - clear : contacts], used)
-    return used if closing + clear >= LEAST_FILLED * used and used < len(items.batches) else 0
+    listed, used, dealt = items.chosen, 0, 0
+    for on_anchors in (True, False):
+        closing, clear = 0, 0
+        for c in range(contacts):
+            if (items.ends[c, END.b] >= len(items.group)) != on_anchors or not is_crowded(items, c):
+                continue
+            item = items.item[c]
+            if item[ITEM.gap] - step * item[ITEM.closing] > _CLEAR * item[ITEM.size]:
+                listed[contacts - 1 - clear], clear = c, clear + 1
+            else:
+                listed[closing], closing = c, closing + 1
+        used = _deal(items, listed[:closing], used)
+        used = _deal(items, listed[contacts - clear : contacts], used)
+        dealt += closing + clear
+    return used if dealt >= LEAST_FILLED * used and used < len(items.batches) else 0
 
 
 @law
-def _fetch(batch: Array, crowd: Array) -> None:
+def _fetch(batch: Array, crowd: Array, anchors_too: bool) -> None:
+    """A sweep does not change the speeds of anchors."""
     rows, members = batch["rows"], batch["members"]
     for i in range(LANES):
-        a, b = crowd[members[MEMBER.a, i]], crowd[members[MEMBER.b, i]]
+        a = crowd[members[MEMBER.a, i]]
         for m in range(6):
-            rows[_A + m, i], rows[_B + m, i] = a[m], b[m]
+            rows[_A + m, i] = a[m]
         rows[LANE.share, i] = a[CROWD_NODE.share]
+    if anchors_too or not batch["on_anchors"]:
+        for i in range(LANES):
+            for m in range(6):
+                rows[_B + m, i] = crowd[members[MEMBER.b, i], m]
 
 
 @law
 def _return(batch: Array, crowd: Array) -> None:
     rows, members = batch["rows"], batch["members"]
     for i in range(LANES):
-        a, b = crowd[members[MEMBER.a, i]], crowd[members[MEMBER.moved, i]]
+        a = crowd[members[MEMBER.a, i]]
         a[CROWD_NODE.changed] += rows[LANE.changed, i]
         for m in range(6):
             a[m] = rows[_A + m, i]
-        for m in range(6):
-            b[m] = rows[_B + m, i]
+    if not batch["on_anchors"]:
+        for i in range(LANES):
+            b = crowd[members[MEMBER.b, i]]
+            for m in range(6):
+                b[m] = rows[_B + m, i]
 
 
 @law
@@ -210,7 +221,7 @@ def _start(items: Items, used: int) -> None:
         rows, members, count, load = batch["rows"], batch["members"], batch["count"], 0.0
         for i in range(LANES):
             _fill(rows[:, i], items, members[:, i])
-        _fetch(batch, crowd)
+        _fetch(batch, crowd, True)
         for i in range(LANES):
             lane = rows[:, i]
             normal, x, y = frame_of(lane)
@@ -238,7 +249,7 @@ def _sweep(batches: Array, crowd: Array, looks: bool) -> None:
         if batch["is_idle"] and not looks:
             continue
         rows, count, load = batch["rows"], batch["count"], _NONE
-        _fetch(batch, crowd)
+        _fetch(batch, crowd, False)
         for i in range(LANES):
             put_vector(rows, LANE.passed, i, _rates(rows[:, i]))
         for i in range(LANES):
@@ -329,12 +340,12 @@ def part_crowd(items: Items, used: int, bodies: tuple[int, int], step: float) ->
             crowd[n, m] = step * now[m, n] + shift[m, n]
     for k in range(used):
         batch = items.batches[k]
-        _fetch(batch, crowd)
+        _fetch(batch, crowd, True)
         for i in range(LANES):
             lane = batch["rows"][:, i]
             aim_apart(lane, _rates(lane)[0], lane[ITEM.compliance] == 0.0, step)
-            put_vector_at(lane, LANE.impulse, _ZERO)
-            put_vector_at(lane, LANE.heading, _ZERO)
+            for m in range(6):
+                lane[LANE.impulse + m] = lane[_B + m] = 0.0  # and the heading
     for n in range(now.shape[1]):
         for m in range(6):
             crowd[n, m] = 0.0

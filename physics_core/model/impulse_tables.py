@@ -133,7 +133,6 @@ class _Lane(NamedTuple):
 class _Member(NamedTuple):
     a: int = 1
     b: int = 1
-    moved: int = 1  # B or, in place of an anchor, the spare node
     item: int = 1
 
 
@@ -270,7 +269,7 @@ BATCH = np.dtype(
         ("count", np.int64),
         ("onward", np.int64),  # once it is full: a later batch, up to which all are full
         ("is_idle", np.int64),  # no lane has an impulse or a heading
-        ("padding", np.int64, (1,)),  # to a whole number of vectors
+        ("on_anchors", np.int64),  # every B is one
     ],
     align=True,
 )
