@@ -129,6 +129,12 @@ def _overlap(
     """
     count, corner = 0, add(add(middle, u), v)
     way, then = scale(u, -2.0), scale(v, -2.0)
+    reach = add(_unsigned(middle), add(_unsigned(u), _unsigned(v)))
+    if max(reach[0], reach[1]) < 1.0:  # as on a floor
+        for _ in range(4):
+            count = _note(patch, count, corner, gaps)
+            corner, way, then = add(corner, way), then, scale(way, -1.0)
+        return count
     for _ in range(4):
         across, along = _within(corner[0], way[0], limits[0]), _within(corner[1], way[1], limits[1])
         enters, leaves = max(across[0], along[0], 0.0), min(across[1], along[1], 1.0)

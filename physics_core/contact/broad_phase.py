@@ -27,7 +27,7 @@ from .concave import Concave, is_whole
 from .reduction import MOST_CONCAVE_POINTS
 from .tree import Tree, with_triangles
 
-_SKIN, _COMPILED_SKIN = 0.25, 0.5  # of a body's bounding radius; a compiled loop skips far pairs
+_SKIN = 0.25  # of a body's bounding radius
 _STEPS_AHEAD = 12.0
 _RESOLVED = 0.25  # the greatest (h·ω)² of a soft contact that is applied as a plain force
 _FEW_PAIRS = 3000  # are quicker to try than to sort into a tree
@@ -117,12 +117,10 @@ class Candidates:
 
 
 class PairFinder:
-    def __init__(
-        self, model: Model, layout: Layout, shapes: Shapes, step: float, is_compiled: bool
-    ) -> None:
+    def __init__(self, model: Model, layout: Layout, shapes: Shapes, step: float) -> None:
         node, self._step = shapes.index[SHAPE_INDEX.node], step
         self._candidates, is_body = Candidates(layout, shapes), node < len(layout.bodies)
-        self._concave, self._skin = Concave(), _COMPILED_SKIN if is_compiled else _SKIN
+        self._concave = Concave()
         self._lightness = np.zeros(len(node))
         self._lightness[is_body] = 1.0 / model.body[BODY.mass, node[is_body]]
 
@@ -133,7 +131,7 @@ class PairFinder:
         needed, kind = norm(placed.travel) + shape[SHAPE.margin], placed.kind
         ahead, size = _STEPS_AHEAD * needed, placed.bound * (self._lightness > 0)
         shape[SHAPE.skin] = (
-            2 * needed + self._skin * size + np.where(size, np.minimum(ahead, size), ahead)
+            2 * needed + _SKIN * size + np.where(size, np.minimum(ahead, size), ahead)
         )
         shape[SHAPE.listed_centre : SHAPE.skin] = pose = shape[SHAPE.centre : SHAPE.axes]
         shape[SHAPE.last_centre : SHAPE.odometer], shape[SHAPE.odometer] = pose, 0.0

@@ -1,11 +1,8 @@
-"""Sweeps a crowd of contacts several at a time, so that the compiler can use vector registers.
+"""Sweeps a crowd of contacts a batch at a time, so that the compiler can use vector registers.
 
-The contacts of a batch share no body, so a sweep gives what it would one by one. A batch has a
-column, or lane, for each contact. Those on anchors are dealt apart from those between bodies, and
-those that are to close from the rest, as a batch in which none bears is left out of most sweeps.
-Loops over all `LANES` are those that become vector code. Unused lanes act on a spare node.
-Lanes are in single precision, which doubles their speed: a crowd's few sweeps leave errors that are
-far greater than its rounding.
+Loops over all `LANES` are those that become vector code. They are in single precision, which halves
+their time, and so they work on the changes of the bodies' speeds. A crowd's few sweeps leave errors
+that are far greater than that rounding.
 """
 
 import numpy as np
@@ -14,19 +11,16 @@ from ..kernels.primitives import Array, Vector, kernel, law, summing_kernel, vec
 from ..laws.vectors import add, cross, dot, masked, put_vector, put_vector_at, scale, subtract
 from ..model.impulse_tables import (
     CROWD_NODE,
-    END,
-    GROUP,
     IMPULSE,
     ITEM,
     LANE,
     LANES,
-    LEAST_FILLED,
     MEMBER,
     NOW,
     SHIFT,
     Items,
 )
-from .clusters import body_of, cluster_at
+from .clusters import cluster_at
 from .items import frame_of, set_mobilities
 from .manifold import DENT
 from .sweeps import aim_apart, meet, onward_share
@@ -37,84 +31,39 @@ _NONE, _VAST = np.float32(0.0), 1e30  # in single precision
 _RESPONSE = CROWD_NODE.last - CROWD_NODE.response
 JARRED = 3e-3  # of the smaller shape's size, in a step
 _MOST_SWEEPS = 16
-_CLEAR = 2e-4  # of the smaller shape's size
 _LOOK = 3  # sweeps from one look at an idle batch to the next
 
 
 @law
-def is_crowded(items: Items, c: int) -> bool:
-    return items.group[body_of(items, c), GROUP.batch] >= 0
-
-
-@law
-def _seat(batch: Array, lane: int, a: int, b: int, c: int) -> None:
-    members = batch["members"]
-    members[MEMBER.a, lane], members[MEMBER.b, lane], members[MEMBER.item, lane] = a, b, c
-
-
-@kernel
-def _deal(items: Items, chosen: Array, first: int) -> int:
-    """Give each contact the first lane that it can take, from batch `first` on.
-
-    Returns the count of batches, which is that of all there are if they are too few.
-    """
-    batches, group, ends, used = items.batches, items.group, items.ends, first
-    spare = len(items.crowd) - 1
-    for c in chosen:
-        a, b = ends[c, END.a], ends[c, END.b]
-        k = max(group[a, GROUP.batch], group[b, GROUP.batch] if b < len(group) else 0, first)
-        while k < used and batches[k]["count"] == LANES:
-            full = batches[k]
-            k = full["onward"]
-            if k < used:
-                full["onward"] = batches[k]["onward"] if batches[k]["count"] == LANES else k
-        if k == len(batches):
-            return k
-        batch = batches[k]
-        if k == used:
-            batch["count"], batch["onward"], used = 0, k + 1, k + 1
-            batch["on_anchors"] = b >= len(group)
-            for i in range(LANES):
-                _seat(batch, i, spare, spare, c)
-        _seat(batch, batch["count"], a, b, c)
-        group[a, GROUP.batch] = group[b if b < len(group) else a, GROUP.batch] = k + 1
-        batch["count"] += 1
-    return used
-
-
-@kernel
-def deal(items: Items, contacts: int, step: float) -> int:
-    """Put the crowd's contacts in batches. Returns their count, or 0 if they would be too empty."""
-    listed, used, dealt = items.chosen, 0, 0
-    for on_anchors in (True, False):
-        closing, clear = 0, 0
-        for c in range(contacts):
-            if (items.ends[c, END.b] >= len(items.group)) != on_anchors or not is_crowded(items, c):
-                continue
-            item = items.item[c]
-            if item[ITEM.gap] - step * item[ITEM.closing] > _CLEAR * item[ITEM.size]:
-                listed[contacts - 1 - clear], clear = c, clear + 1
-            else:
-                listed[closing], closing = c, closing + 1
-        used = _deal(items, listed[:closing], used)
-        used = _deal(items, listed[contacts - clear : contacts], used)
-        dealt += closing + clear
-    return used if dealt >= LEAST_FILLED * used and used < len(items.batches) else 0
-
-
-@law
-def _fetch(batch: Array, crowd: Array, anchors_too: bool) -> None:
-    """A sweep does not change the speeds of anchors."""
+def _fetch_end(batch: Array, crowd: Array, end: int, column: int) -> None:
     rows, members = batch["rows"], batch["members"]
     for i in range(LANES):
-        a = crowd[members[MEMBER.a, i]]
+        node = crowd[members[end, i]]
         for m in range(6):
-            rows[_A + m, i] = a[m]
-        rows[LANE.share, i] = a[CROWD_NODE.share]
-    if anchors_too or not batch["on_anchors"]:
-        for i in range(LANES):
-            for m in range(6):
-                rows[_B + m, i] = crowd[members[MEMBER.b, i], m]
+            rows[_A + 6 * end + m, i] = node[column + m]
+        if end == MEMBER.a:
+            rows[LANE.share, i] = node[CROWD_NODE.share]
+
+
+@law
+def _fetch(batch: Array, crowd: Array) -> None:
+    """The changes so far. Those of anchors stay zero."""
+    _fetch_end(batch, crowd, MEMBER.a, CROWD_NODE.change)
+    if not batch["on_anchors"]:
+        _fetch_end(batch, crowd, MEMBER.b, CROWD_NODE.change)
+
+
+@law
+def _take_rates(batch: Array, crowd: Array) -> None:
+    """Put in `LANE.passed` the rates that `CROWD_NODE.last` gives, and begin with no change."""
+    rows = batch["rows"]
+    _fetch_end(batch, crowd, MEMBER.a, CROWD_NODE.last)
+    _fetch_end(batch, crowd, MEMBER.b, CROWD_NODE.last)
+    for i in range(LANES):
+        put_vector(rows, LANE.passed, i, _rates(rows[:, i]))
+        put_vector(rows, LANE.heading, i, _ZERO)
+        put_vector(rows, _B, i, _ZERO)
+        put_vector(rows, _B + 3, i, _ZERO)
 
 
 @law
@@ -187,8 +136,8 @@ def _enter(items: Items) -> None:
     for n in range(now.shape[1]):
         node = crowd[n]
         for m in range(6):
-            node[m] = now[m, n]
-            node[CROWD_NODE.last + m] = node[CROWD_NODE.drift + m] = 0.0
+            node[CROWD_NODE.last + m] = now[m, n]
+            node[m] = node[CROWD_NODE.drift + m] = 0.0
         node[CROWD_NODE.share] = node[CROWD_NODE.changed] = node[CROWD_NODE.changed_before] = 0.0
     for b in range(len(items.group)):
         node, own, at = crowd[b], items.response[b], CROWD_NODE.response
@@ -201,7 +150,7 @@ def _enter(items: Items) -> None:
 def _fill(lane: Array, items: Items, members: Array) -> None:
     c = members[MEMBER.item]
     item, a, b = items.item[c], items.crowd[members[MEMBER.a]], items.crowd[members[MEMBER.b]]
-    for k in range(ITEM.mobility):
+    for k in range(ITEM.restitution):
         lane[k] = item[k]
     lane[ITEM.greatest] = min(item[ITEM.greatest], _VAST)
     for k in range(_RESPONSE):
@@ -221,15 +170,18 @@ def _start(items: Items, used: int) -> None:
         rows, members, count, load = batch["rows"], batch["members"], batch["count"], 0.0
         for i in range(LANES):
             _fill(rows[:, i], items, members[:, i])
-        _fetch(batch, crowd, True)
+        _take_rates(batch, crowd)
+        _fetch(batch, crowd)
         for i in range(LANES):
             lane = rows[:, i]
+            lane[ITEM.target] -= lane[LANE.passed]
+            lane[ITEM.slip] -= lane[LANE.passed + 1]
+            lane[ITEM.slip + 1] -= lane[LANE.passed + 2]
             normal, x, y = frame_of(lane)
             (_, xx, xy), yy = _mobility(lane, x), _mobility(lane, y)[2]
             moves = set_mobilities(lane, _mobility(lane, normal), (xx, xy, yy))
             impulse = scale(vector_at(lane, LANE.impulse), 1.0 if moves else 0.0)
             put_vector_at(lane, LANE.impulse, impulse)
-            put_vector_at(lane, LANE.heading, _ZERO)
         for i in range(LANES):
             _apply(rows[:, i], vector(rows, LANE.impulse, i))
         for i in range(count):
@@ -249,7 +201,7 @@ def _sweep(batches: Array, crowd: Array, looks: bool) -> None:
         if batch["is_idle"] and not looks:
             continue
         rows, count, load = batch["rows"], batch["count"], _NONE
-        _fetch(batch, crowd, False)
+        _fetch(batch, crowd)
         for i in range(LANES):
             put_vector(rows, LANE.passed, i, _rates(rows[:, i]))
         for i in range(LANES):
@@ -328,7 +280,7 @@ def relax_crowd(items: Items, used: int, clusters: int, fewest: int, step: float
             put_vector_at(items.amounts[IMPULSE], 3 * batch["members"][MEMBER.item, i], impulse)
     for m in range(6):
         for b in range(len(items.group)):
-            now[m, b] += items.crowd[b, m] - np.float32(now[m, b])
+            now[m, b] += items.crowd[b, m]
 
 
 @kernel
@@ -337,18 +289,13 @@ def part_crowd(items: Items, used: int, bodies: tuple[int, int], step: float) ->
     now, shift, crowd = items.speeds[NOW], items.speeds[SHIFT], items.crowd
     for n in range(now.shape[1]):
         for m in range(6):
-            crowd[n, m] = step * now[m, n] + shift[m, n]
+            crowd[n, m], crowd[n, CROWD_NODE.last + m] = 0.0, step * now[m, n] + shift[m, n]
     for k in range(used):
-        batch = items.batches[k]
-        _fetch(batch, crowd, True)
+        _take_rates(items.batches[k], crowd)
         for i in range(LANES):
-            lane = batch["rows"][:, i]
-            aim_apart(lane, _rates(lane)[0], lane[ITEM.compliance] == 0.0, step)
-            for m in range(6):
-                lane[LANE.impulse + m] = lane[_B + m] = 0.0  # and the heading
-    for n in range(now.shape[1]):
-        for m in range(6):
-            crowd[n, m] = 0.0
+            lane = items.batches[k]["rows"][:, i]
+            aim_apart(lane, lane[LANE.passed], lane[ITEM.compliance] == 0.0, step)
+            put_vector_at(lane, LANE.impulse, _ZERO)
     _sweep(items.batches[:used], crowd, True)
     for m in range(6):
         for b in range(bodies[0], bodies[1]):

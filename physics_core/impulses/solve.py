@@ -25,7 +25,8 @@ from ..model.impulse_tables import (
     Rigs,
 )
 from ..model.tables import BOUNDS, ISLAND, SOLVE, Model, Work
-from .batched_sweeps import deal, is_crowded, part_crowd, relax_crowd
+from .batched_sweeps import part_crowd, relax_crowd
+from .batches import deal, fits_lanes, is_crowded
 from .clusters import Cluster, cluster_at, sort_clusters
 from .direct_solve import solve_directly
 from .impacts import bounce
@@ -96,7 +97,7 @@ def _gather_crowd(items: Items, clusters: int, contacts: int, step: float) -> in
         cluster = cluster_at(items, k)
         joins = cluster.items[-1] < contacts and not _is_calm(items, cluster)
         for b in cluster.bodies:
-            joins = joins and items.reach[b, REACH.rig] < 0
+            joins = joins and items.reach[b, REACH.rig] < 0 and fits_lanes(items, b)
         for b in cluster.bodies:
             items.group[b, GROUP.batch] = 0 if joins else -1
     return deal(items, contacts, step)

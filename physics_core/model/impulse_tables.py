@@ -91,36 +91,36 @@ class _Item(NamedTuple):
     normal: int = 3
     tangent: int = 3
     arm: int = 6  # on A, and on B
-    mobility: int = 3  # the three rates for a unit impulse along the normal
-    slide_inertia: int = 3  # the inverse of the symmetric 2 × 2 matrix of the tangents
-    slide_mass: int = 1  # its least eigenvalue
-    inertia: int = 1  # along the normal
     restitution: int = 1
-    pull: int = 1  # how fast forces raise its closing speed
-    moment: int = 1  # when in the step it strikes
-    gained: int = 3  # its closing speeds then, less those at mid-step
     clearance: int = 1  # the gap that the step may close
     closing: int = 1  # in the step before
     speed: int = 1  # of B against A, likewise
     inward: int = 1  # the acceleration that turning gives its points
     need: int = 1  # steps a second
     rolling: int = 1  # the lever of rolling friction
+    mobility: int = 3  # the three rates for a unit impulse along the normal
+    slide_inertia: int = 3  # the inverse of the symmetric 2 × 2 matrix of the tangents
+    slide_mass: int = 1  # its least eigenvalue
+    inertia: int = 1  # along the normal
+    pull: int = 1  # how fast forces raise its closing speed
+    moment: int = 1  # when in the step it strikes
+    gained: int = 3  # its closing speeds then, less those at mid-step
 
 
 class _Crowd(NamedTuple):
     """A node in the batched sweeps."""
 
-    speeds: int = 6
+    change: int = 6  # of its speeds
     share: int = 1  # of its cluster's last heading that is kept
     changed: int = 1  # the sum over the lanes in which it is A
     response: int = 9  # the inverse mass by axis, and the inverse inertia's triangle
-    last: int = 6
+    last: int = 6  # the change a sweep ago; before the first, the speeds themselves
     drift: int = 6
     changed_before: int = 3  # of the cluster that it leads, and padding
 
 
 class _Lane(NamedTuple):
-    item: int = sum(_Item()[: _Item._fields.index("restitution")])
+    item: int = sum(_Item()[: _Item._fields.index("pull")])
     response: int = 2 * _Crowd().response  # of each end
     impulse: int = 3
     heading: int = 3

@@ -102,15 +102,13 @@ class FixedRunner:
         self.work.node[MOTION.velocity :] = self.work.wrench[:] = self._items.speeds[:] = 0.0
 
     def _do_chore(self, chore: int, state: State, held: Held, until: float) -> None:
-        model, items, is_compiled = self.model, self._items, self._backend.name == "numba"
+        model, items = self.model, self._items
         if chore == step.NEEDS_PAIRS:
             longest = 1.0 / held.timing[TIMING.least_rate]
-            self._finder = self._finder or PairFinder(
-                model, self._layout, self._shapes, longest, is_compiled
-            )
+            self._finder = self._finder or PairFinder(model, self._layout, self._shapes, longest)
             self._shapes = self._finder.listed(self._shapes)
         elif chore == step.NEEDS_ROOM:
-            self._items = with_room(items, 2 * len(items.item), is_compiled)
+            self._items = with_room(items, 2 * len(items.item), self._backend.name == "numba")
         elif chore == step.STIRRED:
             sleep.wake(held, held.body[HELD_BODY.still] == 0.0)
         elif chore == step.TOUCHED:

@@ -38,7 +38,7 @@ def scattered(kinds, twist, speed, seed):
     node[3], node[:3, :60], node[3:, :60] = 1, cells.T, np.roll(turns, 1, axis=1).T
     speeds = np.pad(speed * random.normal(size=(3, 60)), ((0, 3), (0, 2)))
     place_shapes(shapes, node, speeds, 1.0, 0.1, True)
-    shapes = PairFinder(model, layout, shapes, 1.0, False).listed(shapes)
+    shapes = PairFinder(model, layout, shapes, 1.0).listed(shapes)
     place_shapes(shapes, node, speeds, 1.0, 0.1, True)
     return shapes
 

@@ -92,3 +92,31 @@ def test_skipping_the_pairs_that_were_seen_apart_changes_nothing():
             fixed._shapes.clear[:] *= kept
         found.append(simulation.observe(progress, 1.5).position)
     assert found[0][:64, 2].max() < 3 and (found[0] == found[1]).all()
+
+
+@pytest.mark.parametrize(
+    ("mass", "size", "speed"),
+    [(1e-9, 1e-2, 0), (1e-24, 1, 0), (1e9, 1, 0), (1e24, 1, 0), (1, 1, 300)],
+)
+def test_a_crowd_of_any_scale_slides_by_its_friction(mass, size, speed):
+    scene = floor(0.5, friction=0.3)
+    body = {
+        "size": (size, size, size / 2),
+        "mass": mass,
+        "friction": 0.3,
+        "velocity": (speed, 0, 0),
+    }
+    boxes = [box(scene, size * np.array([*place, 0.25]), **body) for place in PLACES]
+    motion, way = pc.simulate(scene, [1]), speed + G * (np.sin(0.5) - 0.3 * np.cos(0.5)) / 2
+    moved = [motion.position(body)[0] - body.position for body in boxes]
+    assert_allclose(moved, [(way, 0, 0)] * len(boxes), atol=1e-3)
+
+
+def test_a_stack_that_lands_beside_a_crowd_stands_straight():
+    random, scene = np.random.default_rng(0), floor()
+    for place in PLACES:
+        box(scene, (*place, 0.5), velocity=(0, 0.3, 0), friction=0)
+    for n in range(10):
+        place = (*random.uniform(-9.03, -8.97, 2), 0.25 + 0.505 * n)
+        top = box(scene, place, (0.5,) * 3, orientation=(1, 0, 0, random.uniform(-0.2, 0.2)))
+    assert_allclose(pc.simulate(scene, [3]).position(top)[0], (*place[:2], 4.75), atol=2e-4)
