@@ -28,7 +28,7 @@ from .sweeps import aim_apart, meet, onward_share
 _ZERO = (0.0, 0.0, 0.0)
 _A, _B = LANE.speeds, LANE.speeds + 6
 _NONE, _VAST = np.float32(0.0), 1e30  # in single precision
-_RESPONSE = CROWD_NODE.last - CROWD_NODE.response
+_RESPONSE = CROWD_NODE.changed_before - CROWD_NODE.response
 JARRED = 3e-3  # of the smaller shape's size, in a step
 _MOST_SWEEPS = 16
 _LOOK = 3  # sweeps from one look at an idle batch to the next
@@ -230,16 +230,14 @@ def _go_on(items: Items, clusters: int) -> None:
         bodies, changed = cluster_at(items, k).bodies, 0.0
         for b in bodies:
             changed += crowd[b, CROWD_NODE.changed]
-        share = onward_share(changed, crowd[bodies[0], CROWD_NODE.changed_before])
+        share = np.float32(onward_share(changed, crowd[bodies[0], CROWD_NODE.changed_before]))
         crowd[bodies[0], CROWD_NODE.changed_before] = changed
         for b in bodies:
             node = crowd[b]
-            for row in range(0, 6, 3):
-                drift, last = CROWD_NODE.drift + row, CROWD_NODE.last + row
-                speed = add(vector_at(node, row), scale(vector_at(node, drift), share))
-                put_vector_at(node, drift, subtract(speed, vector_at(node, last)))
-                put_vector_at(node, last, speed)
-                put_vector_at(node, row, speed)
+            for m in range(CROWD_NODE.last):  # two more than are needed make one vector
+                change = node[m] + share * node[CROWD_NODE.drift + m]
+                node[CROWD_NODE.drift + m] = change - node[CROWD_NODE.last + m]
+                node[m] = node[CROWD_NODE.last + m] = change
             node[CROWD_NODE.share], node[CROWD_NODE.changed] = share, 0.0
 
 

@@ -43,7 +43,7 @@ LOOSE_ROUNDS = 4
 _PARTING_SWEEPS = 4
 CROWD = 750  # items: beyond this, only calm clusters get a direct solve
 CALM = 0.005  # sizes per second
-_TIPPING = 0.3  # rad/s
+_TIPPING = 0.03  # rad/s
 _STACK = (5, 30)  # bodies: fewer are swept to an end, and more are seldom in one column
 
 
@@ -83,11 +83,6 @@ def _is_calm(items: Items, cluster: Cluster) -> bool:
         if not (is_still or stands):
             return False
     return True
-
-
-@law
-def _sweeps_among(count: int) -> int:
-    return min(max(_BUDGET // count, _FEWEST_SWEEPS), _MOST_SWEEPS)
 
 
 @kernel
@@ -164,8 +159,9 @@ def solve_in_loops(
             items.item[c, ITEM.clearance], shifted, pace.step
         )
     recall(items, contacts, count, held, pace.kick)
+    sweeps = min(max(_BUDGET // count, _FEWEST_SWEEPS), _MOST_SWEEPS)
     if batches:
-        relax_crowd(items, batches, clusters, _sweeps_among(count), pace.step)
+        relax_crowd(items, batches, clusters, sweeps, pace.step)
     for c in range(count):
         if not (batches and is_crowded(items, c)):
             impulse = vector_at(items.amounts[IMPULSE], 3 * c)
@@ -178,10 +174,8 @@ def solve_in_loops(
             cluster = cluster_at(items, k)
             if batches and is_crowded(items, cluster.items[0]):
                 continue
-            is_calm = _is_calm(items, cluster)
-            rivals = len(cluster.items) if is_calm else count
-            solves = _MOST_DIRECT if rivals < CROWD else int(is_calm)
-            _converge(items, cluster, _sweeps_among(rivals), 0 if loose else solves)
+            solves = _MOST_DIRECT if count < CROWD or _is_calm(items, cluster) else 0
+            _converge(items, cluster, sweeps, 0 if loose else solves)
     if rigged:
         pass_to_rigs(model, work, rigs, items, count, g)
     for c in range(contacts, first_rolling):
