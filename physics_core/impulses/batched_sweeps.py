@@ -234,7 +234,7 @@ def _go_on(items: Items, clusters: int) -> None:
         crowd[bodies[0], CROWD_NODE.changed_before] = changed
         for b in bodies:
             node = crowd[b]
-            for m in range(CROWD_NODE.last):  # two more than are needed make one vector
+            for m in range(6):
                 change = node[m] + share * node[CROWD_NODE.drift + m]
                 node[CROWD_NODE.drift + m] = change - node[CROWD_NODE.last + m]
                 node[m] = node[CROWD_NODE.last + m] = change

@@ -113,14 +113,14 @@ class _Crowd(NamedTuple):
     change: int = 6  # of its speeds
     share: int = 1  # of its cluster's last heading that is kept
     changed: int = 1  # the sum over the lanes in which it is A
-    last: int = 8  # the same a sweep ago; before the first, it has the speeds themselves
-    drift: int = 8
+    last: int = 6  # the change a sweep ago; before the first, the speeds themselves
+    drift: int = 6
     response: int = 9  # the inverse mass by axis, and the inverse inertia's triangle
-    changed_before: int = 7  # of the cluster that it leads, and padding
+    changed_before: int = 3  # of the cluster that it leads, and padding
 
 
 class _Lane(NamedTuple):
-    item: int = sum(_Item()[: _Item._fields.index("pull")])
+    item: int = sum(_Item()[: _Item._fields.index("pull")])  # only what a sweep reads is filled
     response: int = 2 * _Crowd().response  # of each end
     impulse: int = 3
     heading: int = 3
