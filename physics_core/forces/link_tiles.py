@@ -5,9 +5,12 @@ branches on what the model uses. So links go through their phases a tile at a ti
 constants for their `Uses`.
 """
 
+import numpy as np
+
 from ..kernels.primitives import (
     ROOM_COLUMNS,
     Array,
+    Index,
     add_at,
     compiled_as,
     each,
@@ -32,9 +35,16 @@ _LENGTH, _RATE, _FORCE, _END_A, _END_B = 0, 1, 2, 5, 8
 
 
 @law
+def _unsigned(start: int, column: int) -> tuple[Index, Index]:
+    """A link and its column. A signed index might count from the end, which stops vector code."""
+    return np.uintp(start + column), np.uintp(column)
+
+
+@law
 def _measure(model: Model, uses: Uses, work: Work, start: int, end: int, tile: Array) -> None:
-    for i in each(start, end):
-        line, k = straight_line(model, uses, work.node, i), i - start
+    for column in range(end - start):
+        i, k = _unsigned(start, column)
+        line = straight_line(model, uses, work.node, i)
         tile[_LENGTH, k], tile[_RATE, k] = line.length, line.rate
         put_vector(tile, _FORCE, k, line.direction)
         if uses.arms:
@@ -53,8 +63,8 @@ def _tense(
     now: Array,
     slope: Array,
 ) -> None:
-    for i in each(start, end):
-        k = i - start
+    for column in range(end - start):
+        i, k = _unsigned(start, column)
         length, rate = number(tile, _LENGTH, k), number(tile, _RATE, k)
         tension = read_tension(model, uses, work.reading, i, length, rate, now, slope)
         put_vector(tile, _FORCE, k, scale(vector(tile, _FORCE, k), tension))
@@ -84,8 +94,8 @@ def pull_tiles(model: Model, work: Work, first: int, stop: int, now: Array, slop
     is_plain = True
     for flag in _OF_TENSION:
         is_plain = is_plain and not uses[flag]
-    for step in range(model.bounds[BOUNDS.link, first], last, ROOM_COLUMNS):
-        start, end = max(step, 0), min(step + ROOM_COLUMNS, last)  # so no index counts from the end
+    for start in range(model.bounds[BOUNDS.link, first], last, ROOM_COLUMNS):
+        end = min(start + ROOM_COLUMNS, last)
         if uses.arms:
             _measure(model, _WITH_ARMS, work, start, end, tile)
         else:
