@@ -1,8 +1,8 @@
 """Sweeps a crowd of contacts a batch at a time, so that the compiler can use vector registers.
 
-Loops over all `LANES` are those that become vector code. They are in single precision, which halves
-their time, and so they work on the changes of the bodies' speeds. A crowd's few sweeps leave errors
-that are far greater than that rounding.
+Loops over all `LANES` are those that become vector code. They are in single precision, so that
+twice as many lanes fit a register. They work on the changes of the bodies' speeds, whose rounding
+is far below the errors that a crowd's few sweeps leave.
 """
 
 import numpy as np
