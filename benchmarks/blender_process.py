@@ -68,6 +68,7 @@ def _load_kernels() -> None:
     scene.add(core.Body())
     for steps_per_second in (None, 1):
         core.simulate(scene, [0.0], steps_per_second=steps_per_second)
+    inside("physics_core.backends").load_optional_kernels()
 
 
 def start() -> dict[str, float]:

@@ -12,6 +12,7 @@ from core_rigs import GRAVITY, Rig
 from measuring import Cost, cost_of, in_own_process, watch_memory
 
 import physics_core as pc
+from physics_core.backends import load_optional_kernels
 
 WITHIN = 1e-4  # m, for every body at every sample
 _PEERS = {"MuJoCo": core_mujoco.build, "Exudyn": core_exudyn.build}
@@ -79,6 +80,8 @@ def warm_up(engine: str) -> None:
     }
     for setting in settings.get(engine, [{}, {"steps": 1}]):
         builder(Course(lambda: core_rigs.chain(2), 1e-3, 1), Entrant(engine, setting))()(1)
+    if engine == "numba":
+        load_optional_kernels()
 
 
 def _least(cost: Cost, work: Callable[[], Any]) -> Cost:

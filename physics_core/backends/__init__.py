@@ -77,6 +77,13 @@ def load(name: str) -> Backend:
     return _compiled() if name == "numba" else PLAIN
 
 
+def load_optional_kernels() -> None:
+    """All that the compiled steppers may call, so that no run has to stop for one."""
+    from .compiled import optional_kernels
+
+    optional_kernels().load(optional_kernels().kernels)
+
+
 def with_pool(backend: Backend, model: Model, work: Work) -> Work:
     """The same work, set to use all cores if that pays."""
     if backend is PLAIN or not is_worth_sharing(model):

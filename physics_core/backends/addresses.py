@@ -1,7 +1,5 @@
 """Calls between pieces of machine code that were compiled apart."""
 
-from collections.abc import Callable
-
 import numba
 from llvmlite import ir
 from numba import types
@@ -9,10 +7,9 @@ from numba.core import cgutils
 from numba.core.typing.templates import Signature
 from numba.extending import intrinsic
 
-from .handles import Builder, Context, Value
+from .handles import Builder, Context, Emitter, Value
 from .linking import linked
 
-Emitter = Callable[[Context, Builder, Signature, Value], Value]
 _ADDRESS = ir.IntType(64)
 
 

@@ -9,6 +9,7 @@ from typing import Any, get_type_hints
 import numba
 from numba.core import cgutils
 from numba.core import config as _config
+from numba.core.dispatcher import Dispatcher
 from numba.extending import lower_builtin, overload, type_callable
 
 from ..forces import attraction
@@ -25,6 +26,8 @@ from .cores import CROWD
 from .handles import Builder, Context, Value
 from .kernel_cache import claim_folder
 from .linking import EntryCompiler, define
+from .on_demand import OnDemand
+from .optional import OF_FIXED_STEPS, OF_PRECISE_STEPS
 
 # Kernels allocate nothing, so reference counting (`_nrt`) would be pure cost.
 _OPTIONS: dict[str, Any] = {"error_model": "numpy", "_nrt": False}
@@ -283,8 +286,24 @@ def _advance_or_observe(
     return drive.advance(model, state, work, first, stop, time, most_steps)
 
 
+def _wrapped(function: Callable, **more: object) -> Dispatcher:
+    """It becomes machine code in one piece with the kernels that it calls."""
+    options: Any = {**_OPTIONS, "pipeline_class": EntryCompiler, "no_cfunc_wrapper": True, **more}
+    with cached() as is_kept:
+        return numba.njit(cache=is_kept, **options)(function)
+
+
+@cache
+def optional_kernels() -> OnDemand:
+    return OnDemand(
+        (*OF_PRECISE_STEPS, *OF_FIXED_STEPS),
+        lambda kernel: _wrapped(kernel, no_cpython_wrapper=True, **primitives.KERNELS[kernel]),
+    )
+
+
 def entry_points() -> tuple[Callable, Callable, Callable]:
     """Those of a `Backend`. Each compiles, or loads from the cache, at its first call."""
+    optional = optional_kernels()
     for name in (
         "farthest",
         "rates_of",
@@ -297,19 +316,23 @@ def entry_points() -> tuple[Callable, Callable, Callable]:
     for plain, loop in primitives.TWINS.items():
         _overload(plain, loop, primitives.KERNELS.get(loop, {}))
     for function, options in primitives.KERNELS.items():
-        _overload(function, function, options)
+        if function not in optional.kernels:
+            _overload(function, function, options)
     for kind in get_type_hints(step.advance).values():
         if hasattr(kind, "_fields"):
             pass_by_reference(kind)
-    with cached() as is_kept:
-        options: Any = {**_OPTIONS, "pipeline_class": EntryCompiler, "no_cfunc_wrapper": True}
-        wrap = numba.njit(cache=is_kept, **options)
-        precise, fixed = wrap(_advance_or_observe), wrap(step.advance)
+    precise, fixed = _wrapped(_advance_or_observe), _wrapped(step.advance)
 
     def observe(model: Model, state: State, work: Work, first: int, stop: int, time: float) -> None:
         precise(model, state, work, first, stop, time, -1)
 
-    return precise, observe, fixed
+    def advance(model: Model, state: State, work: Work, *run: float) -> bool:
+        if len(work.pool):  # its threads cannot go back to Python for a kernel
+            observe(model, state, work, 0, 0, 0.0)
+            optional.load(OF_PRECISE_STEPS)
+        return precise(model, state, work, *run)
+
+    return advance, observe, fixed
 
 
 @cache

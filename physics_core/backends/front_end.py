@@ -9,7 +9,6 @@ from numba.core import compiler, typed_passes, untyped_passes
 from numba.core.compiler_machinery import PassManager, register_pass
 from numba.core.ir_utils import build_definitions
 from numba.core.ssa import reconstruct_ssa
-from numba.core.typing.context import BaseContext
 from numba.core.typing.templates import Signature
 
 from .handles import Context
@@ -72,19 +71,20 @@ class KernelCompiler(compiler.Compiler):
 
 
 @contextmanager
-def remembered_calls(context: BaseContext) -> Iterator[None]:
-    """Type inference tries every overload of an operator at each use, and in each of its rounds."""
-    resolve, found = context.resolve_function_type, dict[tuple, Signature | None]()
+def remembered_calls() -> Iterator[None]:
+    """Numba tries every overload of an operator at each use: in each round of typing, and again."""
+    kind: Context = types.Function
+    resolve, found = kind.get_call_type, dict[tuple, Signature]()
 
-    def recall(function: types.Type, arguments: tuple, keywords: dict) -> Signature | None:
-        if keywords or not all(isinstance(kind, types.Type) for kind in arguments):
-            return resolve(function, arguments, keywords)
-        key = function, *arguments
-        found[key] = found.get(key) or resolve(function, arguments, keywords)
-        return found[key]
+    def recall(function: types.Type, context: Context, arguments: tuple, named: dict) -> Signature:
+        if named or not all(isinstance(given, types.Type) for given in arguments):
+            return resolve(function, context, arguments, named)
+        key = function, context, *arguments
+        found[key] = signature = found.get(key) or resolve(function, context, arguments, named)
+        return signature
 
-    vars(context)["resolve_function_type"] = recall
+    kind.get_call_type = recall
     try:
         yield
     finally:
-        del vars(context)["resolve_function_type"]
+        del kind.get_call_type  # it is inherited

@@ -17,11 +17,11 @@ from numba.core.typing.templates import AbstractTemplate, Signature, infer_globa
 from numba.extending import lower_builtin
 
 from .front_end import KernelCompiler, remembered_calls
-from .handles import TARGET, Builder, Context, Value
+from .handles import TARGET, Builder, Context, Emitter, Kinds, Value
 
 _register_typing: Context = infer_global
 _RETURNED = (RETCODE_OK.constant, RETCODE_NONE.constant)
-_COMPILERS: dict[Callable, Callable[[tuple[types.Type, ...]], compiler.CompileResult]] = {}
+_COMPILERS: dict[Callable, Callable[[Kinds], compiler.CompileResult]] = {}
 
 # LLVM takes a pointer with over 100 uses to be known everywhere, and so to overlap every table.
 binding.set_option("springworks", "--capture-tracking-max-uses-to-explore=2000")
@@ -70,7 +70,7 @@ class _Whole(JITCodeLibrary):
         passes.run(self._final_module, builder)
 
 
-class EntryCompiler(compiler.Compiler):
+class EntryCompiler(KernelCompiler):
     """The `pipeline_class` of a function that calls kernels."""
 
     def compile_extra(self, func: Callable) -> compiler.CompileResult:
@@ -79,16 +79,14 @@ class EntryCompiler(compiler.Compiler):
         collects = gc.isenabled()
         gc.disable()  # it would walk all that has been compiled, again and again
         try:
-            with remembered_calls(self.state.typingctx):
+            with remembered_calls():
                 return super().compile_extra(func)
         finally:
             if collects:
                 gc.enable()
 
 
-def linked(
-    context: Context, builder: Builder, called: Callable, arguments: tuple[types.Type, ...]
-) -> Value:
+def linked(context: Context, builder: Builder, called: Callable, arguments: Kinds) -> Value:
     """LLVM's function for a call of something that was given to `define`."""
     result = _COMPILERS[called](arguments)
     context.add_linking_libs([result.library])
@@ -97,11 +95,22 @@ def linked(
     return context.declare_function(builder.module, result.fndesc)
 
 
+def teach(called: Callable, signature_for: Callable[[Kinds], Signature], emit: Emitter) -> None:
+    """Tell Numba the types and the code of a call."""
+
+    @_register_typing(called)
+    class Typing(AbstractTemplate):
+        def generic(self, arguments: Kinds, keywords: dict) -> Signature | None:
+            return None if keywords else signature_for(tuple(map(types.unliteral, arguments)))
+
+    lower_builtin(called, types.VarArg(types.Any))(emit)
+
+
 def define(called: Callable, body: Callable, options: dict[str, object]) -> None:
     """Compile `body` for each call of `called` in compiled code."""
     done: dict[tuple, compiler.CompileResult] = {}
 
-    def compiled(arguments: tuple[types.Type, ...]) -> compiler.CompileResult:
+    def compiled(arguments: Kinds) -> compiler.CompileResult:
         key = arguments, options.get("fastmath") is None and bool(ConfigStack().top().fastmath)
         if key not in done:
             flags = TARGET.options.parse_as_flags(compiler.Flags(), {"nopython": True, **options})
@@ -121,14 +130,6 @@ def define(called: Callable, body: Callable, options: dict[str, object]) -> None
             )
         return done[key]
 
-    _COMPILERS[called] = compiled
-
-    @_register_typing(called)
-    class Typing(AbstractTemplate):
-        def generic(self, arguments: tuple[types.Type, ...], keywords: dict) -> Signature | None:
-            return None if keywords else compiled(tuple(map(types.unliteral, arguments))).signature
-
-    @lower_builtin(called, types.VarArg(types.Any))
     def call(context: Context, builder: Builder, signature: Signature, values: Value) -> Value:
         result = compiled(signature.args)
         callee = linked(context, builder, called, signature.args)
@@ -139,3 +140,6 @@ def define(called: Callable, body: Callable, options: dict[str, object]) -> None
         spread = context.get_arg_packer(signature.args).as_arguments(builder, values)
         builder.call(callee, [out, raised(None), *spread])
         return context.get_returned_value(builder, signature.return_type, builder.load(out))
+
+    _COMPILERS[called] = compiled
+    teach(called, lambda arguments: compiled(arguments).signature, call)

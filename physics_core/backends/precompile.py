@@ -41,6 +41,7 @@ def main(package: str, core: str, root: str, *folders: str) -> None:
     scene.add(physics.Body())
     for steps_per_second in (None, 1):
         physics.simulate(scene, [0.0], steps_per_second=steps_per_second)
+    import_module(f"{package}.backends").load_optional_kernels()
     import_module(f"{package}.chains.articulated").warm_up()
     with suppress(Exception):  # a scene that could use the threads says why it does not
         import_module(f"{package}.backends.pool").shared_pool()

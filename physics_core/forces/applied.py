@@ -27,7 +27,7 @@ from .fields import field_force, push_and_drag
 
 
 @kernel
-def _apply_loads(model: Model, work: Work, first: int, stop: int) -> None:
+def apply_loads(model: Model, work: Work, first: int, stop: int) -> None:
     load = model.load
     for i in each(model.bounds[BOUNDS.load, first], model.bounds[BOUNDS.load, stop]):
         b = model.load_body[i]
@@ -43,7 +43,7 @@ def _apply_loads(model: Model, work: Work, first: int, stop: int) -> None:
 
 
 @kernel
-def _resist(model: Model, work: Work, first: int, stop: int) -> None:
+def resist(model: Model, work: Work, first: int, stop: int) -> None:
     body, world, node = model.body, model.island, work.node
     for b in each(model.bounds[BOUNDS.body, first], model.bounds[BOUNDS.body, stop]):
         velocity = vector(node, MOTION.velocity, b)
@@ -62,7 +62,7 @@ def _resist(model: Model, work: Work, first: int, stop: int) -> None:
 
 
 @kernel
-def _apply_fields(model: Model, work: Work, first: int, stop: int) -> None:
+def apply_fields(model: Model, work: Work, first: int, stop: int) -> None:
     for b in each(model.bounds[BOUNDS.body, first], model.bounds[BOUNDS.body, stop]):
         g, weight = model.body_index[BODY_INDEX.island, b], number(model.body, BODY.field_weight, b)
         if any_of(weight != 0.0):
@@ -73,7 +73,7 @@ def _apply_fields(model: Model, work: Work, first: int, stop: int) -> None:
 
 
 @kernel
-def _follow_guides(model: Model, work: Work, first: int, stop: int) -> None:
+def follow_guides(model: Model, work: Work, first: int, stop: int) -> None:
     """Hold each following body's weight, and draw it to its guide whatever its inertia."""
     body, guide, node = model.body, model.guide, work.node
     for k in each(model.bounds[BOUNDS.guide, first], model.bounds[BOUNDS.guide, stop]):
@@ -104,15 +104,15 @@ def _follow_guides(model: Model, work: Work, first: int, stop: int) -> None:
 def push_bodies(model: Model, work: Work, first: int, stop: int) -> None:
     """Add all these forces to the wrenches of nodes that have been placed."""
     if model.load.shape[1]:
-        _apply_loads(model, work, first, stop)
+        apply_loads(model, work, first, stop)
     if first <= model.attracting_island < stop:
         attract_all(model, work)
     if model.uses.resistance:
-        _resist(model, work, first, stop)
+        resist(model, work, first, stop)
     if model.island.shape[0] > ISLAND_ROWS:
-        _apply_fields(model, work, first, stop)
+        apply_fields(model, work, first, stop)
     if model.uses.follows:
-        _follow_guides(model, work, first, stop)
+        follow_guides(model, work, first, stop)
 
 
 def quickest_rate(model: Model, work: Work, g: int) -> float:

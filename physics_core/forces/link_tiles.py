@@ -110,10 +110,10 @@ def pull_tiles(model: Model, work: Work, first: int, stop: int, now: Array, slop
 @law
 def _pull_either(model: Model, work: Work, first: int, stop: int, now: Array, slope: Array) -> None:
     count = model.bounds[BOUNDS.link, stop] - model.bounds[BOUNDS.link, first]
-    if count <= _FEW or model.uses.twists or model.uses.axes:
-        pull_links(model, work, first, stop, now, slope)
-    else:
+    if count > _FEW and not (model.uses.twists or model.uses.axes):
         pull_tiles(model, work, first, stop, now, slope)
+    elif count:
+        pull_links(model, work, first, stop, now, slope)
 
 
 @compiled_as(_pull_either)

@@ -119,6 +119,7 @@ def keep_motion(
             higher[k] = 0.0
     if model.row.shape[1]:
         keep_rows(model, work, held, first, stop, pace.kick)
+    if rigs.part.shape[1]:
         keep_links(work, rigs, held, first, stop)
 
 

@@ -164,8 +164,10 @@ def advance(
             brace_bodies(model, rigs, first, stop, step)
             if rigs.has_joints:
                 joint_terms(model, work, rigs, first, stop, now, pace)
-            link_terms(model, work, rigs, first, stop, now, pace)
-            brace_links(model, work, rigs, first, stop, now, pace)
+            if rigs.part.shape[1]:
+                link_terms(model, work, rigs, first, stop, now, pace)
+            if rigs.brace.shape[1]:
+                brace_links(model, work, rigs, first, stop, now, pace)
         apply_forces(model, work, first, stop, now, slope)
         for k in span(bounds[BOUNDS.state, first], bounds[BOUNDS.state, stop]):
             work.vector[k] = now[k] + slope[k] * (step + (kick - step) * rigs.is_rate[k])
@@ -208,7 +210,8 @@ def advance(
             if not 0.0 < widest < 0.5 * before or tries == 0:
                 break
             meet_targets(model, work, rigs, first, stop, speeds[NOW])
-        read_links(model, work, rigs, first, stop, now, speeds[NOW], pace)
+        if rigs.part.shape[1]:
+            read_links(model, work, rigs, first, stop, now, speeds[NOW], pace)
         if (
             has_rows
             and find_loads(model, work, rigs, items, first, stop, pace)
