@@ -28,7 +28,7 @@ from ..model.impulse_tables import (
 from .items import frame_of
 
 _SAME = 0.2  # of the smaller shape's size
-_MOST_COMPARED = 32  # touches of one pair
+_MOST_COMPARED = 32  # contacts of one pair
 _FEW = 4  # touches are quicker in the loop form
 _SHAPES = 2.0**26  # more than any scene has
 _ZERO = (0.0, 0.0, 0.0)
@@ -141,22 +141,26 @@ def frames_of(items: Items, contacts: int) -> Array:
 
 
 def recalled(items: Items, frames: Array, held: Held, kick: float) -> tuple[Array, Array]:
-    """The array form of `recall`: the impulses (3, contacts), and those against rolling."""
+    """The array form of `recall`: the impulses (3, contacts), and those against rolling.
+
+    Each touch goes whole to its nearest contact. A share for the next one would load an open gap.
+    """
     count, touch = frames.shape[2], held.touch[: int(held.timing[TIMING.touches])]
     if not (count and len(touch)):
         return np.zeros((3, count)), np.zeros((3, count))
     known = touch[:, TOUCH.source] * _SHAPES + touch[:, TOUCH.other]
     pair = items.ends[:count, END.source] * _SHAPES + items.ends[:count, END.other]
-    first, stop = known.searchsorted(pair), known.searchsorted(pair, "right")
+    first, stop = pair.searchsorted(known), pair.searchsorted(known, "right")
     width = min(max((stop - first).max(), 1), _MOST_COMPARED)
-    near = np.minimum(first[:, None] + np.arange(width), len(touch) - 1)
-    apart = touch[near, TOUCH.arm : TOUCH.force] - items.item[:count, None, ITEM.arm : ITEM.arm + 3]
-    squares = np.where(known[near] == pair[:, None], np.einsum("nki,nki->nk", apart, apart), np.inf)
-    best = near[np.arange(count), squares.argmin(axis=1)]
-    found = squares.min(axis=1) < (_SAME * items.item[:count, ITEM.size]) ** 2
-    share = kick * found / np.maximum(np.bincount(best, found)[best], 1.0)
-    loads = touch[best, TOUCH.force :].reshape(count, 2, 3)
-    force, torque = np.einsum("kin,nli->lkn", frames, loads) * share
+    near = np.minimum(first + np.arange(width)[:, None], count - 1)
+    item = items.item[:count]
+    apart = item[:, ITEM.arm : ITEM.arm + 3].take(near, 0) - touch[:, TOUCH.arm : TOUCH.force]
+    squares = np.where(pair[near] == known, np.einsum("kni,kni->kn", apart, apart), np.inf)
+    best = near[squares.argmin(axis=0), np.arange(len(touch))]
+    share = kick * (squares.min(axis=0) < (_SAME * item[best, ITEM.size]) ** 2)
+    loads = touch[:, TOUCH.force :] * share[:, None]
+    loads = np.bincount((6 * best[:, None] + np.arange(6)).ravel(), loads.ravel(), 6 * count)
+    force, torque = np.einsum("kin,nli->lkn", frames, loads.reshape(count, 2, 3))
     return force, torque
 
 
