@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..errors import SceneError, SimulationError
+from ..kernels.blas import on_one_thread
 from ..scene.scene import Scene
 from .animation import AHEAD, Animation, hermite
 from .articulated import place_with, solver_for
@@ -155,7 +156,7 @@ class Run:
             if time.monotonic() > deadline:
                 return False
             try:
-                with np.errstate(all="ignore"):
+                with np.errstate(all="ignore"), on_one_thread():
                     next(self._work)
             except SimulationError as failure:
                 self._failure = failure

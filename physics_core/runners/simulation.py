@@ -8,6 +8,7 @@ import numpy as np
 
 from .. import backends
 from ..errors import SceneError
+from ..kernels.blas import on_one_thread
 from ..kernels.primitives import Array
 from ..model.islands import partition
 from ..model.packing import Layout
@@ -111,6 +112,7 @@ class Simulation:
         """For each runner, the one whose work holds all its rigs as they were last observed."""
         return [runner.gathered() for runner in self._runners]
 
+    @on_one_thread()
     def first_state(self, vector: Array | None = None, settled: bool = False) -> RunState:
         """As the scene says; or `settled`; or from the `gathered` state vectors, end to end."""
         ends = np.cumsum([len(runner.work.vector) for runner in self.gathered()])
@@ -118,6 +120,7 @@ class Simulation:
         pairs = zip(self._runners, starts, strict=True)
         return RunState(tuple(runner.first_state(start, settled) for runner, start in pairs))
 
+    @on_one_thread()
     def advance(self, state: RunState, time: float, most_steps: int) -> bool:
         """Step towards `time`, and say whether it was reached. Pausing changes nothing."""
         done = [runner.advance(own, float(time), most_steps) for runner, own in self._with(state)]
