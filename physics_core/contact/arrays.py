@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..kernels.primitives import Array
+from ..kernels.primitives import Array, einsum
 from ..laws.vectors import TINY, rotate
 from ..model.contact_tables import PLANE, SHAPE, SHAPE_INDEX
 
@@ -25,7 +25,7 @@ _TURNING = _turning_terms()
 
 
 def dot(a: Array, b: Array) -> Array:
-    return np.einsum("i...,i...->...", a, b)
+    return einsum("i...,i...->...", a, b)
 
 
 def cross(a: Array, b: Array) -> Array:
@@ -51,11 +51,11 @@ def axes_of(turn: Array) -> Array:
 
 
 def inwards(axes: Array, a: Array) -> Array:
-    return np.einsum("ijn,j...n->i...n", axes, a)
+    return einsum("ijn,j...n->i...n", axes, a)
 
 
 def outwards(axes: Array, own: Array) -> Array:
-    return np.einsum("ijn,i...n->j...n", axes, own)
+    return einsum("ijn,i...n->j...n", axes, own)
 
 
 def runs(first: Array, stop: Array) -> tuple[Array, Array]:
@@ -124,7 +124,7 @@ class Placed(NamedTuple):
         shape, axes = self.shape, axes_of(pose[3:7])
         self.centre[:] = pose[:3] + outwards(axes, shape[SHAPE.offset : SHAPE.offset + 3])
         own = axes_of(shape[SHAPE.own_turn : SHAPE.own_turn + 4])
-        shape[SHAPE.axes : SHAPE.axes + 9] = np.einsum("kin,ijn->kjn", own, axes).reshape(9, -1)
+        shape[SHAPE.axes : SHAPE.axes + 9] = einsum("kin,ijn->kjn", own, axes).reshape(9, -1)
 
 
 class Pairs(NamedTuple):

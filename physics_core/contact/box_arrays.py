@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..kernels.primitives import Array
+from ..kernels.primitives import Array, einsum
 from ..laws.vectors import TINY
 from ..model.contact_tables import Geometry
 from .arrays import Pairs, Placed, Points, cross, direction_of, dot, inwards, joined, outwards
@@ -35,8 +35,13 @@ def _facing(centre: Array, axes: Array, half: Array, direction: Array) -> _Faces
     return _Faces(normal, centre + normal * half[0], edges[1:] * half[1:, None])
 
 
+def _around(steps: Array, sides: Array) -> Array:
+    """(3, 4, faces): four sums of a face's two `sides`."""
+    return steps[:, :, 0].T @ sides.swapaxes(0, 1)
+
+
 def _corners(face: _Faces) -> Array:
-    return face.middle[:, None] + np.einsum("sk,sjn->jkn", _SQUARE[:, :, 0], face.sides)
+    return face.middle[:, None] + _around(_SQUARE, face.sides)
 
 
 def _pressed(pairs: Pairs, normal: Array, on_b: Array) -> tuple[Array, Array]:
@@ -100,8 +105,7 @@ def _edge_towards(box: Placed, k: Array, direction: Array) -> tuple[Array, Array
 def _overlap(middle: Array, sides: Array, rim: Array) -> tuple[Array, Array]:
     """Twelve points (3, 12, pairs), and which are corners of the part of a parallelogram that lies
     over the square from −1 to 1. Each is two coordinates and a gap."""
-    corner, way = (np.einsum("sk,sjn->jkn", c[:, :, 0], sides) for c in (_SQUARE, _SIDES))
-    corner += middle[:, None]
+    corner, way = _around(_SQUARE, sides) + middle[:, None], _around(_SIDES, sides)
     per_way = 1.0 / (way[:2] + np.copysign(TINY, way[:2]))
     centre, half = -corner[:2] * per_way, (1.0 + rim[:, None]) * np.abs(per_way)
     enters = np.maximum((centre - half).max(axis=0), 0.0)
@@ -124,14 +128,16 @@ def _clip(pairs: Pairs, normal: Array) -> tuple[Array, Array, Array]:
     """Points on A (3, 12, pairs), their gaps, and which of them there are."""
     a, b, count = pairs.a, pairs.b, len(pairs.size)
     on_b = np.abs(inwards(b.axes, normal)).max(0) >= np.abs(inwards(a.axes, normal)).max(0) - 1e-6
-    both = np.where(on_b, np.array([b.shape, a.shape]), np.array([a.shape, b.shape]))
-    both, out = Placed(np.hstack(list(both)), a.index), normal * (1.0 - 2.0 * on_b)
-    faces = _facing(both.centre, both.axes, both.half, np.hstack([out, -out]))
+    # The frame is the face that lies more squarely to the normal, and is first in `both`.
+    order = np.arange(count) + count * np.array([on_b, ~on_b])
+    both = Placed(np.concatenate([a.shape, b.shape], 1).take(order.ravel(), 1), a.index)
+    out = np.where(on_b, -normal, normal)
+    faces = _facing(both.centre, both.axes, both.half, np.concatenate([out, -out], 1))
     frame, face = (_Faces(*(f[..., s] for f in faces)) for s in (slice(count), slice(count, None)))
     rise, squares = frame.normal / dot(frame.normal, out), (frame.sides**2).sum(axis=1)
     readers = (frame.sides - rise * inwards(frame.sides, out)[:, None]) / squares[:, None]
     readers = np.concatenate([readers, rise[None]])
-    sides = np.einsum("ijn,sjn->sin", readers, face.sides)
+    sides = einsum("ijn,sjn->sin", readers, face.sides)
     rim = _RIM * SLOP * pairs.size / np.sqrt(squares)
     points, kept = _overlap(inwards(readers, face.middle - frame.middle), sides, rim)
     gaps = points[2]
@@ -142,7 +148,7 @@ def _clip(pairs: Pairs, normal: Array) -> tuple[Array, Array, Array]:
 def touch_boxes(pairs: Pairs, geometry: Geometry) -> tuple[Points, Array]:
     """Also returns the pairs that it leaves open: edges and corners that are about to meet."""
     a, b = pairs.a, pairs.b
-    axes, mixed = np.concatenate([a.axes, b.axes]), np.einsum("ikn,jkn->ijn", a.axes, b.axes)
+    axes, mixed = np.concatenate([a.axes, b.axes]), einsum("ikn,jkn->ijn", a.axes, b.axes)
     offset, sizes = b.centre - a.centre, np.abs(mixed)
     own = inwards(axes, offset)
     reach = np.concatenate([a.half + inwards(sizes, b.half), b.half + outwards(sizes, a.half)])

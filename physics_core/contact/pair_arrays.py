@@ -3,6 +3,7 @@
 import numpy as np
 
 from ..kernels.primitives import Array
+from ..kernels.reductions import greatest
 from ..model.contact_tables import (
     BOX,
     CAPSULE,
@@ -57,12 +58,12 @@ def _within_reach(shapes: Shapes) -> tuple[Array, Array]:
     travel, centre, bound = placed.travel, placed.centre, placed.bound
     margin = norm(travel.take(b, 1) - travel.take(a, 1))
     margin += shape[SHAPE.margin][a] + shape[SHAPE.margin][b]
-    reach = bound[a] + margin + shape[SHAPE.sensing].max() * shape[SHAPE.girth][a]
+    sensed = greatest(shape[SHAPE.sensing]) * shape[SHAPE.girth]
+    reach = (bound + sensed)[a] + margin
     own = inwards(placed.axes.take(b, 2), centre.take(a, 1) - centre.take(b, 1))
     outside = norm(np.maximum(np.abs(own) - placed.half.take(b, 1), 0.0)) - placed.radius[b]
     outside = np.where(placed.kind[b] == PLANE, own[2], outside)
-    is_near = outside <= reach + shape[SHAPE.sensing].max() * shape[SHAPE.girth][b]
-    is_near &= norm(own) <= reach + bound[b] + shape[SHAPE.sensing].max() * shape[SHAPE.girth][b]
+    is_near = np.maximum(outside, norm(own) - bound[b]) <= reach + sensed[b]
     is_near &= can_meet(shape, a, b)
     if len(own_part := (part >= 0).nonzero()[0]):
         corners = corners_of(shapes.geometry, part[own_part]) - own[:, None, own_part]

@@ -74,7 +74,7 @@ def solve(problem: Problem, free: Array, guess: Array, leeway: Leeway, share: fl
     """
     guess = problem.project(guess * (problem.inertia > 0.0))
     tolerance = _tolerance(free, share)
-    if problem.is_small:
+    if problem.is_small or len(problem.response.own) <= _FEW_BODIES + 1:
         return _solve_exactly(problem, free, guess, tolerance, _FAIR * tolerance, _ROUNDS).impulses
     cluster, of_body = clusters_of(problem)
     count = len(of_body) + 1

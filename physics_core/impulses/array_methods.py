@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..kernels.primitives import Array
+from ..kernels.primitives import Array, einsum
+from ..kernels.reductions import greatest
 from ..laws.vectors import TINY
 from .array_problem import Problem
 
@@ -16,6 +17,7 @@ _LOOK = 4  # iterations between two looks at the error
 _BOLD = 1.7  # times the step that is safe whatever the geometry
 _TRUST = 100.0  # Newton's step changes an impulse by at most about this many times its size
 _STIFFEST = 1e10  # of an item's own inertia
+_UNIT = np.eye(2)[:, :, None]
 
 
 class Solution(NamedTuple):
@@ -23,7 +25,7 @@ class Solution(NamedTuple):
     errors: Array  # the greatest of each item, as a speed
 
     def meets(self, tolerance: float) -> bool:
-        return bool(self.errors.max() <= tolerance)
+        return greatest(self.errors) <= tolerance
 
 
 def descend(problem: Problem, free: Array, guess: Array, most: int, tolerance: float) -> Solution:
@@ -32,30 +34,25 @@ def descend(problem: Problem, free: Array, guess: Array, most: int, tolerance: f
     Each item takes its share of a body's inertia, so that all can move at once. Progress is judged
     only every few iterations, as that costs as much as one.
     """
-    strides, impulses, age = problem.inertia * (_BOLD / (problem.sharing + _BOLD)), guess, 0
-    weights, rates = 1.0 / (strides + TINY), free + problem.effect(guess)
-    ahead, rates_ahead, change = impulses, rates, impulses
+    strides, age = problem.inertia * (_BOLD / (problem.sharing + _BOLD)), 0
+    weights, ahead, impulses = 1.0 / (strides + TINY), guess, guess
+    rates = free + problem.effect(guess)
     for _ in range(most // _LOOK):
-        judged = impulses, rates
-        for left in range(_LOOK - 1, -1, -1):
-            new, age = problem.project(ahead - strides * rates_ahead), age + 1
-            change, impulses = new - impulses, new
-            if left:
-                ahead = new + age / (age + 3) * change
-                rates_ahead = free + problem.effect(ahead)
-        rates, step = free + problem.effect(impulses), impulses - ahead
-        misses = step * weights
-        if np.abs(misses).max() <= tolerance:
+        judged = new = change = before = rates_before = impulses
+        for _ in range(_LOOK):
+            new, age = problem.project(ahead - strides * rates), age + 1
+            change, impulses, before, rates_before = new - impulses, new, ahead, rates
+            ahead = new + age / (age + 3) * change
+            rates = free + problem.effect(ahead)
+        misses, way = (new - before) * weights, ahead - before
+        if greatest(np.abs(misses).ravel()) <= tolerance:
             break
-        if np.vdot(step, rates - rates_ahead) > 1.3 * np.vdot(step, misses):
-            strides, weights, age = 0.7 * strides, weights / 0.7, 0
-            impulses, rates = judged
-        if age == 0 or np.vdot(misses, change) < 0.0:
-            ahead, rates_ahead, age = impulses, rates, 0
-        else:
-            ahead = impulses + age / (age + 3) * change
-            rates_ahead = free + problem.effect(ahead)
-    return Solution(impulses, problem.errors(impulses, rates).max(axis=0))
+        if np.vdot(way, rates - rates_before) > 1.3 * np.vdot(way, way * weights):
+            strides, weights, impulses = 0.7 * strides, weights / 0.7, judged
+        elif np.vdot(misses, change) >= 0.0:
+            continue
+        ahead, rates, age = impulses, free + problem.effect(impulses), 0
+    return Solution(impulses, problem.errors(impulses, free + problem.effect(impulses)).max(axis=0))
 
 
 def _linearised(
@@ -68,7 +65,8 @@ def _linearised(
     """
     inertia, bounds = problem.inertia, problem.bounds
     wanted = impulses - inertia * rates
-    push, most = problem.limits(wanted[0])
+    push = wanted[0].copy()
+    most = problem.limit(push)
     load = np.abs(push) + error * inertia[0]
     stiffness = np.minimum(_TRUST / error * load, _STIFFEST * inertia[0])
     along = stiffness * (push == wanted[0])
@@ -84,30 +82,25 @@ def _linearised(
     way = way * slides
     base[1:] = np.where(slides, way * (most + bounds.friction * (base[0] - push)), impulses[1:])
     matrix[:, 1:, 0] = (way * (bounds.friction * along)).T
-    matrix[:, 1:, 1:] = (across * (np.eye(2)[:, :, None] - way[:, None] * way)).T
+    matrix[:, 1:, 1:] = (across * (_UNIT - way[:, None] * way)).T
     return base, matrix
 
 
 def _newton_step(problem: Problem, impulses: Array, rates: Array, error: float) -> Array:
     """Solved for the bodies' speeds, which are few however many points touch."""
     base, matrix = _linearised(problem, impulses, rates, error)
-    (_, response, entries), each = problem.moved, problem.jacobian.transpose(2, 0, 1)
-    size = len(response) + 6
-    pairs = entries.T[:, :, None] * size + entries.T[:, None]
-    stiff = matrix @ each
+    (_, response, entries), (each, pairs) = problem.moved, problem.by_item
+    size, stiff = len(response) + 6, matrix @ each
     parts = each.transpose(0, 2, 1) @ stiff
-    system = (
-        response
-        @ np.bincount(pairs.ravel(), parts.ravel(), size * size).reshape(size, size)[:-6, :-6]
-    )
-    system.flat[:: len(system) + 1] += 1.0
-    change = base - impulses - np.einsum("nij,jn->in", matrix, rates)
+    system = response @ np.bincount(pairs, parts.ravel(), size * size).reshape(size, size)[:-6, :-6]
+    system.ravel()[:: len(system) + 1] += 1.0
+    change = base - impulses - einsum("nij,jn->in", matrix, rates)
     wrenches = np.bincount(
-        entries.ravel(), np.einsum("kin,kn->in", problem.jacobian, change).ravel(), size
+        entries.ravel(), einsum("kin,kn->in", problem.jacobian, change).ravel(), size
     )
     speeds = np.zeros(size)
     speeds[:-6] = np.linalg.solve(system, response @ wrenches[:-6])
-    return impulses + change - np.einsum("nki,in->kn", stiff, speeds[entries])
+    return impulses + change - einsum("nki,in->kn", stiff, speeds[entries])
 
 
 def newton(problem: Problem, free: Array, guess: Array, most: int, tolerance: float) -> Solution:
@@ -116,7 +109,7 @@ def newton(problem: Problem, free: Array, guess: Array, most: int, tolerance: fl
     for left in range(most, -1, -1):
         rates = free + problem.effect(impulses)
         errors = problem.errors(impulses, rates)
-        error = float(errors.max())
+        error = greatest(errors.ravel())
         if error <= tolerance:
             last = impulses - problem.inertia / problem.sharing * rates  # exact for a lone item
             return Solution(problem.project(last), errors.max(axis=0))

@@ -10,12 +10,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..kernels.primitives import Array
+from ..kernels.primitives import Array, any_of, einsum
 from ..laws.vectors import TINY
 from .items import LOCKED
 
 _DENSE = 40  # items: up to here J·W·Jᵀ is kept as one matrix
 _SIX = np.arange(6)
+_ONE = np.array(1.0)  # NumPy takes this quicker than a float
 
 
 def _freedoms(bodies: Array) -> Array:
@@ -39,7 +40,7 @@ class Response:
 
     def alone(self, wrenches: Array) -> Array:
         """The change in speeds (bodies + 1, 6) if no rows held the bodies."""
-        return np.einsum("bij,bj->bi", self.own, wrenches)
+        return einsum("bij,bj->bi", self.own, wrenches)
 
     def to(self, wrenches: Array) -> Array:
         change = self.alone(wrenches)
@@ -79,7 +80,7 @@ class Problem:
         self.jacobian, self.ends, self.response = jacobian, ends, response
         self.bounds, self.parent, self.count = bounds, parent, ends.shape[1]
         self._entries = (6 * ends[:, None] + _SIX[:, None]).reshape(12, -1)
-        self.is_small, self.yields = self.count <= _DENSE, bool(bounds.compliance.any())
+        self.is_small, self.yields = self.count <= _DENSE, any_of(bounds.compliance)
 
     def part(self, chosen: Array) -> "Problem":
         """Of some items, which are sorted and include the parents of any that roll."""
@@ -90,13 +91,13 @@ class Problem:
 
     def wrenches(self, impulses: Array) -> Array:
         """Jᵀ·λ, as (bodies + 1, 6)."""
-        each = np.einsum("kin,kn->in", self.jacobian, impulses)
+        each = einsum("kin,kn->in", self.jacobian, impulses)
         size = 6 * len(self.response.own)
         return np.bincount(self._entries.ravel(), each.ravel(), size).reshape(-1, 6)
 
     def rates(self, speeds: Array) -> Array:
         """J·v, for speeds (bodies + 1, 6)."""
-        return np.einsum("kin,in->kn", self.jacobian, speeds.take(self._entries))
+        return einsum("kin,in->kn", self.jacobian, speeds.take(self._entries))
 
     @cached_property
     def moved(self) -> tuple[Array, Array, Array]:
@@ -112,23 +113,25 @@ class Problem:
         return bodies, self.response.among(bodies), entries
 
     @cached_property
-    def dense_jacobian(self) -> Array:
-        """J as (3, items, entries of the moved bodies)."""
+    def by_item(self) -> tuple[Array, Array]:
+        """J as (items, 3, 12), and where each item's Jᵀ·J stands among the moved entries."""
         _, response, entries = self.moved
-        dense = np.zeros((3, self.count, len(response) + 6))
-        dense[:, np.arange(self.count), entries] = self.jacobian
-        return dense[:, :, :-6]
+        pairs = entries.T[:, :, None] * (len(response) + 6) + entries.T[:, None]
+        return np.ascontiguousarray(self.jacobian.transpose(2, 0, 1)), pairs.ravel()
 
     @cached_property
     def _matrix(self) -> Array:
-        jacobian = self.dense_jacobian.reshape(3 * self.count, -1)
-        return jacobian @ self.moved[1] @ jacobian.T
+        _, response, entries = self.moved
+        dense = np.zeros((3, self.count, len(response) + 6))
+        dense[:, np.arange(self.count), entries] = self.jacobian
+        jacobian = dense.reshape(3 * self.count, -1)[:, :-6]
+        return jacobian @ response @ jacobian.T
 
     @cached_property
     def _gives(self) -> Array:
         """W·Jᵀ, laid out as J is, for bodies that no rows hold."""
         own = self.response.own.transpose(1, 2, 0).take(self.ends, axis=2)
-        gives = np.einsum("ijen,kejn->kein", own, self.jacobian.reshape(3, 2, 6, -1))
+        gives = einsum("ijen,kejn->kein", own, self.jacobian.reshape(3, 2, 6, -1))
         return np.ascontiguousarray(gives).reshape(3, 12, -1)
 
     def effect(self, impulses: Array) -> Array:
@@ -138,7 +141,7 @@ class Problem:
         elif self.response.rigs:
             rates = self.rates(self.response.to(self.wrenches(impulses)))
         else:
-            each = np.einsum("kin,kn->in", self._gives, impulses).ravel()
+            each = einsum("kin,kn->in", self._gives, impulses).ravel()
             rates = self.rates(np.bincount(self._entries.ravel(), each))
         if self.yields:
             rates[0] += self.bounds.compliance * impulses[0]
@@ -148,7 +151,7 @@ class Problem:
         if self.is_small:
             return self._matrix.diagonal().reshape(3, -1)
         halves = self.jacobian.reshape(3, 2, 6, -1).transpose(1, 3, 0, 2)
-        diagonal = np.einsum("kin,kin->kn", self._gives, self.jacobian)
+        diagonal = einsum("kin,kin->kn", self._gives, self.jacobian)
         for first, pushed, matrix in self.response.rigs:
             place = np.full(len(self.response.own), len(pushed))
             place[pushed] = np.arange(len(pushed))
@@ -182,25 +185,28 @@ class Problem:
         counts[-1] = 1
         return counts[ends].max(axis=0)
 
-    def limits(self, push: Array) -> tuple[Array, Array]:
-        """Impulses along the normals, put within their bounds; and what the tangents then hold."""
+    def limit(self, push: Array) -> Array:
+        """Put impulses along the normals within their bounds. Returns what the tangents hold."""
         bounds = self.bounds
-        push = np.minimum(np.maximum(push, bounds.least), bounds.greatest)
+        np.maximum(push, bounds.least, out=push)
+        np.minimum(push, bounds.greatest, out=push)
         if self.parent is None:
-            return push, bounds.friction * push
+            return bounds.friction * push
         most = bounds.rolling * push[self.parent]
-        push = np.where(bounds.rolling > 0.0, np.minimum(np.maximum(push, -most), most), push)
-        return push, bounds.friction * push + most
+        np.copyto(push, np.minimum(np.maximum(push, -most), most), where=bounds.rolling > 0.0)
+        return bounds.friction * push + most
 
     def project(self, impulses: Array) -> Array:
         """Put impulses within their bounds, in place."""
-        impulses[0], most = self.limits(impulses[0])
-        across = impulses[1:]
-        squares = across * across
-        across *= most / np.maximum(np.sqrt(squares[0] + squares[1]), most + TINY)
+        most, across = self.limit(impulses[0]), impulses[1:]
+        most /= np.sqrt(einsum("kn,kn->n", across, across))
+        across *= np.fmin(most, _ONE)  # which also stands for 0 / 0
         return impulses
+
+    @cached_property
+    def _mobility(self) -> Array:
+        return 1.0 / (self.inertia + TINY)
 
     def errors(self, impulses: Array, rates: Array) -> Array:
         """By how much each rate (3, items) misses its law."""
-        inertia = self.inertia
-        return np.abs(self.project(impulses - inertia * rates) - impulses) / (inertia + TINY)
+        return np.abs(self.project(impulses - self.inertia * rates) - impulses) * self._mobility

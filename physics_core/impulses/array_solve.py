@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from ..constraints.row_algebra import inertia_of
+from ..constraints.runs import principal_axes
 from ..contact.narrow_phase import SLOP
-from ..kernels.primitives import Array, compiled_as, quaternion, vector
-from ..laws.rotation import spin_of
+from ..kernels.arrays import crossed, rotations
+from ..kernels.primitives import Array, compiled_as, einsum, vector
 from ..laws.vectors import norm
 from ..model.impulse_tables import (
     BEFORE,
@@ -41,31 +41,33 @@ from .solve import CALM, LOOSE_ROUNDS, solve_in_loops
 from .sweeps import TOLERANCE, parting_shift
 from .warm_start import frames_of, recalled
 
-_AXES = tuple(np.eye(3)[:, :, None])
-_NEXT, _LAST = [1, 2, 0], [2, 0, 1]
 _FEW = 2  # contacts of unjointed bodies are quicker in the loop form
 _PARTING_DESCENT = 8
 _JARRED = 1e-3  # of the smaller shape's size, in a step: descent mends an error slower than sweeps
-_BOUNDS = [
-    ITEM.least,
-    ITEM.greatest,
-    ITEM.friction,
-    ITEM.compliance,
-    ITEM.free_mobility,
-    ITEM.rolling,
-]
+_AIMS = np.array([ITEM.target, ITEM.slip, ITEM.slip + 1])
+_BOUNDS = np.array(
+    [
+        ITEM.least,
+        ITEM.greatest,
+        ITEM.friction,
+        ITEM.compliance,
+        ITEM.free_mobility,
+        ITEM.rolling,
+    ]
+)
 
 
 def _own_responses(model: Model, work: Work, bodies: slice) -> Array:
     body = model.body[:, bodies]
     own, free = np.zeros((body.shape[1] + 1, 36)), body[BODY.free]
     own[:-1, :15:7] = (body[BODY.mobility : BODY.mobility + 3] * (free / body[BODY.mass])).T
-    own[:-1, 21::7] = (free * body[BODY.agility] * body[BODY.inertia_mean])[:, None]
+    agility = free * body[BODY.agility]
+    own[:-1, 21::7] = (agility * body[BODY.inertia_mean])[:, None]
     own = own.reshape(-1, 6, 6)
     if model.uses.lopsided:
-        turn = quaternion(work.node, MOTION.orientation, bodies)
-        turning = np.array(spin_of(turn, _AXES, inertia_of(model.body, bodies)))
-        own[:-1, 3:, 3:] = (turning * (free * body[BODY.agility])).T
+        frames = rotations(work.node[MOTION.orientation : MOTION.velocity, bodies])
+        axes, gains = principal_axes(body, frames)
+        own[:-1, 3:, 3:] += einsum("kin,kjn,kn->nij", axes, axes, gains * agility)
     return own
 
 
@@ -95,12 +97,10 @@ def _response(
 def _jacobian(items: Items, frames: Array, first_rolling: int, rolls: Array) -> Array:
     contacts = frames.shape[2]
     jacobian = np.zeros((3, 2, 6, first_rolling + len(rolls)))
-    arms = items.item[:contacts, ITEM.arm : ITEM.arm + 6].T.reshape(2, 3, -1)
+    arms = items.item[:contacts, ITEM.arm : ITEM.arm + 6].T.copy().reshape(2, 3, -1)
     ways = jacobian[:, :, :3, :contacts]
     ways[:, 0], ways[:, 1] = -frames, frames
-    jacobian[:, :, 3:, :contacts] = (
-        arms[:, _NEXT] * ways[:, :, _LAST] - arms[:, _LAST] * ways[:, :, _NEXT]
-    )
+    jacobian[:, :, 3:, :contacts] = crossed(arms, ways)
     jacobian[..., contacts:first_rolling] = items.jacobian[contacts:first_rolling].transpose(
         2, 1, 3, 0
     )
@@ -125,7 +125,7 @@ def _add_rolling(items: Items, contacts: int, first: int) -> Array:
 def _rates(problem: Problem, nodes: Array, speeds: Array) -> Array:
     """With the speeds of anchors too."""
     felt = speeds.take(nodes, axis=1).transpose(1, 0, 2).reshape(12, -1)
-    return np.einsum("kin,in->kn", problem.jacobian, felt)
+    return einsum("kin,in->kn", problem.jacobian, felt)
 
 
 def _part(
@@ -200,7 +200,7 @@ def solve_items(
     item[ITEM.target, :contacts] = closing_target(
         item[ITEM.clearance, :contacts], shifted, pace.step
     )
-    aims, impulses = item[[ITEM.target, ITEM.slip, ITEM.slip + 1]], np.zeros((3, count))
+    aims, impulses = item[_AIMS], np.zeros((3, count))
     impulses[:, :contacts], torques = recalled(items, frames, held, pace.kick)
     impulses[0, rows], impulses[:, first_rolling:] = (
         items.amounts[IMPULSE, ::3][rows],

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..contact.arrays import joined
+from ..contact.arrays import Points, joined
 from ..contact.manifolds import find_points
 from ..contact.motion import FEW_PAIRS, wind_odometers
 from ..contact.pair_arrays import touch_pairs
@@ -74,6 +74,13 @@ def _collide_in_turn(shapes: Shapes, work: Work, items: Items, pace: Pace, room:
     return count
 
 
+def _as_found(points: Points) -> Array:
+    found = np.zeros((FOUND_ROWS, len(points.gap)))
+    found[FOUND.on_a : FOUND.gap] = np.concatenate([points.on_a, points.on_b, points.normal])
+    found[FOUND.pair], found[FOUND.gap], found[FOUND.hard] = points.pair, points.gap, 1.0
+    return found
+
+
 @compiled_as(_collide_in_turn)
 def collide(shapes: Shapes, work: Work, items: Items, pace: Pace, room: int) -> int:
     """Returns the count of contacts, or −1 if there are more than `room`."""
@@ -85,9 +92,7 @@ def collide(shapes: Shapes, work: Work, items: Items, pace: Pace, room: int) -> 
     points, alone = touch_pairs(shapes)
     tables = [shapes.found[:, : find_points(shapes, work, p, 0)].copy() for p in alone]
     if points:
-        rows = np.vstack(joined(points))
-        tables.append(np.zeros((FOUND_ROWS, rows.shape[1])))
-        tables[-1][: FOUND.hard], tables[-1][FOUND.hard] = rows, 1.0
+        tables.append(_as_found(joined(points)))
     if not any(table.size for table in tables):
         return 0
     found = np.concatenate(tables, axis=1)

@@ -6,8 +6,19 @@ What bodies bore as they fell asleep is kept until they wake.
 import numpy as np
 
 from ..contact.narrow_phase import SLOP
-from ..kernels.primitives import Array, Vector, add_at, compiled_as, kernel, law, span, vector_at
-from ..laws.vectors import add, cross, dot, put_vector_at, scale, subtract
+from ..kernels.arrays import crossed
+from ..kernels.primitives import (
+    Array,
+    Vector,
+    add_at,
+    compiled_as,
+    einsum,
+    kernel,
+    law,
+    span,
+    vector_at,
+)
+from ..laws.vectors import add, dot, put_vector_at, scale, subtract
 from ..model.contact_tables import SHAPE, Shapes
 from ..model.impulse_tables import (
     CONTACTS,
@@ -136,7 +147,7 @@ def frames_of(items: Items, contacts: int) -> Array:
     """Each contact's normal and tangents, as (3 directions, 3, contacts)."""
     frames = np.empty((3, 3, contacts))
     frames[:2] = items.item[:contacts, ITEM.normal : ITEM.arm].T.reshape(2, 3, -1)
-    frames[2] = cross(frames[0], frames[1])
+    frames[2] = crossed(frames[0], frames[1])
     return frames
 
 
@@ -155,12 +166,12 @@ def recalled(items: Items, frames: Array, held: Held, kick: float) -> tuple[Arra
     near = np.minimum(first + np.arange(width)[:, None], count - 1)
     item = items.item[:count]
     apart = item[:, ITEM.arm : ITEM.arm + 3].take(near, 0) - touch[:, TOUCH.arm : TOUCH.force]
-    squares = np.where(pair[near] == known, np.einsum("kni,kni->kn", apart, apart), np.inf)
+    squares = np.where(pair[near] == known, einsum("kni,kni->kn", apart, apart), np.inf)
     best = near[squares.argmin(axis=0), np.arange(len(touch))]
     share = kick * (squares.min(axis=0) < (_SAME * item[best, ITEM.size]) ** 2)
     loads = touch[:, TOUCH.force :] * share[:, None]
     loads = np.bincount((6 * best[:, None] + np.arange(6)).ravel(), loads.ravel(), 6 * count)
-    force, torque = np.einsum("kin,nli->lkn", frames, loads.reshape(count, 2, 3))
+    force, torque = einsum("kin,nli->lkn", frames, loads.reshape(count, 2, 3))
     return force, torque
 
 

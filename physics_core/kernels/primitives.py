@@ -9,6 +9,7 @@ and choose per item with `where`. `backends/compiled.py` has the scalar twin of 
 import math
 from collections.abc import Callable, Iterable
 from functools import lru_cache
+from inspect import unwrap
 from typing import Any, TypeVar
 
 import numpy as np
@@ -26,11 +27,14 @@ KERNELS: dict[Callable[..., Any], dict[str, Any]] = {}
 TWINS: dict[Callable[..., Any], Callable[..., Any]] = {}
 """For a function that works on whole arrays, the loop that compiled code calls in its place."""
 
+einsum = unwrap(np.einsum).__globals__.get("c_einsum", np.einsum)
+"""`np.einsum` without its wrappers, which take as long as a small sum."""
+
 ROOM_ROWS, ROOM_COLUMNS = 16, 64
 _BLOCK = 32  # rows of a band matrix that LAPACK takes at once
 _MOST_BORDERED = 63  # rows: beyond this, bordering a block costs more than inverting its factor
 _MANY = (slice, np.ndarray)
-_FEW = 8  # up to here a Python loop beats the overhead of NumPy's calls
+_FEW, _FEWER = 8, 2  # up to here a Python loop beats the overhead of NumPy's calls
 
 
 def law(function: Function) -> Function:
@@ -67,8 +71,8 @@ def each(first: int, stop: int) -> Iterable[Index]:
 
 
 def span(first: int, stop: int) -> Iterable[Index]:
-    """Like `each`, for loops so light that arrays always win."""
-    return (slice(first, stop),)
+    """Like `each`, for loops so light that arrays win sooner."""
+    return range(first, stop) if stop - first <= _FEWER else (slice(first, stop),)
 
 
 def batch_size(islands: int) -> int:
@@ -124,8 +128,9 @@ def arctan2(y: Real, x: Real) -> Real:
 
 
 def number(table: Array, row: int, item: Index) -> Real:
-    value = table[row][item] if type(item) is np.ndarray else table[row, item]
-    return value if type(value) is np.ndarray else float(value)
+    if type(item) is slice:
+        return table[row, item]
+    return table[row][item] if type(item) is np.ndarray else table.item(row, item)
 
 
 def _rows(table: Array, row: int, count: int, items: Index) -> Any:
@@ -167,7 +172,7 @@ def quaternion_at(flat: Array, start: Index) -> Quaternion:
 
 def blend(weights: Array, table: Array, offset: int, out: Array) -> None:
     """out = Σ weight·row, from a column on. BLAS would round a column by where it stands."""
-    np.einsum("i,ij->j", weights, table[: len(weights), offset : offset + len(out)], out=out)
+    einsum("i,ij->j", weights, table[: len(weights), offset : offset + len(out)], out=out)
 
 
 def add_at(table: Array, row: int, item: Index, value: Vector) -> None:

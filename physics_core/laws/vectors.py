@@ -1,18 +1,43 @@
 """Vector and quaternion maths. Quaternions are (w, x, y, z) and turn body axes into world axes."""
 
-from ..kernels.primitives import Array, Index, Quaternion, Real, Vector, cos, law, sin, sqrt, where
+import numpy as np
+
+from ..kernels.primitives import (
+    Array,
+    Index,
+    Quaternion,
+    Real,
+    Vector,
+    compiled_as,
+    cos,
+    law,
+    sin,
+    sqrt,
+    where,
+)
 
 TINY = 1e-150  # added to a divisor that may be zero; its square is still a normal float
+_ARRAY = np.ndarray
 
 
 @law
+def _larger(a: float, b: float) -> float:
+    return a if a > b else b
+
+
+@law
+def _smaller(a: float, b: float) -> float:
+    return a if a < b else b
+
+
+@compiled_as(_larger)
 def larger(a: Real, b: Real) -> Real:
-    return where(a > b, a, b)
+    return np.maximum(a, b) if type(a) is _ARRAY or type(b) is _ARRAY else a if a > b else b
 
 
-@law
+@compiled_as(_smaller)
 def smaller(a: Real, b: Real) -> Real:
-    return where(a < b, a, b)
+    return np.minimum(a, b) if type(a) is _ARRAY or type(b) is _ARRAY else a if a < b else b
 
 
 @law
@@ -64,12 +89,19 @@ def direction_of(a: Vector) -> Vector:
 
 
 @law
-def choose(condition: Real, a: Vector, b: Vector) -> Vector:
+def _choose(condition: Real, a: Vector, b: Vector) -> Vector:
     return (
         where(condition, a[0], b[0]),
         where(condition, a[1], b[1]),
         where(condition, a[2], b[2]),
     )
+
+
+@compiled_as(_choose)
+def choose(condition: Real, a: Vector, b: Vector) -> Vector:
+    if type(condition) is not _ARRAY:
+        return a if condition else b
+    return _choose(condition, a, b)
 
 
 @law
