@@ -2,7 +2,7 @@
 
 import bpy
 import numpy as np
-from stage import assign, key, select
+from stage import assign, empty, key, select
 
 
 def armature(bones, name="Rig"):
@@ -69,3 +69,16 @@ def animated(obj, frames):
     found = poses(obj, frames)
     settings.enabled = True
     return found
+
+
+def awkward():
+    """Keyed, constrained, forked, unevenly scaled and mirrored, in each rotation mode."""
+    rig = tailed(more=strand(2, (0.1, 0.3, 0), (0.4, 0.2, 0.1), "F", "T1"))
+    bones = rig.pose.bones
+    assign(rig, scale=(-1, 1.5, 0.8), rotation_euler=(0.3, 0.2, 0.1))
+    assign(bones["T1"], rotation_mode="ZXY", scale=(1, 1.2, 0.7))
+    key(rig, 'pose.bones["T1"].rotation_euler', {1: 0, 12: 0.6}, index=0)
+    assign(bones["T2"], rotation_mode="AXIS_ANGLE", rotation_axis_angle=(0.4, 0, 0, 1))
+    bones["F1"].constraints.new("DAMPED_TRACK").target = empty("Aim", (1, 2, 1))
+    assign(rig.data.bones["T3"], use_inherit_rotation=False, inherit_scale="NONE")
+    return rig

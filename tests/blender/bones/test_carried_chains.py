@@ -12,8 +12,7 @@ FRAMES = np.arange(1, 15)
 
 
 @pytest.fixture(autouse=True)
-def short_and_plain(scene, monkeypatch):
-    monkeypatch.setenv("SPRINGWORKS_BACKEND", "numpy")
+def shorter(scene, short_and_plain):
     scene.frame_end = 14
 
 
