@@ -27,7 +27,6 @@ def flyball_governor(scene: Scene) -> None:
     """As a motor speeds the shaft up, the balls fly out and lift the collar"""
     floor()
     base = rod("Base", (0, 0, 0), (0, 0, 0.12), 0.45)
-    step_at(scene, 96)
     spin = 3.0
     turning = {"role": "DYNAMIC", "angular_velocity": (0, 0, spin)}
     shaft = rod("Shaft", (0, 0, 0.12), (0, 0, 2), 0.035, (0.5, 0.5, 0.5), mass=5, **turning)
