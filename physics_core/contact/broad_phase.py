@@ -25,12 +25,13 @@ from ..scene.description import group_mask
 from .arrays import Placed, dot, inwards, norm
 from .concave import Concave, is_whole
 from .reduction import MOST_CONCAVE_POINTS
+from .sweep_and_prune import meeting_balls
 from .tree import Tree, with_triangles
 
 _SKIN = 0.25  # of a body's bounding radius
 _STEPS_AHEAD = 12.0
 _RESOLVED = 0.25  # the greatest (h·ω)² of a soft contact that is applied as a plain force
-_FEW_PAIRS = 3000  # are quicker to try than to sort into a tree
+_FEW_PAIRS = 3000  # are quicker to try than to sort
 
 
 class Candidates:
@@ -77,12 +78,12 @@ class Candidates:
         k, other = (~asked | (np.arange(len(asked)) > own[:, None])).nonzero()
         return self._ranked(own[k], other)
 
-    def _by_tree(self, centre: Array, reach: Array) -> tuple[Array, Array]:
+    def _by_place(self, centre: Array, reach: Array) -> tuple[Array, Array]:
         low, high, bodies, solids = centre - reach, centre + reach, self._bodies, self._solids
-        own = low[:, bodies], high[:, bodies]
-        pairs = [bodies[np.array(Tree(*own).pairs())], self._with_bodies(self._endless)]
+        a, b = meeting_balls(centre.take(bodies, 1), reach[bodies])
+        pairs = [(bodies[a], bodies[b]), self._with_bodies(self._endless)]
         if len(solids):
-            a, b = Tree(low[:, solids], high[:, solids]).overlaps(*own)
+            a, b = Tree(low[:, solids], high[:, solids]).overlaps(low[:, bodies], high[:, bodies])
             pairs.append((bodies[a], solids[b]))
         return self._ranked(*np.hstack(pairs))
 
@@ -94,10 +95,12 @@ class Candidates:
         With `asked`, one of the two must be, and B's mesh is split into triangles for any A.
         """
         centre, reach = shapes.centre, shapes.bound + skin
-        if asked is not None and np.count_nonzero(asked) * len(asked) <= _FEW_PAIRS:
-            a, b = self._all_pairs or self._with_any(asked)
+        if self._all_pairs:
+            a, b = self._all_pairs
+        elif asked is not None and np.count_nonzero(asked) * len(asked) <= _FEW_PAIRS:
+            a, b = self._with_any(asked)
         else:
-            a, b = self._all_pairs or self._by_tree(centre, reach)
+            a, b = self._by_place(centre, reach)
         offset = centre.take(a, 1) - centre.take(b, 1)
         near = dot(offset, offset) <= (reach[a] + reach[b]) ** 2
         kept = (near if asked is None else near & (asked[a] | asked[b])).nonzero()[0]

@@ -40,7 +40,7 @@ class Tree:
 
     def __init__(self, low: Array, high: Array) -> None:
         self._order = morton_order(low + high) if low.shape[1] > _TOP else np.arange(low.shape[1])
-        self._leaves = level = np.vstack([low, -high])[:, self._order]  # so that every test is a ≤
+        level = np.vstack([low, -high])[:, self._order]  # so that every test is a ≤
         self._levels = []  # from the top down, each (6, children, parents)
         while level.shape[1] > _TOP:
             empty = np.full((6, -level.shape[1] % _FAN), np.inf)
@@ -49,25 +49,12 @@ class Tree:
             level = children.min(axis=1)
         self._top = level
 
-    def _descend(self, limits: Array, is_own: bool) -> tuple[Array, Array]:
-        """Its own boxes, in its order, need only look at those from themselves on."""
+    def overlaps(self, low: Array, high: Array) -> tuple[Array, Array]:
+        """Each pair of a given box and a box of the tree that meet, as two arrays of indices."""
+        limits = np.vstack([high, -low])
         node, asked = np.nonzero((self._top[:, :, None] <= limits[:, None]).all(axis=0))
-        for depth, children in enumerate(self._levels):
-            if is_own:
-                kept = (asked < (node + 1) * _FAN ** (len(self._levels) - depth)).nonzero()[0]
-                asked, node = asked[kept], node[kept]
+        for children in self._levels:
             meet = children.take(node, axis=2) <= limits.take(asked, axis=1)[:, None]
             child, kept = np.divmod(np.flatnonzero(meet.all(axis=0)), len(node))
             asked, node = asked[kept], _FAN * node[kept] + child
-        return asked, node
-
-    def overlaps(self, low: Array, high: Array) -> tuple[Array, Array]:
-        """Each pair of a given box and a box of the tree that meet, as two arrays of indices."""
-        asked, leaf = self._descend(np.vstack([high, -low]), False)
-        return asked, self._order[leaf]
-
-    def pairs(self) -> tuple[Array, Array]:
-        """Each pair of its own boxes that meet, once."""
-        asked, leaf = self._descend(-np.roll(self._leaves, 3, axis=0), True)
-        once = (asked < leaf).nonzero()[0]
-        return self._order[asked[once]], self._order[leaf[once]]
+        return asked, self._order[node]

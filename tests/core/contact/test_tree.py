@@ -1,17 +1,33 @@
-"""The tree of boxes, against trying all pairs."""
+"""The tree of boxes and the sweep of balls, against trying all pairs."""
 
 import numpy as np
 import pytest
 
+from physics_core.contact.sweep_and_prune import meeting_balls
 from physics_core.contact.tree import Tree
 
+pytestmark = pytest.mark.parametrize("each_backend", ["numpy"], indirect=True)
 
-@pytest.mark.parametrize("each_backend", ["numpy"], indirect=True)
+
 @pytest.mark.parametrize("count", [1, 16, 17, 300])
-def test_each_pair_that_meets_is_found_once(count):
+def test_each_box_that_meets_another_finds_it_once(count):
     random = np.random.default_rng(count)
     low = random.uniform(size=(3, count))
     high = low + random.uniform(0, 0.3, (3, count))
     reaches = (low[:, :, None] <= high[:, None]).all(axis=0)
-    found = np.sort(Tree(low, high).pairs(), axis=0).T.tolist()
-    assert sorted(found) == np.argwhere(np.triu(reaches & reaches.T, 1)).tolist()
+    found = np.transpose(Tree(low, high).overlaps(low, high)).tolist()
+    assert sorted(found) == np.argwhere(reaches & reaches.T).tolist()
+
+
+@pytest.mark.parametrize("count", [1, 64, 65, 900])
+@pytest.mark.parametrize("away", [0, 1e8])
+def test_each_pair_of_balls_that_meet_is_found_once(count, away):
+    random = np.random.default_rng(count)
+    centre, radius = random.uniform(size=(3, count)), random.uniform(0, 0.1, count)
+    centre[1, ::3] += away
+    radius[-1] = 2.0
+    meet = np.linalg.norm(centre[:, :, None] - centre[:, None], axis=0) <= radius[:, None] + radius
+    found = np.zeros((count, count), dtype=int)
+    np.add.at(found, meeting_balls(centre, radius), 1)
+    found, meet = np.triu(found + found.T), np.triu(meet, 1)
+    assert found.max() <= 1 and found[meet].all() and (away or not found[~meet].any())
