@@ -4,7 +4,7 @@ Each is called behind a test, does enough work to hide a call, and is always giv
 """
 
 from ..constraints import damper_rows, joint_forces, joint_modes
-from ..contact import boxes, manifolds, motion, narrow_phase, seams, soft
+from ..contact import box_lanes, boxes, manifolds, motion, narrow_phase, seams, soft
 from ..forces import applied, attraction, link_tiles, links
 from ..impulses import (
     batched_sweeps,
@@ -41,6 +41,7 @@ OF_PRECISE_STEPS = (
 
 OF_FIXED_STEPS = (
     boxes.touch_boxes,
+    box_lanes._touch,
     narrow_phase.touch_triangle,
     narrow_phase._first_axis,
     narrow_phase._at_first_touch,

@@ -156,6 +156,7 @@ class PairFinder:
         shapes = shapes._replace(
             near=near,
             clear=np.zeros(near.shape[1]),
+            due=np.zeros(near.shape[1], np.int64),
             near_balls=near_balls,
             concave=np.zeros((FOUND_ROWS, MOST_CONCAVE_POINTS * whole.sum())),
             call=handle_of(self._concave) if whole.any() else 0,

@@ -7,8 +7,8 @@ import math
 from typing import NamedTuple
 
 from ..kernels.blocks import farthest
-from ..kernels.primitives import Array, Vector, kernel, law, number, quaternion, vector
-from ..laws.vectors import add, cross, direction_of, dot, put_vector, rotate, scale, subtract
+from ..kernels.primitives import Array, Quaternion, Vector, kernel, law, number, quaternion, vector
+from ..laws.vectors import add, cross, direction_of, dot, put_vector, scale, subtract
 from ..model.contact_tables import (
     BOX,
     CAPSULE,
@@ -49,15 +49,22 @@ class Face(NamedTuple):
 
 
 @law
+def turned_axes(turn: Quaternion) -> tuple[Vector, Vector, Vector]:
+    w, i, j, k = turn
+    x = (1.0 - 2.0 * (j * j + k * k), 2.0 * (i * j + w * k), 2.0 * (i * k - w * j))
+    y = (2.0 * (i * j - w * k), 1.0 - 2.0 * (i * i + k * k), 2.0 * (j * k + w * i))
+    return x, y, cross(x, y)
+
+
+@law
 def convex_of(shape: Array, index: Array, s: int) -> Convex:
-    turn = quaternion(shape, SHAPE.turn, s)
-    x, y = rotate(turn, (1.0, 0.0, 0.0)), rotate(turn, (0.0, 1.0, 0.0))
+    x, y, z = turned_axes(quaternion(shape, SHAPE.turn, s))
     return Convex(
         int(index[SHAPE_INDEX.kind, s]),
         vector(shape, SHAPE.centre, s),
         x,
         y,
-        cross(x, y),
+        z,
         vector(shape, SHAPE.half, s),
         number(shape, SHAPE.radius, s),
         (index[SHAPE_INDEX.first_point, s], index[SHAPE_INDEX.stop_point, s]),

@@ -23,16 +23,15 @@ from ..model.tables import Work
 from .boxes import UNSURE, touch_boxes
 from .convex import Convex, convex_of
 from .gjk import separation
-from .motion import can_meet, gap_of_bounds
-from .narrow_phase import SLOP, Approach, touch, touch_triangle
+from .motion import approach_of, can_meet, gap_of_bounds, note_gap
+from .narrow_phase import Approach, touch, touch_triangle
 from .soft import pair_stiffness, press, sense, way_to_wall
 
 _KERNEL = 0.05  # of a soft ball's radius is hard against a wall, so that none is pressed through
-_DOUBT = 10.0  # slops: a point that is found may be so much nearer than its shapes are
 
 
 @law
-def _note(
+def note_point(
     shapes: Shapes, k: int, p: int, points: tuple[Vector, Vector], normal: Vector, gap: float
 ) -> None:
     found = shapes.found
@@ -65,7 +64,7 @@ def _ball_on_wall(shapes: Shapes, work: Work, p: int, first: int, margin: float)
     gap += (1.0 - _KERNEL) * radius
     if gap > margin:
         return first
-    _note(shapes, first, p, (centre, centre), normal, gap)
+    note_point(shapes, first, p, (centre, centre), normal, gap)
     shapes.found[FOUND.hard, first] = 0.0
     return first + 1
 
@@ -99,7 +98,7 @@ def _note_patch(shapes: Shapes, p: int, first: int, count: int, normal: Vector) 
         k = n if kept == count else (deepest + n * count // kept) % count
         point, gap = vector(patch, PATCH.point, k), number(patch, PATCH.gap, k)
         on_b = subtract(add(point, scale(normal, gap)), vector(patch, PATCH.slide, 0))
-        _note(shapes, first + n, p, (point, on_b), normal, gap)
+        note_point(shapes, first + n, p, (point, on_b), normal, gap)
     return first + kept
 
 
@@ -126,9 +125,19 @@ def _note_concave(shapes: Shapes, p: int, first: int) -> int:
     known = shapes.concave
     for k in range(shapes.near[NEAR.first, p], shapes.near[NEAR.stop, p]):
         points = vector(known, FOUND.on_a, k), vector(known, FOUND.on_b, k)
-        _note(shapes, first, p, points, vector(known, FOUND.normal, k), known[FOUND.gap, k])
+        note_point(shapes, first, p, points, vector(known, FOUND.normal, k), known[FOUND.gap, k])
         first += 1
     return first
+
+
+@law
+def is_ball_on_wall(shapes: Shapes, p: int) -> bool:
+    near, kinds = shapes.near, shapes.index[SHAPE_INDEX.kind]
+    return (
+        near[NEAR.springy, p] != 0
+        and kinds[near[NEAR.b, p]] == WALLS
+        and kinds[near[NEAR.a, p]] == ROUND
+    )
 
 
 @kernel
@@ -138,15 +147,9 @@ def find_points(shapes: Shapes, work: Work, p: int, first: int) -> int:
     a, b = near[NEAR.a, p], near[NEAR.b, p]
     if not can_meet(shape, a, b):
         return first
-    travel = subtract(vector(shape, SHAPE.travel, b), vector(shape, SHAPE.travel, a))
-    margin = norm(travel) + number(shape, SHAPE.margin, a) + number(shape, SHAPE.margin, b)
-    kind = index[SHAPE_INDEX.kind, b]
-    if kind == WALLS and near[NEAR.springy, p] and index[SHAPE_INDEX.kind, a] == ROUND:
-        return _ball_on_wall(shapes, work, p, first, margin)
-    sensing = max(number(shape, SHAPE.sensing, a), number(shape, SHAPE.sensing, b))
-    sensed = sensing * (number(shape, SHAPE.girth, a) + number(shape, SHAPE.girth, b))
-    bound_a, bound_b = number(shape, SHAPE.bound, a), number(shape, SHAPE.bound, b)
-    approach = Approach(travel, margin + sensed, min(bound_a, bound_b) if kind < PLANE else bound_a)
+    (approach, sensed), kind = approach_of(shapes, a, b), index[SHAPE_INDEX.kind, b]
+    if is_ball_on_wall(shapes, p):
+        return _ball_on_wall(shapes, work, p, first, approach.margin - sensed)
     stop, gap = first, gap_of_bounds(shapes, a, b)
     if not gap > approach.margin:
         one, other = convex_of(shape, index, a), convex_of(shape, index, b)
@@ -154,8 +157,7 @@ def find_points(shapes: Shapes, work: Work, p: int, first: int) -> int:
             stop = _note_concave(shapes, p, first)
         else:
             stop, gap = _note_convex(shapes, p, first, one, other, approach)
-    gone = number(shape, SHAPE.odometer, a) + number(shape, SHAPE.odometer, b)
-    shapes.clear[p] = gone + gap - sensed - _DOUBT * SLOP * approach.size
+    note_gap(shapes, p, gap - sensed, approach.size)
     if stop > first and pair_stiffness(shape, a, b) < np.inf:
         return _soften(shapes, work, p, first, stop)
     return stop

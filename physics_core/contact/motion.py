@@ -27,11 +27,13 @@ from ..laws.vectors import (
     scale,
     subtract,
 )
-from ..model.contact_tables import CONCAVE, PLANE, SHAPE, SHAPE_INDEX, Shapes
+from ..model.contact_tables import CONCAVE, NEAR, PLANE, SHAPE, SHAPE_INDEX, Shapes
 from ..model.tables import MOTION
+from .narrow_phase import SLOP, Approach
 
 _LEAST_MARGIN = 0.01  # of a body's half width
 _TOLERATED = 0.1  # likewise: how far a body may be thrown beyond what was looked at
+_DOUBT = 10.0  # slops: a point that is found may be so much nearer than its shapes are
 FEW_PAIRS = 40  # are not worth boxing or skipping
 
 
@@ -77,6 +79,27 @@ def gap_of_bounds(shapes: Shapes, a: int, b: int) -> float:
         return gap
     x, y, z = add(vector(shape, SHAPE.extent, a), vector(shape, SHAPE.extent, b))
     return max(gap, abs(offset[0]) - x, abs(offset[1]) - y, abs(offset[2]) - z)
+
+
+@law
+def approach_of(shapes: Shapes, a: int, b: int) -> tuple[Approach, float]:
+    """Also returns the part of its margin that is only for sensing."""
+    shape = shapes.shape
+    travel = subtract(vector(shape, SHAPE.travel, b), vector(shape, SHAPE.travel, a))
+    margin = norm(travel) + number(shape, SHAPE.margin, a) + number(shape, SHAPE.margin, b)
+    sensing = max(number(shape, SHAPE.sensing, a), number(shape, SHAPE.sensing, b))
+    sensed = sensing * (number(shape, SHAPE.girth, a) + number(shape, SHAPE.girth, b))
+    size, other = number(shape, SHAPE.bound, a), number(shape, SHAPE.bound, b)
+    size = min(size, other) if number(shapes.index, SHAPE_INDEX.kind, b) < PLANE else size
+    return Approach(travel, margin + sensed, size), sensed
+
+
+@law
+def note_gap(shapes: Shapes, p: int, gap: float, size: float) -> None:
+    """A listed pair has at least this gap."""
+    a, b, shape = shapes.near[NEAR.a, p], shapes.near[NEAR.b, p], shapes.shape
+    gone = number(shape, SHAPE.odometer, a) + number(shape, SHAPE.odometer, b)
+    shapes.clear[p] = gone + gap - _DOUBT * SLOP * size
 
 
 @kernel

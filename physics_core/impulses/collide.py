@@ -3,8 +3,8 @@
 import numpy as np
 
 from ..contact.arrays import Points, joined
+from ..contact.due_pairs import find_due_points, list_due
 from ..contact.manifolds import find_points
-from ..contact.motion import FEW_PAIRS, wind_odometers
 from ..contact.pair_arrays import touch_pairs
 from ..contact.seams import hide_seams, without_seams
 from ..kernels.calls import call_out
@@ -54,18 +54,14 @@ def _collide_in_turn(shapes: Shapes, work: Work, items: Items, pace: Pace, room:
     last, anchors, has_seams = _NO_MOVER, 0, False
     if shapes.call:
         call_out(shapes.call)
-    skips, horizon = near.shape[1] > FEW_PAIRS, shapes.shape[SHAPE.horizon]
-    if skips:
-        wind_odometers(shapes.shape)
-    for p in range(near.shape[1]):
-        before = own
-        if not (skips and shapes.clear[p] > horizon[near[NEAR.a, p]] + horizon[near[NEAR.b, p]]):
-            own = find_points(shapes, work, p, own)
+    due = list_due(shapes)
+    for n in range(due):
+        p, before, own = shapes.due[n], own, find_due_points(shapes, work, n, due, own)
         if own > before:  # a seam lies between two shapes that move as one
             mover = movers[near[NEAR.b, p]]
             anchors += mover < 0
             last, has_seams = mover, has_seams or mover == last or anchors > 1
-        if own and (p + 1 == near.shape[1] or near[NEAR.a, p + 1] != near[NEAR.a, p]):
+        if own and (n + 1 == due or near[NEAR.a, shapes.due[n + 1]] != near[NEAR.a, p]):
             own = hide_seams(shapes, own) if has_seams else own
             if count + own > room:
                 return -1

@@ -10,7 +10,7 @@ import math
 from collections.abc import Callable, Iterable
 from functools import lru_cache
 from inspect import unwrap
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import numpy as np
 
@@ -63,6 +63,10 @@ def compiled_as(loop: Callable[..., Any]) -> Callable[[Function], Function]:
         return function
 
     return mark
+
+
+unsigned = cast(Callable[[int], int], np.uintp)
+"""An index that compiled code need not test for counting from the end."""
 
 
 def each(first: int, stop: int) -> Iterable[Index]:

@@ -26,6 +26,7 @@ from .contact_geometry import Stored, gather
 from .contact_surfaces import Surface, surface_of, surface_of_prism
 from .contact_tables import SHAPE, SHAPE_INDEX, Geometry, Shapes
 from .packing import Layout
+from .records import aligned
 
 ENDLESS = 1e30
 _SIDES = 64  # of the prism that stands in for a cylinder against a mesh on a body
@@ -150,8 +151,10 @@ def pack_shapes(layout: Layout) -> Shapes:
         geometry,
         _NO_PAIRS,
         np.zeros(0),
+        np.zeros(0, np.int64),
         _NO_PAIRS,
         np.zeros((contact_tables.PATCH_ROWS, contact_tables.PATCH_COLUMNS)),
+        aligned(1, contact_tables.BOX_BATCH),
         np.zeros((contact_tables.FOUND_ROWS, 0)),
         0,
         np.zeros((contact_tables.FOUND_ROWS, 0)),

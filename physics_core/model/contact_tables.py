@@ -7,6 +7,8 @@ from .tables import lay_out
 
 # `SHAPE_INDEX.kind`. The mesh of an anchor is `TRIANGLES`, and that of a body `CONCAVE`.
 ROUND, CAPSULE, CYLINDER, BOX, HULL, PLANE, TRIANGLES, WALLS, CONCAVE = range(9)
+BOX_LANES = 8  # pairs of boxes that are worked out at once
+BOX_POINTS = 12  # at which the outlines of their faces may meet
 
 
 class _Shape(NamedTuple):
@@ -116,6 +118,26 @@ class _Patch(NamedTuple):
     slide: int = 3  # one column: how far B moves across the normal until they meet
 
 
+class _BoxLane(NamedTuple):
+    """A pair of boxes among those that are worked out at once."""
+
+    centre: int = 6  # of A, and of B
+    turn: int = 8
+    half: int = 6
+    travel: int = 3
+    margin: int = 1
+    size: int = 1
+    sensed: int = 1
+    gap: int = 1
+    normal: int = 3
+    deepest: int = 1
+    is_final: int = 1
+    is_unsure: int = 1
+    crosses: int = 1
+    crossing: int = 3
+    points: int = 4 * BOX_POINTS  # each is a point on A and its gap, which is endless for none
+
+
 SHAPE, SHAPE_ROWS = lay_out(_Shape())
 SHAPE_INDEX, SHAPE_INDEX_ROWS = lay_out(_ShapeIndex())
 TRIANGLE, TRIANGLE_ROWS = lay_out(_Triangle())
@@ -125,11 +147,17 @@ NEAR, NEAR_ROWS = lay_out(_Pair())
 FOUND, FOUND_ROWS = lay_out(_Found())
 STEERING, STEERING_ROWS = lay_out(_Steering())
 PATCH, PATCH_ROWS = lay_out(_Patch())
+BOX_LANE, BOX_LANE_ROWS = lay_out(_BoxLane())
 
 FAN = 8  # children of a branch
 MOST_POINTS = 8  # of a convex pair
 MOST_FACE_CORNERS = 16
 PATCH_COLUMNS = 4 * MOST_FACE_CORNERS
+BOX_BATCH = [
+    ("rows", "f8", (BOX_LANE_ROWS, BOX_LANES)),
+    ("is_used", "i8", (BOX_LANES,)),
+    ("chosen", "u4", (BOX_POINTS,)),  # room for the rows of one lane's points
+]
 
 
 class Geometry(NamedTuple):
@@ -153,8 +181,10 @@ class Shapes(NamedTuple):
     geometry: Geometry
     near: Array  # pairs that may touch, sorted
     clear: Array  # for each: the sum of its shapes' horizons up to which they cannot touch
-    near_balls: Array  # the same for two soft balls, which are worked out all at once
+    due: Array  # room to list those that a step must look at
+    near_balls: Array  # like `near`, for two soft balls, which are worked out all at once
     patch: Array
+    boxes: Array  # one `BOX_BATCH`
     concave: Array  # like `found`: the points of the pairs that `call` works out
     call: int  # for `call_out`, or 0 if there are none
     found: Array  # room for the points of one shape

@@ -1,4 +1,4 @@
-"""The array forms of the narrow phase find what the loops find."""
+"""The array forms and the lanes of the narrow phase find what the loops find."""
 
 import numpy as np
 import pytest
@@ -6,12 +6,14 @@ from numpy.testing import assert_allclose
 from scipy.spatial.transform import Rotation
 
 import physics_core as pc
+from physics_core.contact.box_lanes import lane_points, touch_lanes
+from physics_core.contact.boxes import UNSURE
 from physics_core.contact.broad_phase import PairFinder
 from physics_core.contact.manifolds import find_points
 from physics_core.contact.motion import place_shapes
 from physics_core.contact.pair_arrays import touch_pairs
 from physics_core.model.contact_packing import pack_shapes
-from physics_core.model.contact_tables import BOX, FOUND
+from physics_core.model.contact_tables import BOX, BOX_LANES, FOUND
 from physics_core.model.islands import partition
 from physics_core.model.packing import pack
 
@@ -66,3 +68,20 @@ def test_both_forms_find_the_same_points(kinds, twist, speed):
                 assert max(apart.min(axis=0).max(), apart.min(axis=1).max()) < 0.02
             agreed += 1
     assert agreed > 30
+
+
+@pytest.mark.parametrize("speed", [0.0, 0.05])
+@pytest.mark.parametrize("twist", [0.0, 0.02, 0.2])
+@pytest.mark.parametrize("kinds", [["box"], ["box", "box", "ball"]], ids=["boxes", "mixed"])
+def test_boxes_have_the_same_points_in_lanes_as_alone(kinds, twist, speed):
+    shapes, agreed = scattered(kinds, twist, speed, seed=1), 0
+    pairs = np.arange(shapes.near.shape[1])
+    for p in pairs.tolist():
+        with np.errstate(all="ignore"):
+            if p % BOX_LANES == 0:
+                touch_lanes(shapes, pairs[p : p + BOX_LANES])
+            count = lane_points(shapes, p % BOX_LANES, p, 0)
+        if count != UNSURE:
+            found, agreed = shapes.found[:, :count].copy(), agreed + (count > 0)
+            assert_allclose(found, shapes.found[:, : find_points(shapes, None, p, 0)], atol=1e-12)
+    assert agreed > 15
