@@ -7,253 +7,238 @@ is far below the errors that a crowd's few sweeps leave.
 
 import numpy as np
 
-from ..kernels.primitives import Array, Vector, kernel, law, summing_kernel, vector, vector_at
-from ..laws.vectors import add, cross, dot, masked, put_vector, put_vector_at, scale, subtract
-from ..model.impulse_tables import (
-    CROWD_NODE,
-    IMPULSE,
-    ITEM,
-    LANE,
-    LANES,
-    MEMBER,
-    NOW,
-    SHIFT,
-    Items,
-)
+from ..kernels.primitives import Array, kernel, law, summing_kernel, unsigned, vector, vector_at
+from ..laws.vectors import add, dot, put_vector, put_vector_at, scale, subtract
+from ..model.crowd_tables import CROWD_NODE, LANE, LANES, POINT, RESPONSE, RESPONSE_ROWS
+from ..model.impulse_tables import IMPULSE, ITEM, NOW, SHIFT, Items
 from .clusters import cluster_at
 from .items import frame_of, set_mobilities
+from .lanes import point_mobility, point_rates, push_point
 from .manifold import DENT
 from .sweeps import aim_apart, meet, onward_share
 
-_ZERO = (0.0, 0.0, 0.0)
-_A, _B = LANE.speeds, LANE.speeds + 6
 _NONE, _VAST = np.float32(0.0), 1e30  # in single precision
-_RESPONSE = CROWD_NODE.changed_before - CROWD_NODE.response
+_ZERO = (_NONE, _NONE, _NONE)
 JARRED = 3e-3  # of the smaller shape's size, in a step
-_MOST_SWEEPS = 16
-_LOOK = 3  # sweeps from one look at an idle batch to the next
+_MOST_SWEEPS, _PARTING_SWEEPS = 16, 2
+_LOOK = 3  # sweeps from one look at an idle layer to the next
 
 
 @law
-def _fetch_end(batch: Array, crowd: Array, end: int, column: int) -> None:
-    rows, members = batch["rows"], batch["members"]
-    for i in range(LANES):
-        node = crowd[members[end, i]]
-        for m in range(6):
-            rows[_A + 6 * end + m, i] = node[column + m]
-        if end == MEMBER.a:
-            rows[LANE.share, i] = node[CROWD_NODE.share]
-
-
-@law
-def _fetch(batch: Array, crowd: Array) -> None:
-    """The changes so far. Those of anchors stay zero."""
-    _fetch_end(batch, crowd, MEMBER.a, CROWD_NODE.change)
-    if not batch["on_anchors"]:
-        _fetch_end(batch, crowd, MEMBER.b, CROWD_NODE.change)
-
-
-@law
-def _take_rates(batch: Array, crowd: Array) -> None:
-    """Put in `LANE.passed` the rates that `CROWD_NODE.last` gives, and begin with no change."""
+def _fetch_end(batch: Array, node: Array, end: int, source: int, target: int) -> None:
     rows = batch["rows"]
-    _fetch_end(batch, crowd, MEMBER.a, CROWD_NODE.last)
-    _fetch_end(batch, crowd, MEMBER.b, CROWD_NODE.last)
     for i in range(LANES):
-        put_vector(rows, LANE.passed, i, _rates(rows[:, i]))
-        put_vector(rows, LANE.heading, i, _ZERO)
-        put_vector(rows, _B, i, _ZERO)
-        put_vector(rows, _B + 3, i, _ZERO)
-
-
-@law
-def _return(batch: Array, crowd: Array) -> None:
-    rows, members = batch["rows"], batch["members"]
-    for i in range(LANES):
-        a = crowd[members[MEMBER.a, i]]
-        a[CROWD_NODE.changed] += rows[LANE.changed, i]
+        n = batch["ends"][end, i]
         for m in range(6):
-            a[m] = rows[_A + m, i]
+            rows[target + 6 * end + m, i] = node[source + m, n]
+
+
+@law
+def _fetch(batch: Array, node: Array) -> None:
+    """The changes so far. Those of anchors stay zero."""
+    _fetch_end(batch, node, 0, CROWD_NODE.change, LANE.speeds)
+    for i in range(LANES):
+        batch["rows"][LANE.share, i] = node[CROWD_NODE.share, batch["ends"][0, i]]
     if not batch["on_anchors"]:
+        _fetch_end(batch, node, 1, CROWD_NODE.change, LANE.speeds)
+
+
+@law
+def _fetch_start(batch: Array, node: Array) -> None:
+    _fetch_end(batch, node, 0, CROWD_NODE.last, LANE.start)
+    _fetch_end(batch, node, 1, CROWD_NODE.last, LANE.start)
+    for m in range(6):
         for i in range(LANES):
-            b = crowd[members[MEMBER.b, i]]
-            for m in range(6):
-                b[m] = rows[_B + m, i]
+            batch["rows"][LANE.speeds + 6 + m, i] = _NONE
 
 
 @law
-def _response(lane: Array, end: int, impulse: Vector) -> tuple[Vector, Vector]:
-    """What an impulse at the contact adds to the velocity and the spin of one end."""
-    at, torque = (
-        LANE.response + _RESPONSE * end,
-        cross(vector_at(lane, ITEM.arm + 3 * end), impulse),
-    )
-    (xx, yy, zz), (xy, xz, yz) = vector_at(lane, at + 3), vector_at(lane, at + 6)
-    spin = (dot((xx, xy, xz), torque), dot((xy, yy, yz), torque), dot((xz, yz, zz), torque))
-    return masked(impulse, vector_at(lane, at)), spin
+def _return_end(batch: Array, node: Array, end: int) -> None:
+    rows = batch["rows"]
+    for i in range(LANES):
+        n = batch["ends"][end, i]
+        for m in range(6):
+            node[CROWD_NODE.change + m, n] = rows[LANE.speeds + 6 * end + m, i]
 
 
 @law
-def _at_contact(lane: Array, end: int, velocity: Vector, spin: Vector) -> Vector:
-    return add(velocity, cross(spin, vector_at(lane, ITEM.arm + 3 * end)))
-
-
-@law
-def _in_frame(lane: Array, velocity: Vector) -> Vector:
-    normal, x, y = frame_of(lane)
-    return dot(normal, velocity), dot(x, velocity), dot(y, velocity)
-
-
-@law
-def _rates(lane: Array) -> Vector:
-    of_a = _at_contact(lane, 0, vector_at(lane, _A), vector_at(lane, _A + 3))
-    of_b = _at_contact(lane, 1, vector_at(lane, _B), vector_at(lane, _B + 3))
-    return _in_frame(lane, subtract(of_b, of_a))
-
-
-@law
-def _mobility(lane: Array, impulse: Vector) -> Vector:
-    of_a, of_b = _response(lane, 0, impulse), _response(lane, 1, impulse)
-    return _in_frame(
-        lane, add(_at_contact(lane, 0, of_a[0], of_a[1]), _at_contact(lane, 1, of_b[0], of_b[1]))
-    )
-
-
-@law
-def _apply(lane: Array, amounts: Vector) -> None:
-    normal, x, y = frame_of(lane)
-    impulse = add(scale(normal, amounts[0]), add(scale(x, amounts[1]), scale(y, amounts[2])))
-    of_a, of_b = _response(lane, 0, impulse), _response(lane, 1, impulse)
-    put_vector_at(lane, _A, subtract(vector_at(lane, _A), of_a[0]))
-    put_vector_at(lane, _A + 3, subtract(vector_at(lane, _A + 3), of_a[1]))
-    put_vector_at(lane, _B, add(vector_at(lane, _B), of_b[0]))
-    put_vector_at(lane, _B + 3, add(vector_at(lane, _B + 3), of_b[1]))
+def _return(batch: Array, node: Array) -> None:
+    _return_end(batch, node, 0)
+    if not batch["on_anchors"]:
+        _return_end(batch, node, 1)
 
 
 @law
 def _enter(items: Items) -> None:
-    now, crowd = items.speeds[NOW], items.crowd
-    for n in range(now.shape[1]):
-        node = crowd[n]
-        for m in range(6):
-            node[CROWD_NODE.last + m] = now[m, n]
-            node[m] = node[CROWD_NODE.drift + m] = 0.0
-        node[CROWD_NODE.share] = node[CROWD_NODE.changed] = node[CROWD_NODE.changed_before] = 0.0
-    for b in range(len(items.group)):
-        node, own, at = crowd[b], items.response[b], CROWD_NODE.response
-        put_vector_at(node, at, (own[0, 0], own[1, 1], own[2, 2]))
-        put_vector_at(node, at + 3, (own[3, 3], own[4, 4], own[5, 5]))
-        put_vector_at(node, at + 6, (own[3, 4], own[3, 5], own[4, 5]))
+    now, node = items.speeds[NOW], items.crowd.node
+    for row in range(len(node)):
+        for n in range(node.shape[1]):
+            node[row, n] = _NONE
+    for m in range(6):
+        for n in range(now.shape[1]):
+            node[CROWD_NODE.last + m, n] = now[m, n]
 
 
 @law
-def _fill(lane: Array, items: Items, members: Array) -> None:
-    c = members[MEMBER.item]
-    item, a, b = items.item[c], items.crowd[members[MEMBER.a]], items.crowd[members[MEMBER.b]]
+def _fill_response(lane: Array, at: int, items: Items, n: int) -> None:
+    if n >= len(items.group):
+        for m in range(RESPONSE_ROWS):
+            lane[at + m] = _NONE
+        return
+    own = items.response[n]
+    put_vector_at(lane, at + RESPONSE.linear, (own[0, 0], own[1, 1], own[2, 2]))
+    put_vector_at(lane, at + RESPONSE.diagonal, (own[3, 3], own[4, 4], own[5, 5]))
+    put_vector_at(lane, at + RESPONSE.mixed, (own[3, 4], own[3, 5], own[4, 5]))
+
+
+@law
+def _fill_point(point: Array, items: Items, c: int) -> None:
+    """A lane that has no point gets one that cannot move anything."""
+    if c < 0:
+        for k in range(ITEM.restitution):
+            point[k] = _NONE
+        put_vector_at(point, POINT.impulse, _ZERO)
+        return
+    item = items.item[unsigned(c)]
     for k in range(ITEM.restitution):
-        lane[k] = item[k]
-    lane[ITEM.greatest] = min(item[ITEM.greatest], _VAST)
-    for k in range(_RESPONSE):
-        lane[LANE.response + k] = a[CROWD_NODE.response + k]
-        lane[LANE.response + _RESPONSE + k] = b[CROWD_NODE.response + k]
-    put_vector_at(lane, LANE.impulse, vector_at(items.amounts[IMPULSE], 3 * c))
-    lane[LANE.changed] = 0.0
+        point[k] = item[k]
+    point[ITEM.greatest] = min(item[ITEM.greatest], _VAST)
+    put_vector_at(point, POINT.impulse, vector_at(items.amounts[IMPULSE], 3 * c))
+
+
+@law
+def _start_layer(rows: Array, points: Array) -> bool:
+    """True if it is idle."""
+    load = _NONE
+    for i in range(LANES):
+        lane, point = rows[:, i], points[:, i]
+        rate, (normal, x, y) = point_rates(lane, point, LANE.start), frame_of(point)
+        point[ITEM.target] -= rate[0]
+        point[ITEM.slip] -= rate[1]
+        point[ITEM.slip + 1] -= rate[2]
+        (_, xx, xy), yy = point_mobility(lane, point, x), point_mobility(lane, point, y)[2]
+        moves = set_mobilities(point, point_mobility(lane, point, normal), (xx, xy, yy))
+        put_vector_at(
+            point, POINT.impulse, scale(vector_at(point, POINT.impulse), np.float32(moves))
+        )
+        put_vector_at(point, POINT.heading, _ZERO)
+        point[POINT.changed] = _NONE
+    for i in range(LANES):
+        push_point(rows[:, i], points[:, i], vector(points, POINT.impulse, i))
+        load += points[POINT.impulse, i]
+    return load == 0.0
 
 
 @summing_kernel
 def _start(items: Items, used: int) -> None:
     """Fill the lanes, find how they give way, and apply the impulses that they start from."""
     _enter(items)
-    crowd = items.crowd
+    node = items.crowd.node
     for k in range(used):
-        batch = items.batches[k]
-        rows, members, count, load = batch["rows"], batch["members"], batch["count"], 0.0
+        batch, is_idle = items.crowd.batches[k], True
+        rows = batch["rows"]
         for i in range(LANES):
-            _fill(rows[:, i], items, members[:, i])
-        _take_rates(batch, crowd)
-        _fetch(batch, crowd)
-        for i in range(LANES):
-            lane = rows[:, i]
-            lane[ITEM.target] -= lane[LANE.passed]
-            lane[ITEM.slip] -= lane[LANE.passed + 1]
-            lane[ITEM.slip + 1] -= lane[LANE.passed + 2]
-            normal, x, y = frame_of(lane)
-            (_, xx, xy), yy = _mobility(lane, x), _mobility(lane, y)[2]
-            moves = set_mobilities(lane, _mobility(lane, normal), (xx, xy, yy))
-            impulse = scale(vector_at(lane, LANE.impulse), 1.0 if moves else 0.0)
-            put_vector_at(lane, LANE.impulse, impulse)
-        for i in range(LANES):
-            _apply(rows[:, i], vector(rows, LANE.impulse, i))
-        for i in range(count):
-            load += rows[LANE.impulse, i]
-        batch["is_idle"] = load == 0.0
-        _return(batch, crowd)
+            _fill_response(rows[:, i], LANE.response, items, batch["ends"][0, i])
+            _fill_response(rows[:, i], LANE.response + RESPONSE_ROWS, items, batch["ends"][1, i])
+        _fetch_start(batch, node)
+        _fetch(batch, node)
+        for n in range(batch["first"], batch["stop"]):
+            layer = items.crowd.layers[n]
+            for i in range(LANES):
+                _fill_point(layer["rows"][:, i], items, layer["items"][i])
+            layer["is_idle"] = _start_layer(rows, layer["rows"])
+            is_idle &= layer["is_idle"] != 0
+        batch["is_idle"] = is_idle
+        _return(batch, node)
 
 
-@summing_kernel
-def _sweep(batches: Array, crowd: Array, looks: bool) -> None:
-    """Each impulse first goes on along its heading, as the speeds have done.
+@law
+def _sweep_layer(rows: Array, points: Array) -> bool:
+    """Each impulse first goes on along its heading, as the speeds have done. True if it is idle.
 
     The three loops are apart so that the processor can overlap the lanes' long sums.
     """
-    for k in range(len(batches)):
-        batch = batches[k]
+    load = _NONE
+    for i in range(LANES):
+        put_vector(rows, LANE.passed, i, point_rates(rows[:, i], points[:, i], LANE.speeds))
+    for i in range(LANES):
+        point = points[:, i]
+        onward = scale(vector_at(point, POINT.heading), rows[LANE.share, i])
+        old = add(vector_at(point, POINT.impulse), onward)
+        new = meet(point, old, vector(rows, LANE.passed, i))
+        change = subtract(new, old)
+        put_vector(rows, LANE.passed, i, change)
+        put_vector_at(point, POINT.impulse, new)
+        put_vector_at(point, POINT.heading, add(onward, change))
+        changed = dot(change, change) * (point[ITEM.mobility] + point[ITEM.compliance])
+        point[POINT.changed] = changed
+        rows[LANE.changed, i] += changed
+        load += changed + new[0] + abs(onward[0] + change[0])
+    for i in range(LANES):
+        push_point(rows[:, i], points[:, i], vector(rows, LANE.passed, i))
+    return load == 0.0
+
+
+@summing_kernel
+def _sweep(items: Items, used: int, looks: bool) -> None:
+    node = items.crowd.node
+    for k in range(used):
+        batch, is_idle = items.crowd.batches[k], True
         if batch["is_idle"] and not looks:
             continue
-        rows, count, load = batch["rows"], batch["count"], _NONE
-        _fetch(batch, crowd)
+        rows = batch["rows"]
+        _fetch(batch, node)
         for i in range(LANES):
-            put_vector(rows, LANE.passed, i, _rates(rows[:, i]))
+            rows[LANE.changed, i] = _NONE
+        for n in range(batch["first"], batch["stop"]):
+            layer = items.crowd.layers[n]
+            if looks or not layer["is_idle"]:
+                layer["is_idle"] = _sweep_layer(rows, layer["rows"])
+                is_idle &= layer["is_idle"] != 0
+        batch["is_idle"] = is_idle
+        _return(batch, node)
         for i in range(LANES):
-            lane = rows[:, i]
-            onward = scale(vector_at(lane, LANE.heading), lane[LANE.share])
-            old = add(vector_at(lane, LANE.impulse), onward)
-            new = meet(lane, old, vector(rows, LANE.passed, i))
-            change = subtract(new, old)
-            put_vector(rows, LANE.passed, i, change)
-            put_vector_at(lane, LANE.impulse, new)
-            put_vector_at(lane, LANE.heading, add(onward, change))
-            changed = dot(change, change) * (lane[ITEM.mobility] + lane[ITEM.compliance])
-            lane[LANE.changed] = changed
-            load += changed + new[0] + abs(onward[0] + change[0]) if i < count else _NONE
-        for i in range(LANES):
-            _apply(rows[:, i], vector(rows, LANE.passed, i))
-        batch["is_idle"] = load == 0.0
-        _return(batch, crowd)
+            node[CROWD_NODE.changed, batch["ends"][0, i]] += rows[LANE.changed, i]
 
 
 @kernel
 def _go_on(items: Items, clusters: int) -> None:
     """What `relax` does between two sweeps. Each cluster has its own conjugate gradients."""
-    crowd = items.crowd
+    node = items.crowd.node
+    shares, changes, before = (
+        node[CROWD_NODE.share],
+        node[CROWD_NODE.changed],
+        node[CROWD_NODE.changed_before],
+    )
     for k in range(clusters):
         bodies, changed = cluster_at(items, k).bodies, 0.0
         for b in bodies:
-            changed += crowd[b, CROWD_NODE.changed]
-        share = np.float32(onward_share(changed, crowd[bodies[0], CROWD_NODE.changed_before]))
-        crowd[bodies[0], CROWD_NODE.changed_before] = changed
+            changed += changes[unsigned(b)]
+        share, before[bodies[0]] = np.float32(onward_share(changed, before[bodies[0]])), changed
         for b in bodies:
-            node = crowd[b]
-            for m in range(6):
-                change = node[m] + share * node[CROWD_NODE.drift + m]
-                node[CROWD_NODE.drift + m] = change - node[CROWD_NODE.last + m]
-                node[m] = node[CROWD_NODE.last + m] = change
-            node[CROWD_NODE.share], node[CROWD_NODE.changed] = share, 0.0
+            shares[unsigned(b)], changes[unsigned(b)] = share, _NONE
+    for m in range(6):
+        now, last = node[CROWD_NODE.change + m], node[CROWD_NODE.last + m]
+        drift = node[CROWD_NODE.drift + m]
+        for b in range(len(items.group)):
+            change = now[b] + shares[b] * drift[b]
+            now[b], last[b], drift[b] = change, change, change - last[b]
 
 
 @law
-def _is_jarred(batches: Array, step: float) -> bool:
+def _is_jarred(layers: Array, step: float) -> bool:
     """Whether the last sweep still changed a contact's speed by much, as it does after a blow.
 
     Under a tall stack, an error that is slight in each step adds up. So any counts in a dent.
     """
-    for k in range(len(batches)):
-        rows = batches[k]["rows"]
-        for i in range(batches[k]["count"]):
+    for k in range(len(layers)):
+        rows, jarred = layers[k]["rows"], 0
+        for i in range(LANES):
             size, is_hard = rows[ITEM.size, i], rows[ITEM.compliance, i] == 0.0
-            much = 0.0 if is_hard and rows[ITEM.gap, i] < -DENT * size else JARRED * size / step
-            if rows[LANE.changed, i] * rows[ITEM.mobility, i] > much * much:
-                return True
+            much = 0.0 if is_hard & (rows[ITEM.gap, i] < -DENT * size) else JARRED / step * size
+            jarred += rows[POINT.changed, i] * rows[ITEM.mobility, i] > much * much
+        if jarred:
+            return True
     return False
 
 
@@ -263,38 +248,52 @@ def relax_crowd(items: Items, used: int, clusters: int, fewest: int, step: float
 
     A blow takes more than the `fewest` sweeps to pass through a pile.
     """
-    now = items.speeds[NOW]
+    now, layers = items.speeds[NOW], items.crowd.layers[: items.crowd.batches[used - 1]["stop"]]
     _start(items, used)
     for done in range(_MOST_SWEEPS):
-        if done >= fewest and not _is_jarred(items.batches[:used], step):
+        if done >= fewest and not _is_jarred(layers, step):
             break
         _go_on(items, clusters)
-        looks = done >= fewest or (fewest - 1 - done) % _LOOK == 0
-        _sweep(items.batches[:used], items.crowd, looks)
-    for k in range(used):
-        batch = items.batches[k]
-        for i in range(batch["count"]):
-            impulse = vector(batch["rows"], LANE.impulse, i)
-            put_vector_at(items.amounts[IMPULSE], 3 * batch["members"][MEMBER.item, i], impulse)
+        _sweep(items, used, done >= fewest or (fewest - 1 - done) % _LOOK == 0)
+    for k in range(len(layers)):
+        points, listed = layers[k]["rows"], layers[k]["items"]
+        for i in range(LANES):
+            if listed[i] >= 0:
+                impulse = vector(points, POINT.impulse, i)
+                put_vector_at(items.amounts[IMPULSE], 3 * listed[i], impulse)
     for m in range(6):
         for b in range(len(items.group)):
-            now[m, b] += items.crowd[b, m]
+            now[m, b] += items.crowd.node[CROWD_NODE.change + m, b]
 
 
-@kernel
-def part_crowd(items: Items, used: int, bodies: tuple[int, int], step: float) -> None:
-    """One sweep that undoes overlap by a shift."""
-    now, shift, crowd = items.speeds[NOW], items.speeds[SHIFT], items.crowd
-    for n in range(now.shape[1]):
-        for m in range(6):
-            crowd[n, m], crowd[n, CROWD_NODE.last + m] = 0.0, step * now[m, n] + shift[m, n]
-    for k in range(used):
-        _take_rates(items.batches[k], crowd)
-        for i in range(LANES):
-            lane = items.batches[k]["rows"][:, i]
-            aim_apart(lane, lane[LANE.passed], lane[ITEM.compliance] == 0.0, step)
-            put_vector_at(lane, LANE.impulse, _ZERO)
-    _sweep(items.batches[:used], crowd, True)
+@law
+def _aim_layer_apart(rows: Array, points: Array, step: float) -> None:
+    for i in range(LANES):
+        put_vector(points, POINT.heading, i, point_rates(rows[:, i], points[:, i], LANE.start))
+    for i in range(LANES):
+        point = points[:, i]
+        aim_apart(point, point[POINT.heading], point[ITEM.compliance] == 0.0, step)
+        put_vector_at(point, POINT.impulse, _ZERO)
+        put_vector_at(point, POINT.heading, _ZERO)
+
+
+@summing_kernel
+def part_crowd(items: Items, used: int, step: float) -> None:
+    """Undo overlap by a shift."""
+    now, shift, node = items.speeds[NOW], items.speeds[SHIFT], items.crowd.node
     for m in range(6):
-        for b in range(bodies[0], bodies[1]):
-            shift[m, b] += crowd[b, m]
+        for n in range(now.shape[1]):
+            node[CROWD_NODE.change + m, n] = _NONE
+            node[CROWD_NODE.last + m, n] = step * now[m, n] + shift[m, n]
+    for k in range(used):
+        batch = items.crowd.batches[k]
+        _fetch_start(batch, node)
+        for n in range(batch["first"], batch["stop"]):
+            _aim_layer_apart(batch["rows"], items.crowd.layers[n]["rows"], step)
+    for b in range(len(items.group)):
+        node[CROWD_NODE.share, b] = _NONE
+    for _ in range(_PARTING_SWEEPS):
+        _sweep(items, used, True)
+    for m in range(6):
+        for b in range(len(items.group)):
+            shift[m, b] += node[CROWD_NODE.change + m, b]

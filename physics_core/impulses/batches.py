@@ -1,12 +1,14 @@
-"""Deals a crowd of contacts into batches, in which no two share a body.
+"""Deals the manifolds of a crowd into batches, in which no two share a body.
 
-A batch has a column, or lane, for each contact, and unused lanes act on a spare node. Contacts on
-anchors are dealt apart from those between bodies. So are those that the step is not expected to
-close, as a batch in which none bears is left out of most sweeps.
+They are ranked by their counts of points, so that the layers of a batch are full. The fewest come
+first, which leaves a heap the least overlap. Points that the step is not expected to close are
+manifolds of their own, and come last. Most bear nothing, and are left out of most sweeps. One that
+is struck has no warm start, and would sink in if the others had the last word.
 """
 
-from ..kernels.primitives import Array, kernel, law
-from ..model.impulse_tables import END, GROUP, ITEM, LANES, LEAST_FILLED, MEMBER, NODE, Items
+from ..kernels.primitives import Array, kernel, law, unsigned
+from ..model.crowd_tables import LANES, LEAST_FILLED, MANIFOLD, MOST_LAYERS, RANKS
+from ..model.impulse_tables import END, GROUP, ITEM, NODE, Items
 from .clusters import body_of
 
 _HEAVIEST = 1e10  # kg
@@ -25,56 +27,91 @@ def fits_lanes(items: Items, b: int) -> bool:
 
 
 @law
-def _seat(batch: Array, lane: int, a: int, b: int, c: int) -> None:
-    members = batch["members"]
-    members[MEMBER.a, lane], members[MEMBER.b, lane], members[MEMBER.item, lane] = a, b, c
+def _list_manifolds(items: Items, contacts: int, step: float) -> tuple[int, int]:
+    """Returns their count, and that of their points."""
+    manifolds, a, b, listed, points = items.crowd.manifold, -1, -1, 0, 0
+    of_closing = of_clear = -1  # the manifolds between A and B that have room
+    for c in range(contacts):
+        if not is_crowded(items, c):
+            continue
+        item, ends = items.item[c], items.ends[c]
+        is_clear = item[ITEM.gap] - step * item[ITEM.closing] > _CLEAR * item[ITEM.size]
+        if (ends[END.a] != a) | (ends[END.b] != b):
+            a, b, of_closing, of_clear = ends[END.a], ends[END.b], -1, -1
+        m = of_clear if is_clear else of_closing
+        if m < 0:
+            m, own, listed = listed, manifolds[unsigned(listed)], listed + 1
+            own[MANIFOLD.a], own[MANIFOLD.b], own[MANIFOLD.points] = a, b, 0
+            own[MANIFOLD.rank] = (2 * is_clear + (b < len(items.group))) * MOST_LAYERS
+        own, points = manifolds[unsigned(m)], points + 1
+        own[MANIFOLD.items + own[MANIFOLD.points]] = c
+        own[MANIFOLD.rank] += own[MANIFOLD.points] > 0
+        own[MANIFOLD.points] += 1
+        m = m if own[MANIFOLD.points] < MOST_LAYERS else -1
+        of_closing, of_clear = (of_closing, m) if is_clear else (m, of_clear)
+    return listed, points
 
 
-@kernel
-def _deal(items: Items, chosen: Array, first: int) -> int:
-    """Give each contact the first lane that it can take, from batch `first` on.
+@law
+def _sort_by_rank(manifolds: Array, tally: Array, order: Array) -> None:
+    for rank in range(RANKS):
+        tally[rank] = 0
+    for m in range(len(manifolds)):
+        tally[manifolds[m, MANIFOLD.rank]] += 1
+    first = 0
+    for rank in range(RANKS):
+        tally[rank], first = first, first + tally[rank]
+    for m in range(len(manifolds)):
+        rank = manifolds[m, MANIFOLD.rank]
+        order[unsigned(tally[rank])] = m
+        tally[rank] += 1
 
-    Returns the count of batches, which is that of all there are if they are too few.
+
+@law
+def _seat(batch: Array, layers: Array, lane: int, manifold: Array) -> None:
+    batch["ends"][0, lane], batch["ends"][1, lane] = manifold[MANIFOLD.a], manifold[MANIFOLD.b]
+    for k in range(MOST_LAYERS):
+        exists = k < manifold[MANIFOLD.points]
+        layers[k]["items"][lane] = manifold[MANIFOLD.items + k] if exists else -1
+
+
+@law
+def _fill(items: Items, k: int, first: int, waiting: Array) -> tuple[int, int]:
+    """Batch `k` takes the foremost manifolds that it can, which are moved to the front.
+
+    Its layers begin at `first`. Returns the counts of its lanes and its layers.
     """
-    batches, group, ends, used = items.batches, items.group, items.ends, first
-    spare = len(items.crowd) - 1
-    for c in chosen:
-        a, b = ends[c, END.a], ends[c, END.b]
-        k = max(group[a, GROUP.batch], group[b, GROUP.batch] if b < len(group) else 0, first)
-        while k < used and batches[k]["count"] == LANES:
-            full = batches[k]
-            k = full["onward"]
-            if k < used:
-                full["onward"] = batches[k]["onward"] if batches[k]["count"] == LANES else k
-        if k == len(batches):
-            return k
-        batch = batches[k]
-        if k == used:
-            batch["count"], batch["onward"], used = 0, k + 1, k + 1
-            batch["on_anchors"] = b >= len(group)
-            for i in range(LANES):
-                _seat(batch, i, spare, spare, c)
-        _seat(batch, batch["count"], a, b, c)
-        group[a, GROUP.batch] = group[b if b < len(group) else a, GROUP.batch] = k + 1
-        batch["count"] += 1
-    return used
+    crowd, joined, bodies = items.crowd, items.group[:, GROUP.batch], len(items.group)
+    batch, layers, lanes, depth, on_anchors = crowd.batches[k], crowd.layers[first:], 0, 0, True
+    for i in range(LANES):
+        batch["ends"][0, i] = batch["ends"][1, i] = crowd.node.shape[1] - 1
+        for n in range(MOST_LAYERS):
+            layers[n]["items"][i] = -1
+    for n in range(len(waiting)):
+        manifold = crowd.manifold[unsigned(waiting[n])]
+        a, b = manifold[MANIFOLD.a], manifold[MANIFOLD.b]
+        other = b if b < bodies else a
+        if max(joined[a], joined[other]) <= k:
+            joined[a] = joined[other] = k + 1
+            _seat(batch, layers, unsigned(lanes), manifold)
+            waiting[unsigned(lanes)], waiting[n] = waiting[n], waiting[unsigned(lanes)]
+            lanes, depth = lanes + 1, max(depth, manifold[MANIFOLD.points])
+            on_anchors &= b >= bodies
+            if lanes == LANES:
+                break
+    batch["first"], batch["stop"], batch["on_anchors"] = first, first + depth, on_anchors
+    return lanes, depth
 
 
 @kernel
 def deal(items: Items, contacts: int, step: float) -> int:
     """Put the crowd's contacts in batches. Returns their count, or 0 if they would be too empty."""
-    listed, used, dealt = items.chosen, 0, 0
-    for on_anchors in (True, False):
-        closing, clear = 0, 0
-        for c in range(contacts):
-            if (items.ends[c, END.b] >= len(items.group)) != on_anchors or not is_crowded(items, c):
-                continue
-            item = items.item[c]
-            if item[ITEM.gap] - step * item[ITEM.closing] > _CLEAR * item[ITEM.size]:
-                listed[contacts - 1 - clear], clear = c, clear + 1
-            else:
-                listed[closing], closing = c, closing + 1
-        used = _deal(items, listed[:closing], used)
-        used = _deal(items, listed[contacts - clear : contacts], used)
-        dealt += closing + clear
-    return used if dealt >= LEAST_FILLED * used and used < len(items.batches) else 0
+    crowd, (listed, points) = items.crowd, _list_manifolds(items, contacts, step)
+    _sort_by_rank(crowd.manifold[:listed], crowd.tally, items.chosen)
+    dealt = used = layers = 0
+    while dealt < listed:
+        if LEAST_FILLED * (layers + MOST_LAYERS) > points:
+            return 0
+        lanes, depth = _fill(items, used, layers, items.chosen[dealt:listed])
+        dealt, used, layers = dealt + lanes, used + 1, layers + depth
+    return used

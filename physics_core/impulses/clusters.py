@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from ..kernels.primitives import Array, kernel, law, span
+from ..kernels.primitives import Array, kernel, law, span, unsigned
 from ..model.impulse_tables import END, GROUP, REACH, Items
 
 _FEW = 24  # items are not worth sorting
@@ -14,23 +14,48 @@ class Cluster(NamedTuple):
 
 
 @law
-def _leader(group: Array, b: int) -> int:
-    while group[b, GROUP.leader] != b:
-        group[b, GROUP.leader] = group[group[b, GROUP.leader], GROUP.leader]
-        b = group[b, GROUP.leader]
+def _leader(group: Array, member: int) -> int:
+    b = unsigned(member)
+    while unsigned(group[b, GROUP.leader]) != b:
+        group[b, GROUP.leader] = group[unsigned(group[b, GROUP.leader]), GROUP.leader]
+        b = unsigned(group[b, GROUP.leader])
     return b
 
 
 @law
 def body_of(items: Items, c: int) -> int:
     """One that an item acts on."""
-    return min(items.ends[c, END.a], items.ends[c, END.b])  # anchors are last
+    ends = items.ends[unsigned(c)]
+    return unsigned(min(ends[END.a], ends[END.b]))  # anchors are last
 
 
 @law
 def _leader_of_item(items: Items, c: int) -> int:
     """Once each body names its leader directly."""
-    return items.group[body_of(items, c), GROUP.leader]
+    return unsigned(items.group[body_of(items, c), GROUP.leader])
+
+
+@law
+def _list_runs(items: Items, count: int) -> int:
+    """List in `Items.chosen` the first of each run of items with the same ends."""
+    listed, a, b = 0, -1, -1
+    for c in range(count):
+        items.chosen[unsigned(listed)] = c
+        listed += (items.ends[c, END.a] != a) | (items.ends[c, END.b] != b)
+        a, b = items.ends[c, END.a], items.ends[c, END.b]
+    return listed
+
+
+@law
+def _join(items: Items, c: int) -> None:
+    """Give all bodies that an item moves the first of their leaders."""
+    group, leader = items.group, _leader(items.group, body_of(items, c))
+    for end in range(2):
+        reach = items.reach[unsigned(items.ends[c, end])]
+        for n in range(reach[REACH.first], reach[REACH.stop]):
+            other = _leader(group, n)
+            leader, other = min(leader, other), max(leader, other)
+            group[other, GROUP.leader] = leader
 
 
 @kernel
@@ -46,19 +71,11 @@ def sort_clusters(items: Items, count: int, first: int, stop: int) -> int:
         return 1
     for b in range(first, stop):
         group[b, GROUP.leader], group[b, GROUP.items], group[b, GROUP.bodies] = b, 0, 0
-    a = b = -1
-    for c in range(count):
-        if items.ends[c, END.a] == a and items.ends[c, END.b] == b:
-            continue
-        a, b = items.ends[c, END.a], items.ends[c, END.b]
-        leader = _leader(group, body_of(items, c))
-        for end in range(2):
-            reach = items.reach[items.ends[c, end]]
-            for n in range(reach[REACH.first], reach[REACH.stop]):
-                group[_leader(group, n), GROUP.leader] = leader
-    for b in range(first, stop):
-        group[b, GROUP.leader] = leader = _leader(group, b)
-        group[leader, GROUP.bodies] += 1
+    for n in range(_list_runs(items, count)):
+        _join(items, unsigned(items.chosen[n]))
+    for b in range(first, stop):  # a body's leader comes before it
+        group[b, GROUP.leader] = leader = group[unsigned(group[b, GROUP.leader]), GROUP.leader]
+        group[unsigned(leader), GROUP.bodies] += 1
     for c in range(count):
         group[_leader_of_item(items, c), GROUP.items] += 1
     for b in range(first, stop):  # each count becomes the place for the cluster's next entry
@@ -71,12 +88,12 @@ def sort_clusters(items: Items, count: int, first: int, stop: int) -> int:
         found += 1
     for c in range(count):
         own = group[_leader_of_item(items, c)]
-        items.order[own[GROUP.items]] = c
+        items.order[unsigned(own[GROUP.items])] = c
         own[GROUP.items] += 1
     for b in range(first, stop):
-        own = group[group[b, GROUP.leader]]
+        own = group[unsigned(group[b, GROUP.leader])]
         if own[GROUP.bodies] >= 0:
-            items.members[own[GROUP.bodies]] = b
+            items.members[unsigned(own[GROUP.bodies])] = b
             own[GROUP.bodies] += 1
     return found
 

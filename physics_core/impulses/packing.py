@@ -8,6 +8,7 @@ from ..constraints.readings import LOAD_ROWS
 from ..kernels.primitives import Array, factor_width
 from ..model import impulse_tables
 from ..model.contact_tables import SHAPE, Shapes
+from ..model.crowd_tables import crowd_for
 from ..model.impulse_tables import (
     Direct,
     Held,
@@ -23,7 +24,6 @@ from .rig_items import pack_reach
 
 _TOUCHES_PER_SHAPE, _BLOWS_PER_BODY, _SPARE = 12, 2, 128  # what a state has room for
 _FIRST_ITEMS = 256
-_CACHE_LINE = 64  # bytes
 _MOST_DIRECT, _WIDEST = 300, 144  # items that are solved directly, and the width of their band
 
 
@@ -51,10 +51,8 @@ def _items(model: Model, layout: Layout, rigs: Rigs, shapes: Shapes) -> Items:
     entry_body[body_entries(model)] = np.arange(bodies)
     empty, rows = np.zeros(0), 3 * _MOST_DIRECT
     items = Items(
-        *(empty,) * 8,
-        crowd=_aligned((nodes + 1) * impulse_tables.CROWD_WIDTH, np.dtype(np.float32)).reshape(
-            nodes + 1, -1
-        ),
+        *(empty,) * 7,
+        crowd=crowd_for(0, nodes),
         members=np.zeros(bodies, dtype=np.int64),
         cluster_start=np.zeros((bodies + 1, 2), dtype=np.int64),
         group=np.zeros((bodies, impulse_tables.GROUP_WIDTH), dtype=np.int64),
@@ -81,17 +79,10 @@ def _items(model: Model, layout: Layout, rigs: Rigs, shapes: Shapes) -> Items:
     return with_room(items, _FIRST_ITEMS + len(rigs.bounded), False)
 
 
-def _aligned(count: int, kind: np.dtype) -> Array:
-    """They start on a line of the cache, as vector loads are slow across two."""
-    size = count * kind.itemsize
-    memory = np.zeros(size + _CACHE_LINE, dtype=np.uint8)
-    return memory[-memory.ctypes.data % _CACHE_LINE :][:size].view(kind)
-
-
 def with_room(items: Items, count: int, batched: bool) -> Items:
     """Only compiled code gains from batches."""
     return items._replace(
-        batches=_aligned(count // impulse_tables.LEAST_FILLED * batched, impulse_tables.BATCH),
+        crowd=crowd_for(count * batched, len(items.reach)),
         jacobian=np.zeros((count, 2, 3, 6)),
         item=np.zeros((count, impulse_tables.ITEM_WIDTH)),
         ends=np.zeros((count, impulse_tables.END_WIDTH), dtype=np.int64),

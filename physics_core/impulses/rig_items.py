@@ -7,7 +7,17 @@ direct rows held. So a light wheel under a heavy car is pushed on as the car is.
 import numpy as np
 
 from ..kernels.blocks import respond
-from ..kernels.primitives import Array, kernel, law, number, quaternion, span, substitute, vector_at
+from ..kernels.primitives import (
+    Array,
+    kernel,
+    law,
+    number,
+    quaternion,
+    span,
+    substitute,
+    unsigned,
+    vector_at,
+)
 from ..laws.rotation import spin_of
 from ..laws.vectors import add, put_vector_at, scale, subtract
 from ..model.contact_tables import SHAPE_INDEX, Shapes
@@ -134,7 +144,7 @@ def _find_response(model: Model, work: Work, rigs: Rigs, items: Items, n: int) -
         put_vector_at(
             own[3 + k], 3, scale(spin_of(turn, axis, inertia), model.body[BODY.agility, n])
         )
-    reach[REACH.first], reach[REACH.stop], reach[REACH.block], reach[REACH.ready] = n, n + 1, n, 1
+    reach[REACH.first], reach[REACH.stop], reach[REACH.block] = n, n + 1, n
     rig, block = reach[REACH.rig], reach[REACH.rig_block]
     if block < 0 or rigs.engaged[0, rig] == 0.0:
         return
@@ -150,17 +160,20 @@ def _find_response(model: Model, work: Work, rigs: Rigs, items: Items, n: int) -
 
 
 @kernel
-def find_responses(model: Model, work: Work, rigs: Rigs, items: Items, count: int) -> bool:
+def find_responses(model: Model, work: Work, rigs: Rigs, items: Items, count: int, g: int) -> bool:
     """Of the bodies that the items act on. True if one is in a rig whose response is not known."""
-    bodies, loose = model.body.shape[1], False
+    first, stop = model.bounds[BOUNDS.body, g], model.bounds[BOUNDS.body, g + 1]
+    reach, loose = items.reach, False
+    for n in span(first, stop):
+        reach[n, REACH.ready] = 0
     for c in range(count):
         for end in range(2):
-            n = items.ends[c, end]
-            if n < bodies and not items.reach[n, REACH.ready]:
-                _find_response(model, work, rigs, items, n)
-                rig = items.reach[n, REACH.rig]
-                if rig >= 0 and items.reach[n, REACH.rig_block] < 0:
-                    loose = loose or rigs.engaged[0, rig] > 0.0
+            reach[unsigned(items.ends[c, end]), REACH.ready] = 1
+    for n in range(max(first, 0), stop):
+        if reach[n, REACH.ready]:
+            _find_response(model, work, rigs, items, n)
+            if reach[n, REACH.rig] >= 0 and reach[n, REACH.rig_block] < 0:
+                loose = loose or rigs.engaged[0, reach[n, REACH.rig]] > 0.0
     return loose
 
 

@@ -98,17 +98,29 @@ def _gather_crowd(items: Items, clusters: int, contacts: int, step: float) -> in
     return deal(items, contacts, step)
 
 
+@law
+def _is_batched(items: Items, cluster: Cluster, batches: int) -> bool:
+    return batches > 0 and is_crowded(items, cluster.items[0])
+
+
 @kernel
-def _weigh_singles(items: Items, count: int, contacts: int, batches: int, rigged: bool) -> None:
-    """Prepare the items that will be worked on one by one."""
-    for c in range(count):
-        is_single = items.surfaces.bounce or not (batches and is_crowded(items, c))
-        if c < contacts and (is_single or rigged):
+def _prepare(items: Items, cluster: Cluster, contacts: int, is_single: bool) -> None:
+    """Write the Jacobians, and weigh the items if they will be worked on one by one."""
+    for c in cluster.items:
+        if c < contacts:
             write_jacobian(items, c)
         elif items.ends[c, END.other] == ROLLING:
             write_rolling_jacobian(items, c)
         if is_single:
             weigh(items, c)
+
+
+@kernel
+def _apply_first(items: Items, cluster: Cluster) -> None:
+    for c in cluster.items:
+        impulse = vector_at(items.amounts[IMPULSE], 3 * c)
+        if dot(impulse, impulse) > 0.0:
+            apply(items, c, impulse, items.speeds[NOW])
 
 
 @kernel
@@ -137,18 +149,20 @@ def solve_in_loops(
     pace: Pace,
 ) -> None:
     """The first items are the island's `contacts`. `rigged` says whether any direct row acts."""
-    first_rolling, now = add_rows(model, work, rigs, items, held, g, contacts), items.speeds[NOW]
+    first_rolling = add_rows(model, work, rigs, items, held, g, contacts)
     count = add_rolling(items, contacts, first_rolling)
     if count == 0:
         return
     bodies = (model.bounds[BOUNDS.body, g], model.bounds[BOUNDS.body, g + 1])
-    for b in span(bodies[0], bodies[1]):
-        items.reach[b, REACH.ready] = 0
-    loose = find_responses(model, work, rigs, items, count)
+    loose = find_responses(model, work, rigs, items, count, g)
     clusters, batches = sort_clusters(items, count, bodies[0], bodies[1]), 0
-    if contacts >= CROWD and len(items.batches) and not loose:
+    if contacts >= CROWD and len(items.crowd.batches) and not loose:
         batches = _gather_crowd(items, clusters, contacts, pace.step)
-    _weigh_singles(items, count, contacts, batches, rigged)
+    for k in range(clusters):
+        cluster = cluster_at(items, k)
+        is_single = items.surfaces.bounce or not _is_batched(items, cluster, batches)
+        if is_single or rigged:
+            _prepare(items, cluster, contacts, is_single)
     if contacts and items.surfaces.bounce and not pace.frozen:
         gravity = norm(vector(model.island, ISLAND.gravity, g))
         for k in range(clusters):
@@ -162,17 +176,15 @@ def solve_in_loops(
     sweeps = min(max(_BUDGET // count, _FEWEST_SWEEPS), _MOST_SWEEPS)
     if batches:
         relax_crowd(items, batches, clusters, sweeps, pace.step)
-    for c in range(count):
-        if not (batches and is_crowded(items, c)):
-            impulse = vector_at(items.amounts[IMPULSE], 3 * c)
-            if dot(impulse, impulse) > 0.0:
-                apply(items, c, impulse, now)
+    for k in range(clusters):
+        if not _is_batched(items, cluster_at(items, k), batches):
+            _apply_first(items, cluster_at(items, k))
     for _ in range(LOOSE_ROUNDS if loose else 1):
         if loose:
             pass_to_rigs(model, work, rigs, items, count, g)
         for k in range(clusters):
             cluster = cluster_at(items, k)
-            if batches and is_crowded(items, cluster.items[0]):
+            if _is_batched(items, cluster, batches):
                 continue
             solves = _MOST_DIRECT if count < CROWD or _is_calm(items, cluster) else 0
             _converge(items, cluster, sweeps, 0 if loose else solves)
@@ -183,8 +195,8 @@ def solve_in_loops(
     for k in span(0, 3 * count):
         items.amounts[KEPT, k] = items.amounts[IMPULSE, k]
     if batches:
-        part_crowd(items, batches, bodies, pace.step)
+        part_crowd(items, batches, pace.step)
     for k in range(clusters):
         cluster = cluster_at(items, k)
-        if not (batches and is_crowded(items, cluster.items[0])):
+        if not _is_batched(items, cluster, batches):
             _part(items, cluster, contacts, pace.step)

@@ -22,8 +22,6 @@ CONTACTS, FIRST_ROLLING, ITEMS, BLOWS, COUNT_KINDS = range(5)  # entries of `Ite
 WINDOWS = 120.0  # a second: at their ends all steps end, and rigs may change their stepper
 FASTEST_RINGING = np.pi * 500  # rad/s: what is quicker may be smoothed
 UNBOUNDED = 1e200
-LANES = 8  # contacts in a batch
-LEAST_FILLED = 3  # lanes, on average: emptier batches are no quicker than single contacts
 
 
 class _Rig(NamedTuple):
@@ -107,35 +105,6 @@ class _Item(NamedTuple):
     gained: int = 3  # its closing speeds then, less those at mid-step
 
 
-class _Crowd(NamedTuple):
-    """A node in the batched sweeps."""
-
-    change: int = 6  # of its speeds
-    share: int = 1  # of its cluster's last heading that is kept
-    changed: int = 1  # the sum over the lanes in which it is A
-    last: int = 6  # the change a sweep ago; before the first, the speeds themselves
-    drift: int = 6
-    response: int = 9  # the inverse mass by axis, and the inverse inertia's triangle
-    changed_before: int = 3  # of the cluster that it leads, and padding
-
-
-class _Lane(NamedTuple):
-    item: int = sum(_Item()[: _Item._fields.index("pull")])  # only what a sweep reads is filled
-    response: int = 2 * _Crowd().response  # of each end
-    impulse: int = 3
-    heading: int = 3
-    changed: int = 1  # the energy of its last change
-    speeds: int = 12  # of both ends
-    share: int = 1
-    passed: int = 3  # from one loop to the next
-
-
-class _Member(NamedTuple):
-    a: int = 1
-    b: int = 1
-    item: int = 1
-
-
 class _End(NamedTuple):
     a: int = 1
     b: int = 1
@@ -158,7 +127,7 @@ class _Group(NamedTuple):
     leader: int = 1
     items: int = 1
     bodies: int = 1
-    batch: int = 1  # the first that the body is still free to join; −1 outside the crowd
+    batch: int = 1  # how many had been begun when the body last joined one; −1 outside the crowd
 
 
 class _HeldLink(NamedTuple):
@@ -248,9 +217,6 @@ PART, PART_ROWS = lay_out(_Part())
 TERM, TERM_ROWS = lay_out(_Term())
 LOAD_ON, LOAD_ON_ROWS = lay_out(_LoadOn())
 ITEM, ITEM_WIDTH = lay_out(_Item())
-CROWD_NODE, CROWD_WIDTH = lay_out(_Crowd())
-LANE, LANE_ROWS = lay_out(_Lane())
-MEMBER, MEMBER_ROWS = lay_out(_Member())
 END, END_WIDTH = lay_out(_End())
 REACH, REACH_WIDTH = lay_out(_Reach())
 GROUP, GROUP_WIDTH = lay_out(_Group())
@@ -260,19 +226,6 @@ BLOW, BLOW_WIDTH = lay_out(_Blow())
 NODE, NODE_ROWS = lay_out(_Node())
 HELD_BODY, HELD_BODY_ROWS = lay_out(_HeldBody())
 TIMING, TIMING_ROWS = lay_out(_Timing())
-
-# A record tells the compiler the strides, without which it cannot take the lanes together.
-BATCH = np.dtype(
-    [
-        ("rows", np.float32, (LANE_ROWS, LANES)),
-        ("members", np.uint32, (MEMBER_ROWS, LANES)),
-        ("count", np.int64),
-        ("onward", np.int64),  # once it is full: a later batch, up to which all are full
-        ("is_idle", np.int64),  # no lane has an impulse or a heading
-        ("on_anchors", np.int64),  # every B is one
-    ],
-    align=True,
-)
 
 
 class Pace(NamedTuple):
@@ -314,6 +267,16 @@ class Direct(NamedTuple):
     values: Array
 
 
+class Crowd(NamedTuple):
+    """Room for the batched sweeps, as `crowd_tables.py` lays it out."""
+
+    node: Array  # with a spare column, for lanes that are not used
+    manifold: Array  # a row for each
+    tally: Array  # for each rank
+    batches: Array  # none where they would not pay
+    layers: Array
+
+
 class Surfaces(NamedTuple):
     """Which laws any shape needs."""
 
@@ -333,8 +296,7 @@ class Items(NamedTuple):
     order: Array  # the items, by cluster
     counting: Array  # 0, 1, 2, ...
     chosen: Array  # room to list some items
-    batches: Array  # of `BATCH`; none where they would not pay
-    crowd: Array  # with a spare node, for lanes that are not used
+    crowd: Crowd
     members: Array  # the bodies, by cluster
     cluster_start: Array  # into `order` and `members`
     group: Array

@@ -6,6 +6,7 @@ from numpy.testing import assert_allclose
 from theory import G
 
 import physics_core as pc
+from physics_core.model.impulse_tables import CONTACTS, GROUP
 from physics_core.runners.simulation import Simulation, copy_state
 
 pytestmark = pytest.mark.parametrize("each_backend", ["numba"], indirect=True)
@@ -74,6 +75,25 @@ def test_a_falling_pile_gains_no_energy_and_resumes_exactly():
     for again, state in ((simulation, kept[-3]), (Simulation(scene), kept[-2])):
         again.advance(state, 2.5, 1000)
         assert (again.observe(state, 2.5).position == last.position).all()
+
+
+def test_each_contact_of_a_crowd_has_one_lane_and_no_batch_has_a_body_twice():
+    random, scene = np.random.default_rng(0), floor()
+    for place in np.ndindex(9, 9, 5):
+        box(scene, 1.8 * np.add(place, 0.5), orientation=random.normal(size=4))
+    simulation = Simulation(scene)
+    simulation.advance(simulation.first_state(), 1.5, 1000)
+    items = simulation._runners[0]._contact.fixed._items
+    ends, batches = items.ends[: items.counts[CONTACTS], :2], iter(items.crowd.batches)
+    crowded, dealt = np.flatnonzero(items.group[ends[:, 0], GROUP.batch] >= 0), []
+    while len(dealt) < len(crowded):
+        batch = next(batches)
+        bodies = batch["ends"][batch["ends"] < len(items.group)]
+        assert len(set(bodies)) == len(bodies)
+        for listed in items.crowd.layers["items"][batch["first"] : batch["stop"]]:
+            assert (ends[listed] == batch["ends"].T)[listed >= 0].all()
+            dealt += listed[listed >= 0].tolist()
+    assert len(dealt) > 750 and sorted(dealt) == crowded.tolist()
 
 
 def test_skipping_the_pairs_that_were_seen_apart_changes_nothing():
