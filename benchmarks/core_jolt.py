@@ -36,7 +36,7 @@ def _ours() -> float:
     scene = pc.Scene()
     for item in (pc.Anchor(position=(0, 0, -1), shape=pc.Box((60, 60, 2))), *_boxes()):
         scene.add(item)
-    pc.simulate(scene, _TIMES[:12])  # loads the kernels
+    pc.simulate(scene, _TIMES)  # loads the kernels
     return cost_of(lambda: pc.simulate(scene, _TIMES))[0].processor
 
 

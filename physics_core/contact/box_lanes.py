@@ -69,16 +69,21 @@ def _box_in(rows: Array, i: int, end: int) -> Convex:
     return Convex(BOX, centre, x, y, z, half, 0.0, (0, 0), (0, 0))
 
 
-@law
-def _part(rows: Array, i: int) -> None:
-    travel = vector(rows, BOX_LANE.travel, i)
-    approach = Approach(travel, rows[BOX_LANE.margin, i], rows[BOX_LANE.size, i])
-    parting = parting_of(_box_in(rows, i, 0), _box_in(rows, i, 1), approach)
-    rows[BOX_LANE.gap, i], rows[BOX_LANE.deepest, i] = parting.gap, parting.deepest
-    rows[BOX_LANE.is_final, i], rows[BOX_LANE.is_unsure, i] = parting.is_final, parting.is_unsure
-    rows[BOX_LANE.crosses, i] = parting.crosses
-    put_vector(rows, BOX_LANE.normal, i, parting.normal)
-    put_vector(rows, BOX_LANE.crossing, i, parting.point)
+@summing_kernel
+def _part(batches: Array) -> None:
+    rows = batches[0]["rows"]
+    for i in range(BOX_LANES):
+        travel = vector(rows, BOX_LANE.travel, i)
+        approach = Approach(travel, rows[BOX_LANE.margin, i], rows[BOX_LANE.size, i])
+        parting = parting_of(_box_in(rows, i, 0), _box_in(rows, i, 1), approach)
+        rows[BOX_LANE.gap, i], rows[BOX_LANE.deepest, i] = parting.gap, parting.deepest
+        rows[BOX_LANE.is_final, i], rows[BOX_LANE.is_unsure, i] = (
+            parting.is_final,
+            parting.is_unsure,
+        )
+        rows[BOX_LANE.crosses, i] = parting.crosses
+        put_vector(rows, BOX_LANE.normal, i, parting.normal)
+        put_vector(rows, BOX_LANE.crossing, i, parting.point)
 
 
 @law
@@ -96,28 +101,28 @@ def _put_side(rows: Array, i: int, k: int, facing: Facing, u: Vector, v: Vector)
     _put_point(rows, i, k + 1, facing, leaves)
 
 
-@law
-def _clip(rows: Array, i: int) -> None:
-    normal, slop = vector(rows, BOX_LANE.normal, i), SLOP * rows[BOX_LANE.size, i]
-    facing = facing_of(_box_in(rows, i, 0), _box_in(rows, i, 1), normal, slop)
-    u, v, back_u, back_v = facing.u, facing.v, scale(facing.u, -1.0), scale(facing.v, -1.0)
-    _put_side(rows, i, 0, facing, u, v)
-    _put_side(rows, i, 2, facing, v, back_u)
-    _put_side(rows, i, 4, facing, back_u, back_v)
-    _put_side(rows, i, 6, facing, back_v, u)
-    _put_point(rows, i, 8, facing, corner_under_face(facing, 1.0, 1.0))
-    _put_point(rows, i, 9, facing, corner_under_face(facing, -1.0, 1.0))
-    _put_point(rows, i, 10, facing, corner_under_face(facing, -1.0, -1.0))
-    _put_point(rows, i, 11, facing, corner_under_face(facing, 1.0, -1.0))
-
-
 @summing_kernel
-def _touch(batches: Array) -> None:
+def _clip(batches: Array) -> None:
     rows = batches[0]["rows"]
     for i in range(BOX_LANES):
-        _part(rows, i)
-    for i in range(BOX_LANES):
-        _clip(rows, i)
+        normal, slop = vector(rows, BOX_LANE.normal, i), SLOP * rows[BOX_LANE.size, i]
+        facing = facing_of(_box_in(rows, i, 0), _box_in(rows, i, 1), normal, slop)
+        u, v, back_u, back_v = facing.u, facing.v, scale(facing.u, -1.0), scale(facing.v, -1.0)
+        _put_side(rows, i, 0, facing, u, v)
+        _put_side(rows, i, 2, facing, v, back_u)
+        _put_side(rows, i, 4, facing, back_u, back_v)
+        _put_side(rows, i, 6, facing, back_v, u)
+        _put_point(rows, i, 8, facing, corner_under_face(facing, 1.0, 1.0))
+        _put_point(rows, i, 9, facing, corner_under_face(facing, -1.0, 1.0))
+        _put_point(rows, i, 10, facing, corner_under_face(facing, -1.0, -1.0))
+        _put_point(rows, i, 11, facing, corner_under_face(facing, 1.0, -1.0))
+
+
+@kernel
+def _touch(batches: Array) -> None:
+    """It is compiled on demand, which would unroll a loop here before it could be vectorised."""
+    _part(batches)
+    _clip(batches)
 
 
 @kernel
