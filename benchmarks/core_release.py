@@ -4,13 +4,15 @@ import os
 import subprocess
 import sys
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import release_scenes
+from checkout import ROOT
 from measuring import show
 
 RELEASE = "9502750"
-_ROOT = Path(__file__).resolve().parents[1]
 _ROUNDS = 2
 _COMPILED = "a joint and a contact"
 
@@ -24,18 +26,32 @@ def _seconds(core: Path, scene: str, backend: str) -> float:
         return float(subprocess.check_output(command, env=settings))
 
 
+@contextmanager
+def release_tree() -> Iterator[Path]:
+    with tempfile.TemporaryDirectory() as folder:
+        archive = subprocess.check_output(["git", "archive", RELEASE], cwd=ROOT)
+        subprocess.run(["tar", "-x", "-C", folder], input=archive, check=True)
+        yield Path(folder)
+
+
+def show_heading() -> None:
+    show("", RELEASE, "now", "times as fast")
+
+
+def show_turns(name: str, turns: list[list[float]], unit: str, per_second: float) -> None:
+    """Each turn has the seconds of the release, and then those of the present code."""
+    then, now = (per_second * min(times) for times in zip(*turns, strict=True))
+    show(name, f"{then:.1f} {unit}", f"{now:.1f} {unit}", f"{then / now:.1f}")
+
+
 def _compare(scenes: list[str], backend: str, unit: str, per_second: float) -> None:
-    with tempfile.TemporaryDirectory() as old:
-        archive = subprocess.check_output(["git", "archive", RELEASE, "physics_core"], cwd=_ROOT)
-        subprocess.run(["tar", "-x", "-C", old], input=archive, check=True)
-        show("", RELEASE, "now", "times as fast")
+    with release_tree() as old:
+        show_heading()
         for scene in scenes:
             turns = [
-                [_seconds(core, scene, backend) for core in (Path(old), _ROOT)]
-                for _ in range(_ROUNDS)
+                [_seconds(core, scene, backend) for core in (old, ROOT)] for _ in range(_ROUNDS)
             ]
-            then, now = (per_second * min(times) for times in zip(*turns, strict=True))
-            show(scene, f"{then:.1f} {unit}", f"{now:.1f} {unit}", f"{then / now:.1f}")
+            show_turns(scene, turns, unit, per_second)
 
 
 def on_numpy() -> None:

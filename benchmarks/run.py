@@ -34,11 +34,13 @@ def _in_blender() -> dict[str, Callable[[], None]]:
     import blender_scenes
     import making_links
     import playing_samples
+    import release_edits
     import spring_bones
 
     others = {
         "making-links": making_links.main,
         "playing-samples": playing_samples.main,
+        "release-edits": release_edits.main,
         "spring-bones": spring_bones.main,
     }
     return blender_scenes.BENCHMARKS | others
