@@ -1,11 +1,8 @@
 """From the poses of bodies to the channels of their objects."""
 
-from collections import deque
 from collections.abc import Iterable
-from itertools import compress, repeat
 
 import numpy as np
-from bpy.types import Object
 
 from ..properties.access import is_baked
 from . import displacement
@@ -17,19 +14,10 @@ from .influence import Influences
 from .plan import Plan
 from .rotations import to_channel, to_matrices, unit_columns
 from .values import Array, split_sample
+from .writing import Writer
 
 Written = tuple[str, Array, Array]
 """A channel, rows of the plan's bodies, and the values that they now have."""
-
-
-def _set_channels(objects: list[Object], channels: dict[str, Array]) -> None:
-    """An object's second write costs half as much if it follows the first at once."""
-    # A list for each object would keep the garbage collector busy; `zip` reuses one tuple.
-    writes = [
-        map(setattr, objects, repeat(path), zip(*values.T.tolist(), strict=True))
-        for path, values in channels.items()
-    ]
-    deque(zip(*writes, strict=True), maxlen=0)
 
 
 def changed(bases: Array, shifts: Array, turns: Array) -> Array:
@@ -75,12 +63,11 @@ class Poser:
         for i in self._live:
             by_mode.setdefault(objects[i].rotation_mode, []).append(i)
         self._groups = [
-            (mode, np.array(rows), [self._objects[i] for i in rows])
+            (mode, np.array(rows), Writer([self._objects[i] for i in rows]))
             for mode, rows in by_mode.items()
         ]
         self._influences = Influences(self.figures)
         self._displaced = False
-        self._written: dict[tuple[str, str], Array] = {}
 
     def worlds(self, poses: Array) -> Array:
         poses = poses.astype(np.float64)
@@ -128,32 +115,20 @@ class Poser:
             for i in self._live:
                 displacement.displace(self._objects[i])
             self._displaced = True
-        for mode, chosen, objects in self._groups:
+        for mode, chosen, writer in self._groups:
             channels = {"delta_location": (self.delta_locations + shifts)[chosen]}
             if mode == "AXIS_ANGLE":
                 is_plain = False
                 own = unit_columns(bases[chosen, :3, :3]) * self.scale_signs(chosen)
-                for obj, turn in zip(objects, to_channel(turns[chosen] @ own, mode), strict=True):
+                values = to_channel(turns[chosen] @ own, mode)
+                for obj, turn in zip(writer.objects, values, strict=True):
                     obj.rotation_axis_angle = obj.springworks.displacement.shown_axis_angle = turn
             else:
                 values = to_channel(turns[chosen] @ self.delta_turns[chosen], mode)
                 channels[f"delta_{rotation_path(mode)}"] = values
-            self._write(objects, mode, channels)
-            written += [(path, chosen, self._written[mode, path]) for path in channels]
+            writer.write(channels)
+            written += [(path, chosen, writer.written[path]) for path in channels]
         return written if is_plain else None
-
-    def _write(self, objects: list[Object], mode: str, channels: dict[str, Array]) -> None:
-        """Only what has changed, since each write has Blender evaluate the object again."""
-        changed = np.zeros(len(objects), dtype=int)  # a bit for each channel
-        for bit, (path, wanted) in enumerate(channels.items()):
-            wanted, before = wanted.astype(np.float32), self._written.get((mode, path), np.nan)
-            self._written[mode, path] = wanted
-            changed |= (wanted != before).any(axis=1) << bit
-        for bits in range(1, 1 << len(channels)):
-            if (rows := changed == bits).any():
-                paths = [path for bit, path in enumerate(channels) if bits >> bit & 1]
-                values = {path: self._written[mode, path][rows] for path in paths}
-                _set_channels(list(compress(objects, rows.tolist())), values)
 
     def show_start(self) -> None:
         for i in self._live:
@@ -162,4 +137,6 @@ class Poser:
         self.forget_shown()
 
     def forget_shown(self) -> None:
-        self._displaced, self._written = False, {}
+        self._displaced = False
+        for _, _, writer in self._groups:
+            writer.written.clear()

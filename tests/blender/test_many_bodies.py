@@ -40,6 +40,30 @@ def test_playing_never_reads_the_scene_again(scene):
     assert session().plan is plan
 
 
+@pytest.mark.parametrize("mode", ["XYZ", "QUATERNION"])
+def test_many_bodies_that_only_turn_are_shown_and_other_objects_keep_their_deltas(scene, mode):
+    scene.use_gravity, made, other = False, stones(scene, 120, (mode,)), cube("Other")
+    other.delta_rotation_euler, other.delta_rotation_quaternion = (0, 0, 0.5), (0, 1, 0, 0)
+    for number, stone in enumerate(made):
+        stone.springworks.body.angular_velocity = (0, 0, 0.01 * (number + 1))
+    for frame in (2, 3, 4):
+        made[frame].name = f"A{frame}"  # which moves it in the file's list
+        scene.frame_set(frame)
+    sines = [stone.matrix_world[1][0] for stone in made]
+    assert_allclose(sines, np.sin(0.01 * np.arange(1, 121) * seconds(4)), atol=1e-6)
+    assert other.delta_rotation_euler[:] == (0, 0, 0.5)
+    assert other.delta_rotation_quaternion[:] == (0, 1, 0, 0)
+
+
+def test_many_bodies_are_shown_beside_a_linked_object(scene, tmp_path):
+    library = str(tmp_path / "library.blend")
+    bpy.data.libraries.write(library, {cube("Linked")})
+    with bpy.data.libraries.load(library, link=True) as (_, wanted):
+        wanted.objects = ["Linked"]
+    stone = stones(scene, 120)[7]
+    assert matrices(stone, [2, 3])[1, 1, 0] == pytest.approx(np.sin(seconds(3)), abs=1e-6)
+
+
 @pytest.mark.parametrize("count", [3, 120])
 def test_a_channel_that_was_out_of_use_counts_once_its_mode_is_chosen(scene, count):
     stone = stones(scene, count)[1]
