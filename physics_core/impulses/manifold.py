@@ -19,7 +19,6 @@ from ..kernels.primitives import (
     span,
     sqrt,
     summing_kernel,
-    tile_size,
     vector,
     where,
 )
@@ -117,14 +116,9 @@ def _hold_statically(shapes: Shapes, items: Items, held: Held, count: int, step:
 
 
 @summing_kernel
-def _aim(items: Items, first: int, stop: int, step: float) -> None:
-    """The tangents have a loop of their own, in which their roots and divisions overlap."""
+def _aim(items: Items, lightness: Array, count: int, step: float) -> None:
     table, ends, before = items.item.T, items.ends.T, items.speeds[BEFORE]
-    for c in each(first, stop):
-        normal = vector(table, ITEM.normal, c)
-        aside = 1.0 * (abs(normal[0]) < 0.7)
-        put_vector(table, ITEM.tangent, c, direction_of(cross(normal, (aside, 1.0 - aside, 0.0))))
-    for c in each(first, stop):
+    for c in each(0, count):
         a, b, normal = ends[END.a, c], ends[END.b, c], vector(table, ITEM.normal, c)
         arm_a, arm_b = vector(table, ITEM.arm, c), vector(table, ITEM.arm + 3, c)
         spin_a, spin_b = vector(before, 3, a), vector(before, 3, b)
@@ -149,7 +143,9 @@ def _aim(items: Items, first: int, stop: int, step: float) -> None:
         )
         # The bias turns with the carrier: by h/2 as `apart` lags, and by h/3 within the step.
         bias = add(bias, scale(cross(choose(b_rolls, spin_a, spin_b), bias), 5.0 / 6.0 * step))
-        tangent = vector(table, ITEM.tangent, c)
+        aside = where(abs(normal[0]) < 0.7, 1.0, 0.0)
+        tangent = direction_of(cross(normal, (aside, 1.0 - aside, 0.0)))
+        put_vector(table, ITEM.tangent, c, tangent)
         table[ITEM.slip, c] = -0.5 * step * dot(bias, tangent)
         table[ITEM.slip + 1, c] = -0.5 * step * dot(bias, cross(normal, tangent))
 
@@ -166,10 +162,9 @@ def _aim(items: Items, first: int, stop: int, step: float) -> None:
         )
         table[ITEM.clearance, c] = where(counts, gap, larger(smaller(gap, bend), -explained))
         table[ITEM.closing, c] = closing
-        lightness = number(items.node, NODE.lightness, b)
-        table[ITEM.free_mobility, c] = number(items.node, NODE.lightness, a) + lightness
+        table[ITEM.free_mobility, c] = lightness[a] + lightness[b]
         table[ITEM.need, c] = larger(
-            sway_a * (1 / _SWAY), sway_b * where(lightness > 0.0, 1 / _SWAY, 1 / _KEYED_SWAY)
+            sway_a / _SWAY, sway_b / where(lightness[b] > 0.0, _SWAY, _KEYED_SWAY)
         )
         table[ITEM.inward, c], table[ITEM.speed, c] = inward, speed
 
@@ -194,18 +189,19 @@ def _need_of_bounce(items: Items, c: Index, step: float, least_rate: float) -> R
     return where(strikes, larger(STRUCK * larger(own[a], own[b]), sprung), 0.0)
 
 
-@law
-def _find_needs(
-    shapes: Shapes, items: Items, held: Held, contacts: tuple[int, int], step: float, most: float
-) -> None:
+@kernel
+def complete(
+    shapes: Shapes, items: Items, held: Held, count: int, step: float, most: float
+) -> float:
+    """Returns the steps a second that the contacts need. Mere speed asks for at most `most`."""
     table, ends, shape = items.item.T, items.ends.T, shapes.shape
-    for c in span(contacts[0], contacts[1]):
+    _aim(items, items.node[NODE.lightness], count, step)
+    for c in span(0, count):
         a, b = ends[END.source, c], ends[END.other, c]
-        kind = number(shapes.index, SHAPE_INDEX.kind, b)
+        kind = shapes.index[SHAPE_INDEX.kind, b]
         other = number(shape, SHAPE.inner, b)  # endless for a surface, which has no thickness
         width = number(shape, SHAPE.inner, a) + where((kind > PLANE) & (other > 1e20), 0.0, other)
-        tied = number(items.node, NODE.tied, ends[END.a, c])
-        tied = tied + number(items.node, NODE.tied, ends[END.b, c])
+        tied = items.node[NODE.tied][ends[END.a, c]] + items.node[NODE.tied][ends[END.b, c]]
         sag = smaller(_THIN * width, where(tied > 0.0, _TIED_SAG, 1.0) * table[ITEM.size, c])
         thin = sqrt(0.5 * table[ITEM.inward, c] / sag)
         quick = (kind != PLANE) * table[ITEM.speed, c] / (_TRAVEL * table[ITEM.size, c])
@@ -228,25 +224,12 @@ def _find_needs(
             table[ITEM.rolling, c] = is_hard * mixed_rolling_friction(
                 number(shape, SHAPE.rolling_friction, a), number(shape, SHAPE.rolling_friction, b)
             )
-
-
-@kernel
-def complete(
-    shapes: Shapes, items: Items, held: Held, count: int, step: float, most: float
-) -> float:
-    """Returns the steps a second that the contacts need. Mere speed asks for at most `most`."""
-    need, tile = 0.0, tile_size() // 8
-    for first in range(0, count, tile):
-        stop = min(first + tile, count)
-        _aim(items, first, stop, step)
-        _find_needs(shapes, items, held, (first, stop), step, most)
-        need = max(greatest(items.item[first:stop, ITEM.need]), need)
     for kind in (IMPULSE, SPENT, APPLIED):
         for k in span(0, 3 * count):
             items.amounts[kind, k] = 0.0
     if items.surfaces.stick:
         _hold_statically(shapes, items, held, count, step)
-    return need
+    return greatest(items.item[:count, ITEM.need])
 
 
 @kernel

@@ -33,7 +33,6 @@ from ..model.impulse_tables import (
     STILL,
     TIMING,
     TOUCH,
-    TOUCH_WIDTH,
     Held,
     Items,
 )
@@ -64,7 +63,7 @@ def _in_world(item: Array, amounts: Vector, factor: float) -> Vector:
 def _run_of(touches: Array, first: int, own: int, other: int) -> tuple[int, int]:
     """The shortest that holds all touches of a pair. Those of its shape A begin at `first`."""
     start, stop = len(touches), 0
-    for k in range(max(first, 0), len(touches)):
+    for k in range(first, len(touches)):
         if touches[k, TOUCH.source] != own:
             break
         is_same = touches[k, TOUCH.other] == other
@@ -85,11 +84,11 @@ def recall(items: Items, contacts: int, count: int, held: Held, kick: float) -> 
             while first < touches and held.touch[first, TOUCH.source] < own:
                 first += 1
             pair, (start, stop) = (own, other), _run_of(held.touch[:touches], first, own, other)
-        for k in range(max(start, 0), stop):
-            apart = subtract(vector_at(held.touch[k], TOUCH.arm), arm)
-            is_free = (held.touch[k, TOUCH.other] == other) & (items.claimed[k] == 0)
-            square = dot(apart, apart) if is_free else least
-            best, least = k if square < least else best, min(least, square)
+        for k in range(start, stop):
+            if held.touch[k, TOUCH.other] == other and not items.claimed[k]:
+                apart = subtract(vector_at(held.touch[k], TOUCH.arm), arm)
+                if dot(apart, apart) < least:
+                    best, least = k, dot(apart, apart)
         rolls = rolling < count and items.ends[rolling, END.source] == c
         if best >= 0 and item[ITEM.greatest] > 0.0:
             items.claimed[best], touch, impulses = 1, held.touch[best], items.amounts[IMPULSE]
@@ -139,7 +138,7 @@ def remember_in_loops(shapes: Shapes, items: Items, held: Held, kick: float, tim
     for rest in range(k, touches):
         kept = _carry_over(shapes, items, held, rest, kept)
     for k in range(kept):
-        for m in span(0, TOUCH_WIDTH):
+        for m in span(0, items.touch.shape[1]):
             held.touch[k, m] = items.touch[k, m]
     held.timing[TIMING.touches] = kept
 
