@@ -13,6 +13,7 @@ from .clusters import body_of
 
 _HEAVIEST = 1e10  # kg
 _CLEAR = 2e-4  # of the smaller shape's size
+_MOST_TRIED = 256  # for one batch, or each would try all that lie on one tray
 
 
 @law
@@ -112,6 +113,7 @@ def deal(items: Items, contacts: int, step: float) -> int:
     while dealt < listed:
         if LEAST_FILLED * (layers + MOST_LAYERS) > points:
             return 0
-        lanes, depth = _fill(items, used, layers, items.chosen[dealt:listed])
+        waiting = items.chosen[dealt : min(dealt + _MOST_TRIED, listed)]
+        lanes, depth = _fill(items, used, layers, waiting)
         dealt, used, layers = dealt + lanes, used + 1, layers + depth
     return used
