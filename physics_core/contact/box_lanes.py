@@ -30,13 +30,13 @@ from ..model.contact_tables import (
     SHAPE_INDEX,
     Shapes,
 )
+from .box_axes import parting_of
 from .boxes import (
     UNSURE,
     Facing,
     corner_under_face,
     facing_of,
     is_new,
-    parting_of,
     point_on_a,
     side_over_frame,
 )

@@ -14,11 +14,8 @@ def _list_unknown(shapes: Shapes) -> int:
     """Those whose shapes have gone as far as the gap that they last had."""
     near, horizon, count = shapes.near, shapes.shape[SHAPE.horizon], 0
     for p in range(near.shape[1]):
-        shapes.due[unsigned(count)] = p
-        count += (
-            not shapes.clear[p]
-            > horizon[unsigned(near[NEAR.a, p])] + horizon[unsigned(near[NEAR.b, p])]
-        )
+        a, b, shapes.due[unsigned(count)] = unsigned(near[NEAR.a, p]), unsigned(near[NEAR.b, p]), p
+        count += not shapes.clear[p] > horizon[a] + horizon[b]
     return count
 
 
