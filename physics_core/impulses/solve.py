@@ -44,7 +44,7 @@ _PARTING_SWEEPS = 4
 CROWD = 750  # items: beyond this, only calm clusters get a direct solve
 CALM = 0.005  # sizes per second
 _TIPPING = 0.03  # rad/s
-_STACK = (5, 30)  # bodies: fewer are swept to an end, and more are seldom in one column
+_STACK = (3, 30)  # bodies: fewer are swept to an end, and more are seldom in one column
 
 
 @kernel
@@ -73,16 +73,30 @@ def _part(items: Items, cluster: Cluster, contacts: int, step: float) -> None:
 
 
 @law
-def _is_calm(items: Items, cluster: Cluster) -> bool:
-    """Sweeps alone leave a tall stack trembling, so it counts even as it lands, unless it tips."""
-    before, size = items.speeds[BEFORE], items.item[cluster.items[0], ITEM.size]
-    is_still, stands = True, _STACK[0] <= len(cluster.bodies) <= _STACK[1]
-    for b in cluster.bodies:
-        is_still = is_still and norm(vector(before, 0, b)) <= CALM * size
-        stands = stands and norm(vector(before, 3, b)) <= _TIPPING
-        if not (is_still or stands):
+def _all_below(items: Items, cluster: Cluster, row: int, most: float) -> bool:
+    """Whether the speeds of its bodies are, or from row 3 their spins."""
+    for b in cluster.bodies:  # noqa: SIM110
+        if norm(vector(items.speeds[BEFORE], row, b)) > most:
             return False
     return True
+
+
+@law
+def _is_stack(items: Items, cluster: Cluster) -> bool:
+    """None of its bodies tips, so an error would show as slip. It is solved as if it were alone."""
+    is_tall = _STACK[0] <= len(cluster.bodies) <= _STACK[1]
+    return is_tall and _all_below(items, cluster, 3, _TIPPING)
+
+
+@law
+def _is_calm(items: Items, cluster: Cluster) -> bool:
+    size = items.item[cluster.items[0], ITEM.size]
+    return _is_stack(items, cluster) or _all_below(items, cluster, 0, CALM * size)
+
+
+@law
+def _sweeps_for(count: int) -> int:
+    return min(max(_BUDGET // count, _FEWEST_SWEEPS), _MOST_SWEEPS)
 
 
 @kernel
@@ -173,7 +187,7 @@ def solve_in_loops(
             items.item[c, ITEM.clearance], shifted, pace.step
         )
     recall(items, contacts, count, held, pace.kick)
-    sweeps = min(max(_BUDGET // count, _FEWEST_SWEEPS), _MOST_SWEEPS)
+    sweeps = _sweeps_for(count)
     if batches:
         relax_crowd(items, batches, clusters, sweeps, pace.step)
     for k in range(clusters):
@@ -187,7 +201,8 @@ def solve_in_loops(
             if _is_batched(items, cluster, batches):
                 continue
             solves = _MOST_DIRECT if count < CROWD or _is_calm(items, cluster) else 0
-            _converge(items, cluster, sweeps, 0 if loose else solves)
+            own = _sweeps_for(len(cluster.items)) if _is_stack(items, cluster) else sweeps
+            _converge(items, cluster, own, 0 if loose else solves)
     if rigged:
         pass_to_rigs(model, work, rigs, items, count, g)
     for c in range(contacts, first_rolling):
