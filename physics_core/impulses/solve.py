@@ -43,7 +43,7 @@ LOOSE_ROUNDS = 4
 _PARTING_SWEEPS = 4
 CROWD = 750  # items: beyond this, only calm clusters get a direct solve
 CALM = 0.005  # sizes per second
-_TIPPING = 0.03  # rad/s
+_TIPPING = 0.3  # rad/s
 _STACK = (3, 30)  # bodies: fewer are swept to an end, and more are seldom in one column
 
 

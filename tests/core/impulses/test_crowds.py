@@ -132,12 +132,25 @@ def test_a_crowd_of_any_scale_slides_by_its_friction(mass, size, speed):
     assert_allclose(moved, [(way, 0, 0)] * len(boxes), atol=1e-3)
 
 
-@pytest.mark.parametrize("gap", [0.005, 0.03, 0.1])
-def test_a_stack_that_lands_beside_a_crowd_stands_straight(gap):
+def stack_beside_a_crowd(gap):
     random, scene = np.random.default_rng(0), floor()
     for place in PLACES:
         box(scene, (*place, 0.5), velocity=(0, 0.3, 0), friction=0)
     for n in range(10):
         place = (*random.uniform(-9.03, -8.97, 2), 0.25 + (0.5 + gap) * n)
         top = box(scene, place, (0.5,) * 3, orientation=(1, 0, 0, random.uniform(-0.2, 0.2)))
-    assert_allclose(pc.simulate(scene, [3]).position(top)[0], (*place[:2], 4.75), atol=2e-4)
+    return scene, top, (*place[:2], 4.75)
+
+
+@pytest.mark.parametrize("gap", [0.005, 0.03, 0.1])
+def test_a_stack_that_lands_beside_a_crowd_stands_straight(gap):
+    scene, top, rest = stack_beside_a_crowd(gap)
+    assert_allclose(pc.simulate(scene, [3]).position(top)[0], rest, atol=2e-4)
+
+
+def test_a_stack_that_is_nudged_beside_a_crowd_only_rocks():
+    """The ball comes sideways with 0.08 J, which would lift the stack by under 1 mm."""
+    scene, top, rest = stack_beside_a_crowd(0.0)
+    throw = {"position": (-9.45, -9, 4.25), "velocity": (0.9, 0, 1.7), "mass": 0.2}
+    scene.add(pc.Body(shape=pc.Sphere(0.08), **throw))
+    assert pc.simulate(scene, [6]).position(top)[0, 2] == pytest.approx(rest[2], abs=1e-3)
