@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from .errors import AccuracyWarning, SimulationError
 from .kernels.primitives import Array
 from .runners.simulation import RunState, Simulation, copy_state
-from .runners.snapshot import Snapshot
+from .runners.snapshot import Record, Snapshot
 from .scene import checks
 from .scene.description import WORLD, Anchor, Body, Item, Link
 from .scene.joints import Joint
@@ -16,13 +16,6 @@ from .scene.ropes import Rope
 from .scene.scene import Scene
 
 _STEPS_PER_CALL = 500  # compiled code cannot be interrupted, so it returns now and then
-
-
-def _room_for(snapshot: Snapshot, count: int) -> Snapshot:
-    """In one block, which the system hands over far sooner than many small ones."""
-    fields = [(name, a.dtype, a.shape) for name, a in snapshot._asdict().items()]
-    block = np.empty(count, np.dtype(fields, align=True))
-    return Snapshot(*(block[name] for name in Snapshot._fields))
 
 
 class Motion:
@@ -33,13 +26,12 @@ class Motion:
         self._simulation = simulation
         state = simulation.first_state()
         self._first_state = copy_state(state)
-        self._record = _room_for(simulation.observe(state, 0.0), len(times))
+        self._record = Record(simulation.observe(state, 0.0), len(times), simulation.collides)
         # Beside NumPy's steps of contacts energy costs little, and a second run would cost much.
         is_slow = simulation.collides and simulation.backend.name == "numpy"
         self._energies: Array = np.empty(len(times)) if is_slow else None
         for i, time in enumerate(times.tolist()):
-            for table, row in zip(self._record, self._reach(state, time), strict=True):
-                table[i] = row
+            self._record.write(i, self._reach(state, time))
             if is_slow:
                 self._energies[i] = sum(simulation.energy())
         self._smoothed = set(simulation.smoothed(state))
@@ -58,12 +50,12 @@ class Motion:
             checks.refuse("Motion", f"the argument of {field}", "a Body or an Anchor", body)
         if body is WORLD:
             return np.tile(getattr(WORLD, field, (0.0, 0.0, 0.0)), (len(self.times), 1))
-        return getattr(self._record, field)[:, self._simulation.row(body)].copy()
+        return self._record.read(field, self._simulation.row(body))
 
     def _of(self, kind: type, field: str, item: Item) -> Array:
         if not isinstance(item, kind):
             checks.refuse("Motion", f"the argument of {field}", f"a {kind.__name__}", item)
-        return getattr(self._record, field)[:, self._simulation.row(item)].copy()
+        return self._record.read(field, self._simulation.row(item))
 
     def position(self, body: Body | Anchor) -> Array:
         """Of the centre of mass, (times, 3)."""

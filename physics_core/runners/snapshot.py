@@ -40,6 +40,30 @@ SUBJECTS = Snapshot(*[NODES] * 6, *[LINKS] * 3, *[JOINTS] * 5)
 """What the rows of each field stand for."""
 
 
+class Record:
+    """Snapshots at many times. Like the model's tables, it has a column for each subject."""
+
+    def __init__(self, sample: Snapshot, count: int, collides: bool) -> None:
+        """In one block, which the system hands over far sooner than many small ones."""
+        fields = {name: a.T for name, a in sample._asdict().items()}
+        kept = [n for n, a in fields.items() if a.size and (collides or n != "contact_force")]
+        kinds = [(name, fields[name].dtype, fields[name].shape) for name in kept]
+        block = np.empty(count, np.dtype(kinds, align=True))
+        self._kept = [(Snapshot._fields.index(name), block[name]) for name in kept]
+        self._tables = {
+            name: block[name] if name in kept else np.broadcast_to(0.0, (count, *a.shape))
+            for name, a in fields.items()
+        }
+
+    def write(self, i: int, snapshot: Snapshot) -> None:
+        for field, table in self._kept:
+            table[i] = snapshot[field].T
+
+    def read(self, field: str, row: int) -> Array:
+        """One subject's values, with a row for each time."""
+        return self._tables[field][..., row].copy()
+
+
 def subjects_of(layout: Layout) -> tuple[Sequence[Item], ...]:
     return [*layout.bodies, *layout.anchors], layout.links, layout.joints
 
@@ -50,7 +74,7 @@ def joined(parts: list[Snapshot]) -> Snapshot:
 
 def accelerations(model: Model, nodes: int, of_bodies: Array) -> Array:
     """(nodes, 3) at the last observation: as given for free bodies, else as their tracks say."""
-    found = np.zeros((nodes, 3))
+    found = np.zeros((3, nodes)).T
     found[: len(of_bodies)] = of_bodies
     if len(model.guide_node):
         held = model.guide[GUIDE.free] == 0.0

@@ -28,6 +28,7 @@ from .statics.settle import settle
 
 _RESPITE = 3000.0  # steps before an island is asked again whether it is too stiff
 _COLLAPSED, _A_MOMENT = 1e-6, 1e-3  # seconds
+_NO_REACTIONS = (*np.zeros((2, 0, 3)), *np.zeros((3, 0)))
 
 Arrays = TypeVar("Arrays", State, Held)
 
@@ -77,7 +78,7 @@ class IslandRunner:
         self.model, self.layout = pack(scene, method.tolerance, method.steps_per_second, islands)
         self.work = backends.with_pool(self.backend, self.model, make_work(self.model, self.layout))
         self._settles = scene.settle
-        self._velocities = body_entries(self.model)[MOTION.velocity : MOTION.spin].T.copy()
+        self._velocities = body_entries(self.model)[MOTION.velocity : MOTION.spin]
         self._start = start(self.model, self.layout, self.work, method.locked)
         self._chooser = Chooser(self.model, self.layout, self.work, method.smooths)
 
@@ -217,23 +218,25 @@ class IslandRunner:
 
     def _reactions(self, progress: Progress) -> tuple[Array, ...]:
         joints = self.layout.joints
+        if not joints:
+            return _NO_REACTIONS
         found = reactions(self.model, self.work, len(joints))
         clock = progress.state.clock
-        if joints and (progress.held or clock[CLOCK.damped].any()):
+        if progress.held or clock[CLOCK.damped].any():
             counts = [len(island.joints) for island in self.layout.islands]
             is_fixed, is_damped = np.repeat(clock[[CLOCK.rate, CLOCK.damped]] > 0, counts, axis=1)
             if progress.held:
                 found = np.where(is_fixed, self.fixed.reactions(progress.held), found)
             if is_damped.any():
                 found = np.where(is_damped, self._damped.reactions(), found)
-        on_fixed_steps = bool(joints) and clock[CLOCK.rate].any()
+        on_fixed_steps = clock[CLOCK.rate].any()
         travel = travels(self.model, self.work, self.layout.constraints, not on_fixed_steps)
         return found[:3].T, found[3:6].T, *travel, found[6]
 
     def _loads(self, progress: Progress) -> tuple[Array, Array]:
         """The acceleration and the contact force of each node."""
-        nodes, of_bodies = len(self.layout.node_island), self.work.stages[0][self._velocities]
-        contact = np.zeros((nodes, 3))
+        nodes, slope = len(self.layout.node_island), self.work.stages[0]
+        of_bodies, contact = slope.take(self._velocities).T, np.zeros((3, nodes)).T
         if held := progress.held:
             rate = progress.state.clock[CLOCK.rate, self.model.body_index[BODY_INDEX.island]]
             np.copyto(of_bodies, self.fixed.accelerations(held), where=rate[:, None] > 0)
@@ -254,7 +257,7 @@ class IslandRunner:
     def observe(self, progress: Progress, time: float) -> Snapshot:
         self.evaluate(progress, time)
         node, reading = (
-            self.work.node[:, : len(self.layout.node_island)].T.copy(),
+            self.work.node[:, : len(self.layout.node_island)].copy().T,
             self.work.reading,
         )
         return Snapshot(
