@@ -222,7 +222,8 @@ def judge(model: Model, state: State, work: Work, first: int, stop: int, pair: i
     """Accept or refuse each island's step, size its next one, and stop those that cannot go on."""
     clock, trial = state.clock, work.trial
     price, power = LAST[pair] / LAST[FIFTH], -1 / 8 if pair == EIGHTH else -1 / 5
-    leniency = max(1.0, (DEFAULT_TOLERANCE / max(model.tolerance, _ROUNDING)) ** 0.2)
+    tightness = (DEFAULT_TOLERANCE / max(model.tolerance, _ROUNDING)) ** 0.2
+    leniency, promise = max(1.0, tightness), min(1.0, tightness)  # loosely, order 8 seldom pays
     for g in each(first, stop):
         time, step = number(clock, CLOCK.end, g), number(trial, TRIAL.step, g)
         end, error = number(trial, TRIAL.end, g), number(trial, TRIAL.error, g)
@@ -248,7 +249,7 @@ def judge(model: Model, state: State, work: Work, first: int, stop: int, pair: i
             factor = where(pays, smaller(factor, sqrt(factor)), factor)
             factor = smaller(larger(factor, 0.1), 2.0)
         else:
-            calm = calm + where(at_corner | (growth > 2.0), 0.0, where(accepted, 1.0, 0.0))
+            calm = calm + where(at_corner | (growth > 2.0), 0.0, where(accepted, promise, 0.0))
             rises = (calm > _FIRST_WAIT + patience) & (not model.uses.dampers)
             factor = smaller(larger(0.9 * growth, 0.1), 5.0) * where(rises, _LEAP, 1.0)
         factor = (factor * _GRADES + 0.5) // 1.0 / _GRADES
