@@ -80,12 +80,27 @@ def _read_field(_: Context, builder: Builder, kind: Reference, pointer: Value, n
     return builder.load(_field(builder, kind, pointer, name))
 
 
+def _room_for(builder: Builder, kind: Reference) -> Value:
+    whole = cgutils.alloca_once(builder, ir.ArrayType(cgutils.intp_t, _layout(kind)[1] // 8 + 1))
+    return builder.bitcast(whole, cgutils.voidptr_t)
+
+
+def with_field_from(
+    builder: Builder, kind: Reference, pointer: Value, name: str, source: str
+) -> Value:
+    """A copy in which one field is as another. It lasts until the function returns."""
+    copy = _room_for(builder, kind)
+    cgutils.raw_memcpy(builder, copy, pointer, cgutils.intp_t(_layout(kind)[1]), 1)
+    field = builder.load(_field(builder, kind, pointer, source))
+    builder.store(field, _field(builder, kind, copy, name))
+    return copy
+
+
 @unbox(Reference)
 def _unbox(kind: Reference, given: Value, boxing: Context) -> NativeValue:
     """Each array is described straight into its place. No field needs cleaning up."""
     builder, failed = boxing.builder, cgutils.false_bit
-    whole = cgutils.alloca_once(builder, ir.ArrayType(cgutils.intp_t, _layout(kind)[1] // 8 + 1))
-    pointer = builder.bitcast(whole, cgutils.voidptr_t)
+    pointer = _room_for(builder, kind)
     for number, (name, member) in enumerate(zip(kind.fields.fields, kind.fields, strict=True)):
         item, place = (
             boxing.pyapi.tuple_getitem(given, number),

@@ -16,12 +16,13 @@ from ..forces import attraction
 from ..kernels import blocks, calls, primitives
 from ..kernels.primitives import Array, Quaternion, Vector
 from ..laws import vectors
+from ..model import tiles
 from ..model.tables import Model, State, Work
 from ..steppers.fixed import step
 from ..steppers.precise import drive
 from . import block_loops
 from .addresses import addresses_of, call_cfunc
-from .by_reference import pass_by_reference
+from .by_reference import Reference, pass_by_reference, with_field_from
 from .cores import CROWD
 from .handles import Builder, Context, Value
 from .kernel_cache import claim_folder
@@ -81,6 +82,14 @@ def _room(context: Context, builder: Builder, signature: Context, _: Value) -> V
     shape, strides = [whole(rows), whole(columns)], [whole(8 * columns), whole(8)]
     context.populate_array(table, data=data, shape=shape, strides=strides, itemsize=8, meminfo=None)
     return table._getvalue()
+
+
+type_callable(tiles.in_tiles)(lambda _: lambda model: model)
+
+
+@lower_builtin(tiles.in_tiles, Reference)
+def _in_tiles(_: Context, builder: Builder, signature: Context, values: Value) -> Value:
+    return with_field_from(builder, signature.return_type, values[0], "bounds", "tiles")
 
 
 @_twin
@@ -164,26 +173,6 @@ def put_vector_at(flat: Array, start: int, value: Vector) -> None:
 @_storing_twin
 def put_quaternion_at(flat: Array, start: int, value: Quaternion) -> None:
     flat[_at(start)], flat[_at(start + 1)], flat[_at(start + 2)], flat[_at(start + 3)] = value
-
-
-@_twin
-def blend(weights: Array, table: Array, offset: int, out: Array) -> None:
-    """Three rows in one pass where it can, in the order of the sum."""
-    source, row = table[0, offset:], 1
-    for k in range(len(out)):
-        out[k] = weights[0] * source[k]
-    while row < len(weights):
-        a, p = weights[row], table[row, offset:]
-        if row + 2 < len(weights) and a * weights[row + 1] * weights[row + 2] != 0.0:
-            b, q = weights[row + 1], table[row + 1, offset:]
-            c, r = weights[row + 2], table[row + 2, offset:]
-            for k in range(len(out)):
-                out[k] = out[k] + a * p[k] + b * q[k] + c * r[k]
-            row += 2
-        elif a != 0.0:
-            for k in range(len(out)):
-                out[k] += a * p[k]
-        row += 1
 
 
 @_twin

@@ -17,7 +17,7 @@ from ..impulses import (
     solve,
     stiff_links,
 )
-from ..steppers.precise import companion, error_control
+from ..steppers.precise import companion, error_control, wavefront
 
 OF_PRECISE_STEPS = (
     links.pull_links,
@@ -36,6 +36,7 @@ OF_PRECISE_STEPS = (
     joint_modes.watch_modes,
     joint_modes.was_jolted,
     error_control.watch_breaks,
+    wavefront.sweep_stages,
 )
 """Fixed steps may use these too."""
 

@@ -22,7 +22,7 @@ from ..kernels.primitives import (
 )
 from ..laws.vectors import cross, put_vector, scale
 from ..model.tables import BOUNDS, LINK_INDEX, WRENCH, Model, Uses, Work
-from .links import pull_links, read_tension, straight_line
+from .links import ends_of, line_between, pull_links, read_tension
 
 _FEW = 16  # up to here, one loop does
 _PLAIN = Uses(*[False] * len(Uses._fields))
@@ -30,8 +30,9 @@ _WITH_ARMS = _PLAIN._replace(arms=True)
 _OF_BODIES = ("turns", "follows", "resistance", "lopsided", "locks")
 _NOT_OF_TENSION = (*_OF_BODIES, "arms", "joints", "modes", "dampers")
 _OF_TENSION = tuple(n for n, flag in enumerate(Uses._fields) if flag not in _NOT_OF_TENSION)
-# A tile's rows. A direction becomes the force on A, and each arm the torque on its end.
-_LENGTH, _RATE, _FORCE, _END_A, _END_B = 0, 1, 2, 5, 8
+# A tile's rows. A gap becomes a direction, then the force on A. An arm becomes its end's torque.
+_LENGTH, _RATE, _FORCE, _END_A, _END_B, _PARTING = 0, 1, 2, 5, 8, 11
+_NO_ARM = (0.0, 0.0, 0.0)
 
 
 @law
@@ -41,15 +42,26 @@ def _unsigned(start: int, column: int) -> tuple[Index, Index]:
 
 
 @law
-def _measure(model: Model, uses: Uses, work: Work, start: int, end: int, tile: Array) -> None:
+def _gather(model: Model, uses: Uses, work: Work, start: int, end: int, tile: Array) -> None:
     for column in range(end - start):
         i, k = _unsigned(start, column)
-        line = straight_line(model, uses, work.node, i)
+        gap, parting, arm_a, arm_b = ends_of(model, uses, work.node, i)
+        put_vector(tile, _FORCE, k, gap)
+        put_vector(tile, _PARTING, k, parting)
+        if uses.arms:
+            put_vector(tile, _END_A, k, arm_a)
+            put_vector(tile, _END_B, k, arm_b)
+
+
+@law
+def _measure(model: Model, start: int, end: int, tile: Array) -> None:
+    """In a short loop of its own, the processor works on the roots of several links at once."""
+    for column in range(end - start):
+        i, k = _unsigned(start, column)
+        ends = vector(tile, _FORCE, k), vector(tile, _PARTING, k), _NO_ARM, _NO_ARM
+        line = line_between(model.link, _PLAIN, i, ends)
         tile[_LENGTH, k], tile[_RATE, k] = line.length, line.rate
         put_vector(tile, _FORCE, k, line.direction)
-        if uses.arms:
-            put_vector(tile, _END_A, k, line.arm_a)
-            put_vector(tile, _END_B, k, line.arm_b)
 
 
 @law
@@ -97,9 +109,10 @@ def pull_tiles(model: Model, work: Work, first: int, stop: int, now: Array, slop
     for start in range(model.bounds[BOUNDS.link, first], last, ROOM_COLUMNS):
         end = min(start + ROOM_COLUMNS, last)
         if uses.arms:
-            _measure(model, _WITH_ARMS, work, start, end, tile)
+            _gather(model, _WITH_ARMS, work, start, end, tile)
         else:
-            _measure(model, _PLAIN, work, start, end, tile)
+            _gather(model, _PLAIN, work, start, end, tile)
+        _measure(model, start, end, tile)
         if is_plain:
             _tense(model, _PLAIN, work, start, end, tile, now, slope)
         else:

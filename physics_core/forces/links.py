@@ -53,6 +53,9 @@ from ..model.tables import (
 
 BREAKING_BAND = 1e-9  # a link breaks within this fraction of its limit
 
+Ends = tuple[Vector, Vector, Vector, Vector]
+"""The gap between a link's two points, its rate, and the arms of A and B, in world axes."""
+
 
 class Line(NamedTuple):
     """d(length)/dt = direction·parting + gradient·(ω_B − ω_A), in world axes."""
@@ -205,20 +208,25 @@ def _is_twisting(model: Model, i: Index) -> bool:
 
 
 @law
-def straight_line(model: Model, uses: Uses, node: Array, i: Index) -> Line:
+def ends_of(model: Model, uses: Uses, node: Array, i: Index) -> Ends:
     link, index = model.link, model.link_index
     a, b = index[LINK_INDEX.a, i], index[LINK_INDEX.b, i]
     gap = subtract(vector(node, MOTION.position, b), vector(node, MOTION.position, a))
     parting = subtract(vector(node, MOTION.velocity, b), vector(node, MOTION.velocity, a))
-    arm_a = arm_b = gradient = (0.0, 0.0, 0.0)
+    arm_a = arm_b = (0.0, 0.0, 0.0)
     if uses.arms:
         arm_a = rotate(quaternion(node, MOTION.orientation, a), vector(link, LINK.point_a, i))
         arm_b = rotate(quaternion(node, MOTION.orientation, b), vector(link, LINK.point_b, i))
         gap = add(gap, subtract(arm_b, arm_a))
         parting = add(parting, cross(vector(node, MOTION.spin, b), arm_b))
         parting = subtract(parting, cross(vector(node, MOTION.spin, a), arm_a))
+    return gap, parting, arm_a, arm_b
 
-    length = norm(gap)
+
+@law
+def line_between(link: Array, uses: Uses, i: Index, ends: Ends) -> Line:
+    gap, parting, arm_a, arm_b = ends
+    length, gradient = norm(gap), (0.0, 0.0, 0.0)
     direction = scale(gap, 1.0 / (length + TINY))
     if uses.axes:
         along_axis = number(link, LINK.along_axis, i) > 0.0
@@ -245,11 +253,12 @@ def _twist_line(model: Model, node: Array, i: Index, now: Array) -> Line:
 @law
 def measure(model: Model, node: Array, i: Index, now: Array) -> Line:
     if not _is_twisting(model, i):
-        return straight_line(model, model.uses, node, i)
+        return line_between(model.link, model.uses, i, ends_of(model, model.uses, node, i))
     turned = _twist_line(model, node, i, now)
     if not _is_straight(model, i):
         return turned
-    line, twist = straight_line(model, model.uses, node, i), number(model.link, LINK.twist, i)
+    line = line_between(model.link, model.uses, i, ends_of(model, model.uses, node, i))
+    twist = number(model.link, LINK.twist, i)
     return Line(
         where(twist > 0.0, turned.length, line.length),
         where(twist > 0.0, turned.rate, line.rate),

@@ -40,6 +40,7 @@ from .tables import (
     Uses,
     Work,
 )
+from .tiles import with_tiles
 
 _DECLARED = (BodySettings, LinkSettings)
 # When a free body with three unequal moments flips hangs on the sixth digit of its energy.
@@ -291,6 +292,8 @@ def pack(
         guide_node=_indices(*guided),
         state_island=_islands_of(np.diff(bounds[BOUNDS.state])).astype(np.int64),
         bounds=bounds,
+        tiles=bounds[:, :0],
+        tiling=bounds[:0],
         channel=channel,
         piece=numbers.piece_table(),
         curve=curve,
@@ -302,7 +305,7 @@ def pack(
         steps_per_second=steps_per_second,
         uses=uses,
     )
-    return model, layout
+    return with_tiles(model), layout
 
 
 def _padded(columns: int) -> int:

@@ -188,6 +188,14 @@ class _Bounds(NamedTuple):
     state: int = 1
 
 
+class _Tiling(NamedTuple):
+    """An island's run of columns in `Model.tiles`."""
+
+    first: int = 1
+    tiles: int = 1
+    lag: int = 1  # by how many tiles a link may come after one of its bodies
+
+
 class _Channel(NamedTuple):
     """One component of a track, and the entries of `Model.numbers` that it drives."""
 
@@ -282,6 +290,7 @@ DAMPER, DAMPER_ROWS = lay_out(_Damper())
 GUIDE, GUIDE_ROWS = lay_out(_Guide())
 ISLAND, ISLAND_ROWS = lay_out(_Island())
 BOUNDS, BOUNDS_ROWS = lay_out(_Bounds())
+TILING, TILING_ROWS = lay_out(_Tiling())
 CHANNEL, CHANNEL_ROWS = lay_out(_Channel())
 PIECE, PIECE_ROWS = lay_out(_Piece())
 CURVE, CURVE_ROWS = lay_out(_Curve())
@@ -334,6 +343,8 @@ class Model(NamedTuple):
     guide_node: Array
     state_island: Array
     bounds: Array
+    tiles: Array  # see `tiles.py`
+    tiling: Array
     channel: Array
     piece: Array
     curve: Array

@@ -7,11 +7,14 @@ from ..forces.link_tiles import pull_all_links
 from ..kernels.primitives import (
     Array,
     any_of,
+    compiled_as,
     each,
     kernel,
+    law,
     number,
     quaternion,
     quaternion_at,
+    span,
     vector,
     vector_at,
 )
@@ -37,16 +40,47 @@ from ..model.tables import (
     ISLAND,
     MOTION,
     WRENCH,
+    WRENCH_ROWS,
     Model,
     Work,
 )
 
 
-@kernel
-def place_nodes(model: Model, work: Work, first: int, stop: int, now: Array) -> None:
-    """Put bodies where the state has them, then guided nodes where their tracks have them."""
-    node, bounds = work.node, model.bounds
-    for b in each(bounds[BOUNDS.body, first], bounds[BOUNDS.body, stop]):
+@law
+def _place_in_passes(model: Model, work: Work, first: int, stop: int, now: Array) -> None:
+    """The state is copied into rows first, so that all arithmetic can be vectorised."""
+    node, body, turns = work.node, model.body, model.uses.turns
+    for b in each(first, stop):
+        at = model.body_index[BODY_INDEX.state, b]
+        put_vector(node, MOTION.position, b, vector_at(now, at + MOTION.position))
+        put_vector(node, MOTION.velocity, b, vector_at(now, at + MOTION.velocity))
+        if turns:
+            put_quaternion(node, MOTION.orientation, b, quaternion_at(now, at + MOTION.orientation))
+            put_vector(node, MOTION.spin, b, vector_at(now, at + MOTION.spin))
+    for row in range(WRENCH_ROWS if turns else WRENCH.torque):
+        cleared = work.wrench[row, first:stop]
+        for k in span(0, stop - first):
+            cleared[k] = 0.0
+    if not turns:
+        return
+    for b in each(first, stop):
+        orientation = normalise(quaternion(node, MOTION.orientation, b))
+        put_quaternion(node, MOTION.orientation, b, orientation)
+    if model.uses.lopsided:
+        for b in each(first, stop):
+            turn, momentum = quaternion(node, MOTION.orientation, b), vector(node, MOTION.spin, b)
+            put_vector(node, MOTION.spin, b, rotation.spin_of(turn, momentum, inertia_of(body, b)))
+    else:
+        for b in each(first, stop):
+            spin = scale(vector(node, MOTION.spin, b), number(body, BODY.inertia_mean, b))
+            put_vector(node, MOTION.spin, b, spin)
+
+
+@compiled_as(_place_in_passes)
+def _place_bodies(model: Model, work: Work, first: int, stop: int, now: Array) -> None:
+    """For a run of bodies, whose wrenches are cleared too."""
+    node = work.node
+    for b in each(first, stop):
         at = model.body_index[BODY_INDEX.state, b]
         put_vector(node, MOTION.position, b, vector_at(now, at + MOTION.position))
         put_vector(node, MOTION.velocity, b, vector_at(now, at + MOTION.velocity))
@@ -62,6 +96,13 @@ def place_nodes(model: Model, work: Work, first: int, stop: int, now: Array) -> 
         put_quaternion(node, MOTION.orientation, b, orientation)
         put_vector(node, MOTION.spin, b, spin)
         put_vector(work.wrench, WRENCH.torque, b, (0.0, 0.0, 0.0))
+
+
+@kernel
+def place_nodes(model: Model, work: Work, first: int, stop: int, now: Array) -> None:
+    """Put bodies where the state has them, then guided nodes where their tracks have them."""
+    bounds = model.bounds
+    _place_bodies(model, work, bounds[BOUNDS.body, first], bounds[BOUNDS.body, stop], now)
     place_guides(model, work, first, stop)
 
 
@@ -86,8 +127,9 @@ def place_guides(model: Model, work: Work, first: int, stop: int) -> None:
 
 
 @kernel
-def _accelerate(model: Model, work: Work, first: int, stop: int, now: Array, slope: Array) -> None:
-    """Newton's and Euler's laws: dv/dt = F/m + g, and dL/dt = τ."""
+def accelerate(model: Model, work: Work, first: int, stop: int, now: Array, slope: Array) -> None:
+    """Add the forces that are not of links. Then dv/dt = F/m + g, and dL/dt = τ."""
+    push_bodies(model, work, first, stop)
     body, world = model.body, model.island
     for b in each(model.bounds[BOUNDS.body, first], model.bounds[BOUNDS.body, stop]):
         at, g = model.body_index[BODY_INDEX.state, b], model.body_index[BODY_INDEX.island, b]
@@ -113,8 +155,7 @@ def _accelerate(model: Model, work: Work, first: int, stop: int, now: Array, slo
 def apply_forces(model: Model, work: Work, first: int, stop: int, now: Array, slope: Array) -> None:
     """Fill `slope` as if there were no joints, for nodes that have been placed."""
     pull_all_links(model, work, first, stop, now, slope)
-    push_bodies(model, work, first, stop)
-    _accelerate(model, work, first, stop, now, slope)
+    accelerate(model, work, first, stop, now, slope)
 
 
 @kernel

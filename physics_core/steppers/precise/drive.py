@@ -1,10 +1,11 @@
 """The entry points of the precise stepper, and the reading of a state."""
 
-from ...kernels.primitives import batch_size, each, kernel, number, span
+from ...kernels.primitives import batch_size, each, kernel, number
 from ...laws.vectors import TINY, smaller
 from ...model.inputs import open_interval
-from ...model.tables import BOUNDS, CLOCK, TRIAL, Model, State, Work
+from ...model.tables import CLOCK, TRIAL, Model, State, Work
 from ..progress import is_due
+from .blending import read_polynomial
 from .companion import recall_dampers
 from .runge_kutta import try_step
 from .slope import evaluate_reading
@@ -38,18 +39,13 @@ def observe(model: Model, state: State, work: Work, first: int, stop: int, time:
 
     An island that has stopped is shown where it stopped.
     """
-    clock, trial, dense = state.clock, work.trial, state.dense
+    clock, trial = state.clock, work.trial
     for g in each(first, stop):
         start, end = number(clock, CLOCK.start, g), number(clock, CLOCK.end, g)
         now = smaller(end, time)
         trial[TRIAL.time, g] = now
         trial[TRIAL.step, g] = (now - start) / (end - start + TINY)
-    for k in span(model.bounds[BOUNDS.state, first], model.bounds[BOUNDS.state, stop]):
-        gone = number(trial, TRIAL.step, model.state_island[k])
-        left = 1.0 - gone
-        bend = dense[5, k] + left * (dense[6, k] + gone * dense[7, k])
-        bend = dense[2, k] + gone * (dense[3, k] + left * (dense[4, k] + gone * bend))
-        work.vector[k] = dense[0, k] + gone * (dense[1, k] + left * bend)
+    read_polynomial(model, state, work, first, stop)
     recall_dampers(model, state, work, first, stop)
     open_interval(model, state, work, first, stop)
     evaluate_reading(model, work, first, stop)

@@ -6,16 +6,12 @@ are read from the step's own polynomial, so the motion does not depend on how it
 
 from ...constraints.joint_modes import watch_modes
 from ...kernels.primitives import (
-    Array,
     any_of,
-    blend,
-    compiled_as,
     each,
     kernel,
     number,
     quaternion_at,
     span,
-    tile_size,
     where,
 )
 from ...laws.vectors import (
@@ -39,59 +35,15 @@ from ...model.tables import (
     Work,
 )
 from ..progress import is_due
+from .blending import combine, of_entry, steps_of
 from .companion import begin_dampers, keep_dampers, predict_dampers
-from .error_control import judge, measure_error, measure_motion, takes_eighth, watch_breaks
-from .pairs import BULGES, EIGHTH, ERROR, FIFTH, LAST, NODES, WEIGHTS
+from .error_control import judge, measure_error, takes_eighth, watch_breaks
+from .pairs import BULGES, EIGHTH, FIFTH, LAST, NODES, WEIGHTS
 from .slope import evaluate_stage, find_slope
+from .wavefront import close_stages, goes_by_tiles, sweep_stages
 
 _CAUTION = (0.0, 0.25)  # the stages of order 8 lie far enough apart to miss a grazing touch
 _CUBIC = 4  # terms of the polynomial that follow from the two ends of the step
-
-
-@kernel
-def _combine_tiles(
-    model: Model,
-    state: State,
-    work: Work,
-    first: int,
-    stop: int,
-    weights: Array,
-    out: Array,
-    adds: bool,
-) -> None:
-    """out = h·Σ weight·stage, over as many stages as there are weights; `adds` adds the state."""
-    last, alone = model.bounds[BOUNDS.state, stop], work.trial[TRIAL.step, first]
-    for start in range(model.bounds[BOUNDS.state, first], last, tile_size()):
-        end = min(start + tile_size(), last)
-        mixed, base = out[start:end], state.vector[start:end]
-        islands = model.state_island[start:end]
-        blend(weights, work.stages, start, mixed)
-        for k in span(0, end - start):
-            step = alone if stop - first == 1 else number(work.trial, TRIAL.step, islands[k])
-            mixed[k] = mixed[k] * step + base[k] if adds else mixed[k] * step
-
-
-@compiled_as(_combine_tiles)
-def _combine(
-    model: Model,
-    state: State,
-    work: Work,
-    first: int,
-    stop: int,
-    weights: Array,
-    out: Array,
-    adds: bool,
-) -> None:
-    """A small island by itself needs no tiles, whose upkeep would cost it more than the sum."""
-    start, end = model.bounds.item(BOUNDS.state, first), model.bounds.item(BOUNDS.state, stop)
-    if stop - first > 1 or end - start > tile_size():
-        _combine_tiles(model, state, work, first, stop, weights, out, adds)
-        return
-    mixed = out[start:end]
-    blend(weights, work.stages, start, mixed)
-    mixed *= work.trial.item(TRIAL.step, first)
-    if adds:
-        mixed += state.vector[start:end]
 
 
 @kernel
@@ -103,29 +55,25 @@ def _keep_polynomial(
     terms = _CUBIC + 1 if pair == FIFTH else DENSE_ROWS if stages == STAGE_ROWS else _CUBIC
     for row in range(_CUBIC, terms):
         weights = WEIGHTS[pair, BULGES + row - _CUBIC, :stages]
-        _combine(model, state, work, first, stop, weights, state.dense[row], False)
+        combine(model, state, work, first, stop, weights, state.dense[row], False)
     for row in range(terms, DENSE_ROWS):
         unused = state.dense[row, own]
         for k in span(0, len(unused)):
             unused[k] = 0.0
-    old, new, slope, islands = (
-        state.vector[own],
-        work.vector[own],
-        state.slope[own],
-        model.state_island[own],
-    )
+    old, new, slope = state.vector[own], work.vector[own], state.slope[own]
     base, changes, leads, lags = (
         state.dense[0, own],
         state.dense[1, own],
         state.dense[2, own],
         state.dense[3, own],
     )
-    last, alone = work.stages[LAST[pair], own], work.trial[TRIAL.step, first]
+    last, steps = work.stages[LAST[pair], own], steps_of(model, work, first, stop, own)
     for k in span(0, len(old)):
-        step = alone if stop - first == 1 else number(work.trial, TRIAL.step, islands[k])
+        step = of_entry(steps, k)
         changes[k] = change = new[k] - old[k]
         leads[k] = lead = step * slope[k] - change
         lags[k] = change - step * last[k] - lead
+    for k in span(0, len(old)):  # one loop would have too many arrays to be vectorised
         base[k] = old[k]
         old[k], slope[k] = new[k], last[k]
 
@@ -194,9 +142,29 @@ def _will_be_read(work: Work, first: int, stop: int, until: float) -> bool:
 
 
 @kernel
+def _take_stage(
+    model: Model, state: State, work: Work, first: int, stop: int, pair: int, stage: int
+) -> None:
+    trial, node = work.trial, NODES[pair, stage]
+    combine(model, state, work, first, stop, WEIGHTS[pair, stage, :stage], work.vector, True)
+    for g in each(first, stop):
+        trial[TRIAL.time, g] = trial[TRIAL.start, g] + node * trial[TRIAL.step, g]
+    if model.uses.dampers:
+        predict_dampers(model, work, first, stop, stage)
+    evaluate_stage(model, work, first, stop, work.vector, work.stages[stage], False)
+    if 1 + 2 * pair < stage <= LAST[pair]:  # the first guesses are too rough to go by
+        if model.uses.breaking:
+            watch_breaks(model, work, first, stop, node, _CAUTION[pair])
+        if model.uses.modes:
+            watch_modes(model, work, first, stop, node, _CAUTION[pair])
+    if stage == LAST[pair]:
+        close_stages(model, state, work, first, stop, pair)
+
+
+@kernel
 def try_step(model: Model, state: State, work: Work, first: int, stop: int, until: float) -> None:
     """Try a step on each island of a run that has not passed `until` and has the first's pair."""
-    trial, eighth = work.trial, bool(takes_eighth(model, state.clock, first))
+    eighth = bool(takes_eighth(model, state.clock, first))
     start, end = model.bounds[BOUNDS.state, first], model.bounds[BOUNDS.state, stop]
     has_rows, pair = model.uses.joints or model.uses.dampers, EIGHTH if eighth else FIFTH
     if _begin(model, state, work, first, stop, until, eighth) or has_rows or model.uses.breaking:
@@ -207,25 +175,12 @@ def try_step(model: Model, state: State, work: Work, first: int, stop: int, unti
         first_stage[k] = slope[k]
     weights, last, stage, stages = WEIGHTS[pair], LAST[pair], 1, LAST[pair] + 1
     while stage < stages:
-        node = NODES[pair, stage]
-        _combine(model, state, work, first, stop, weights[stage, :stage], work.vector, True)
-        for g in each(first, stop):
-            trial[TRIAL.time, g] = trial[TRIAL.start, g] + node * trial[TRIAL.step, g]
-        if model.uses.dampers:
-            predict_dampers(model, work, first, stop, stage)
-        evaluate_stage(model, work, first, stop, work.vector, work.stages[stage], False)
-        if 1 + 2 * pair < stage <= last:  # the first guesses are too rough to go by
-            if model.uses.breaking:
-                watch_breaks(model, work, first, stop, node, _CAUTION[pair])
-            if model.uses.modes:
-                watch_modes(model, work, first, stop, node, _CAUTION[pair])
+        if goes_by_tiles(model, first):
+            sweep_stages(model, state, work, first, pair, stage, stages)
+            stage = stages - 1
+        else:
+            _take_stage(model, state, work, first, stop, pair, stage)
         if stage == last:
-            for k in range(pair + 1):
-                estimate = work.stages[stages + k]
-                _combine(
-                    model, state, work, first, stop, weights[ERROR + k, :stages], estimate, False
-                )
-            measure_motion(model, work, first, stop)
             measure_error(model, state, work, first, stop, pair)
             judge(model, state, work, first, stop, pair)
             if eighth and _will_be_read(work, first, stop, until):
@@ -233,5 +188,5 @@ def try_step(model: Model, state: State, work: Work, first: int, stop: int, unti
         stage += 1
 
     if stages > last + 1:
-        _combine(model, state, work, first, stop, weights[last, :last], work.vector, True)
+        combine(model, state, work, first, stop, weights[last, :last], work.vector, True)
     _commit(model, state, work, first, stop, pair, stages)
