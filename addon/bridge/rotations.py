@@ -4,6 +4,9 @@ import numpy as np
 
 Array = np.ndarray
 _IDENTITY = np.eye(3)
+_ROUNDED = (
+    2e-6  # single precision skews a rotation by less, which one step of Newton's method mends
+)
 
 
 def unit_columns(matrices: Array) -> Array:
@@ -15,7 +18,9 @@ def unit_columns(matrices: Array) -> Array:
 def rotation_part(matrices: Array) -> Array:
     """The nearest rotation to each 3 × 3 matrix. A mirror is taken to be on all three axes."""
     turn = unit_columns(matrices)
-    skewed = ~(np.abs(np.swapaxes(turn, -1, -2) @ turn - _IDENTITY).max(axis=(-1, -2)) < 1e-12)
+    skew = np.swapaxes(turn, -1, -2) @ turn - _IDENTITY
+    skewed = ~(np.abs(skew).max(axis=(-1, -2)) < _ROUNDED)
+    turn = np.where(skewed[..., None, None], turn, turn - 0.5 * turn @ skew)
     if skewed.any():
         left, _, right = np.linalg.svd(np.where(np.isfinite(turn), turn, 0.0)[skewed])
         turn[skewed] = left @ right
