@@ -56,6 +56,7 @@ class Runner(Protocol[Own]):
 class Simulation:
     """Steps states of one scene. A state also fits a scene that differs only in longer tracks."""
 
+    @on_one_thread()
     def __init__(
         self,
         scene: Scene,
@@ -138,6 +139,7 @@ class Simulation:
         """The links, joints and ropes whose ringing has been too quick to resolve so far."""
         return [link for runner, own in self._with(state) for link in runner.smoothed(own)]
 
+    @on_one_thread()
     def observe(self, state: RunState, time: float) -> Snapshot:
         """The scene at the time that a run was last advanced to."""
         return joined([runner.observe(own, float(time)) for runner, own in self._with(state)])
