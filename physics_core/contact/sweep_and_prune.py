@@ -9,13 +9,19 @@ _BLOCK = 64  # balls that are tried at once
 _ROUNDING = 1e-14  # of a squared distance from the origin
 
 
+def widest_axis(centre: Array) -> int:
+    """Between the quartiles, so that a body that has fallen far below the rest does not decide."""
+    ranked, quarter = np.sort(centre), centre.shape[1] // 4
+    return int((ranked[:, -1 - quarter] - ranked[:, quarter]).argmax())
+
+
 def meeting_balls(centre: Array, radius: Array) -> tuple[Array, Array]:
     """Each pair that meets comes once, with a few that rounding leaves in doubt.
 
     |a − b|² − (r + s)² is a dot product of six numbers of each ball. So a block of pairs is one
     product of matrices.
     """
-    along = centre[centre.std(axis=1).argmax()]
+    along = centre[widest_axis(centre)]
     order = np.argsort(along - radius)
     centre, radius, along = centre.take(order, 1), radius[order], along[order]
     centre = centre - centre[:, len(order) // 2, None]

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from physics_core.contact.sweep_and_prune import meeting_balls
+from physics_core.contact.sweep_and_prune import meeting_balls, widest_axis
 from physics_core.contact.tree import Tree
 
 pytestmark = pytest.mark.parametrize("each_backend", ["numpy"], indirect=True)
@@ -31,3 +31,9 @@ def test_each_pair_of_balls_that_meet_is_found_once(count, away):
     np.add.at(found, meeting_balls(centre, radius), 1)
     found, meet = np.triu(found + found.T), np.triu(meet, 1)
     assert found.max() <= 1 and found[meet].all() and (away or not found[~meet].any())
+
+
+def test_a_ball_that_has_fallen_far_does_not_turn_the_sweep_across_a_flat_crowd():
+    centre = np.indices((20, 30, 1), dtype=float).reshape(3, -1)
+    centre[2, 0] = -1e5
+    assert widest_axis(centre) == 1
