@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..kernels.primitives import Array, Vector
+from ..kernels.primitives import Array, Vector, unsigned
 
 
 def farthest(points: Array, first: int, stop: int, direction: Vector) -> int:
@@ -17,7 +17,7 @@ def farthest(points: Array, first: int, stop: int, direction: Vector) -> int:
 
 
 def rates_of(jacobian: Array, c: int, speeds: Array, a: int, b: int) -> Vector:
-    rows, of_a, of_b = jacobian[np.uintp(c)], np.uintp(a), np.uintp(b)
+    rows, of_a, of_b = jacobian[unsigned(c)], unsigned(a), unsigned(b)
     x = y = z = 0.0
     for k in range(6):
         speed_a, speed_b = speeds[k, of_a], speeds[k, of_b]
@@ -38,7 +38,7 @@ def respond(
     first: int,
     stop: int,
 ) -> None:
-    rows, (x, y, z) = jacobian[np.uintp(c), end], impulse
+    rows, (x, y, z) = jacobian[unsigned(c), end], impulse
     w0 = x * rows[0, 0] + y * rows[1, 0] + z * rows[2, 0]
     w1 = x * rows[0, 1] + y * rows[1, 1] + z * rows[2, 1]
     w2 = x * rows[0, 2] + y * rows[1, 2] + z * rows[2, 2]
@@ -46,10 +46,10 @@ def respond(
     w4 = x * rows[0, 4] + y * rows[1, 4] + z * rows[2, 4]
     w5 = x * rows[0, 5] + y * rows[1, 5] + z * rows[2, 5]
     for b in range(first, stop):
-        own = response[np.uintp(block + b - first)]
+        own = response[unsigned(block + b - first)]
         for k in range(6):
             linear = own[k, 0] * w0 + own[k, 1] * w1 + own[k, 2] * w2
-            speeds[k, np.uintp(b)] += linear + (own[k, 3] * w3 + own[k, 4] * w4 + own[k, 5] * w5)
+            speeds[k, unsigned(b)] += linear + (own[k, 3] * w3 + own[k, 4] * w4 + own[k, 5] * w5)
 
 
 def add_coupling(

@@ -14,7 +14,7 @@ from numba.extending import lower_builtin, overload, type_callable
 
 from ..forces import attraction
 from ..kernels import blocks, calls, primitives
-from ..kernels.primitives import Array, Quaternion, Vector
+from ..kernels.primitives import Array, Quaternion, Vector, unsigned
 from ..laws import vectors
 from ..model import tiles
 from ..model.tables import Model, State, Work
@@ -33,8 +33,6 @@ from .optional import OF_FIXED_STEPS, OF_PRECISE_STEPS
 # Kernels allocate nothing, so reference counting (`_nrt`) would be pure cost.
 _OPTIONS: dict[str, Any] = {"error_model": "numpy", "_nrt": False}
 _INNER: Any = {**_OPTIONS, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
-# A signed index may count from the end, and testing for that takes a third of some loops' time.
-_at = numba.uintp
 POOL_ATTRACTS, POOL_ADVANCES, POOL_IS_FREE = range(3)
 """The entries of `Work.pool`: two addresses in `pool.py`, and a flag."""
 
@@ -124,29 +122,34 @@ def cos(angle: float) -> float:
 
 @_twin
 def number(table: Array, row: int, item: int) -> float:
-    return table[row, _at(item)]
+    return table[row, unsigned(item)]
 
 
 @_twin
 def vector(table: Array, row: int, item: int) -> Vector:
-    i = _at(item)
+    i = unsigned(item)
     return (table[row, i], table[row + 1, i], table[row + 2, i])
 
 
 @_twin
 def quaternion(table: Array, row: int, item: int) -> Quaternion:
-    i = _at(item)
+    i = unsigned(item)
     return (table[row, i], table[row + 1, i], table[row + 2, i], table[row + 3, i])
 
 
 @_twin
 def vector_at(flat: Array, start: int) -> Vector:
-    return (flat[_at(start)], flat[_at(start + 1)], flat[_at(start + 2)])
+    return (flat[unsigned(start)], flat[unsigned(start + 1)], flat[unsigned(start + 2)])
 
 
 @_twin
 def quaternion_at(flat: Array, start: int) -> Quaternion:
-    return (flat[_at(start)], flat[_at(start + 1)], flat[_at(start + 2)], flat[_at(start + 3)])
+    return (
+        flat[unsigned(start)],
+        flat[unsigned(start + 1)],
+        flat[unsigned(start + 2)],
+        flat[unsigned(start + 3)],
+    )
 
 
 def _storing_twin(function: Callable) -> Callable:
@@ -155,29 +158,34 @@ def _storing_twin(function: Callable) -> Callable:
 
 @_storing_twin
 def put_vector(table: Array, row: int, item: int, value: Vector) -> None:
-    i = _at(item)
+    i = unsigned(item)
     table[row, i], table[row + 1, i], table[row + 2, i] = value
 
 
 @_storing_twin
 def put_quaternion(table: Array, row: int, item: int, value: Quaternion) -> None:
-    i = _at(item)
+    i = unsigned(item)
     table[row, i], table[row + 1, i], table[row + 2, i], table[row + 3, i] = value
 
 
 @_storing_twin
 def put_vector_at(flat: Array, start: int, value: Vector) -> None:
-    flat[_at(start)], flat[_at(start + 1)], flat[_at(start + 2)] = value
+    flat[unsigned(start)], flat[unsigned(start + 1)], flat[unsigned(start + 2)] = value
 
 
 @_storing_twin
 def put_quaternion_at(flat: Array, start: int, value: Quaternion) -> None:
-    flat[_at(start)], flat[_at(start + 1)], flat[_at(start + 2)], flat[_at(start + 3)] = value
+    (
+        flat[unsigned(start)],
+        flat[unsigned(start + 1)],
+        flat[unsigned(start + 2)],
+        flat[unsigned(start + 3)],
+    ) = value
 
 
 @_twin
 def add_at(table: Array, row: int, item: int, value: Vector) -> None:
-    i = _at(item)
+    i = unsigned(item)
     table[row, i] += value[0]
     table[row + 1, i] += value[1]
     table[row + 2, i] += value[2]
@@ -218,13 +226,13 @@ def substitute(band: Array, factor: Array, values: Array, first: int, stop: int)
     for i in range(first, stop):
         rest, own = values[i], factor[i]
         for d in range(1, min(band.shape[1], i - first + 1)):
-            rest -= own[_at(d)] * values[_at(i - d)]
+            rest -= own[unsigned(d)] * values[unsigned(i - d)]
         values[i] = rest * own[0]
     for i in range(stop - 1, first - 1, -1):
         own = factor[i]
         values[i] = found = values[i] * own[0]
         for d in range(1, min(band.shape[1], i - first + 1)):
-            values[_at(i - d)] -= own[_at(d)] * found
+            values[unsigned(i - d)] -= own[unsigned(d)] * found
 
 
 def attract_in_pool(

@@ -5,8 +5,6 @@ branches on what the model uses. So links go through their phases a tile at a ti
 constants for their `Uses`.
 """
 
-import numpy as np
-
 from ..kernels.primitives import (
     ROOM_COLUMNS,
     Array,
@@ -18,6 +16,7 @@ from ..kernels.primitives import (
     law,
     number,
     room,
+    unsigned,
     vector,
 )
 from ..laws.vectors import cross, put_vector, scale
@@ -38,7 +37,7 @@ _NO_ARM = (0.0, 0.0, 0.0)
 @law
 def _unsigned(start: int, column: int) -> tuple[Index, Index]:
     """A link and its column. A signed index might count from the end, which stops vector code."""
-    return np.uintp(start + column), np.uintp(column)
+    return unsigned(start + column), unsigned(column)
 
 
 @law

@@ -66,7 +66,10 @@ def compiled_as(loop: Callable[..., Any]) -> Callable[[Function], Function]:
 
 
 unsigned = cast(Callable[[int], int], np.uintp)
-"""An index that compiled code need not test for counting from the end."""
+"""An index that compiled code need not test for counting from the end.
+
+That test takes a third of some loops' time.
+"""
 
 
 def each(first: int, stop: int) -> Iterable[Index]:
