@@ -23,7 +23,7 @@ from ..model.tables import Work
 from .boxes import UNSURE, touch_boxes
 from .convex import Convex, convex_of
 from .gjk import separation
-from .motion import approach_of, can_meet, gap_of_bounds, note_gap
+from .motion import approach_of, can_meet, gap_of_balls, note_gap
 from .narrow_phase import Approach, touch, touch_triangle
 from .soft import pair_stiffness, press, sense, way_to_wall
 
@@ -150,7 +150,7 @@ def find_points(shapes: Shapes, work: Work, p: int, first: int) -> int:
     (approach, sensed), kind = approach_of(shapes, a, b), index[SHAPE_INDEX.kind, b]
     if is_ball_on_wall(shapes, p):
         return _ball_on_wall(shapes, work, p, first, approach.margin - sensed)
-    stop, gap = first, gap_of_bounds(shapes, a, b)
+    stop, gap = first, gap_of_balls(shape, a, b)
     if not gap > approach.margin:
         one, other = convex_of(shape, index, a), convex_of(shape, index, b)
         if one.kind == CONCAVE or (kind == CONCAVE and near[NEAR.part, p] < 0):

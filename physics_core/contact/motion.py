@@ -19,6 +19,7 @@ from ..kernels.primitives import (
 from ..laws.vectors import (
     add,
     cross,
+    has_length,
     multiply,
     norm,
     put_quaternion,
@@ -26,6 +27,7 @@ from ..laws.vectors import (
     rotate,
     scale,
     subtract,
+    vector_part,
 )
 from ..model.contact_tables import CONCAVE, NEAR, PLANE, SHAPE, SHAPE_INDEX, Shapes
 from ..model.tables import MOTION
@@ -70,15 +72,19 @@ def can_meet(shape: Array, a: Index, b: Index) -> Real:
 
 
 @law
-def gap_of_bounds(shapes: Shapes, a: int, b: int) -> float:
-    """Between the balls or the boxes around two shapes, whichever is wider."""
-    shape = shapes.shape
+def gap_of_balls(shape: Array, a: int, b: int) -> float:
+    """Between the balls around two shapes."""
     offset = subtract(vector(shape, SHAPE.centre, b), vector(shape, SHAPE.centre, a))
-    gap = norm(offset) - number(shape, SHAPE.bound, a) - number(shape, SHAPE.bound, b)
-    if shapes.near.shape[1] <= FEW_PAIRS:
-        return gap
+    return norm(offset) - number(shape, SHAPE.bound, a) - number(shape, SHAPE.bound, b)
+
+
+@law
+def gap_of_bounds(shapes: Shapes, a: int, b: int) -> float:
+    """Between the balls or the boxes around two shapes, once the odometers are wound."""
+    shape = shapes.shape
+    u, v, w = subtract(vector(shape, SHAPE.centre, b), vector(shape, SHAPE.centre, a))
     x, y, z = add(vector(shape, SHAPE.extent, a), vector(shape, SHAPE.extent, b))
-    return max(gap, abs(offset[0]) - x, abs(offset[1]) - y, abs(offset[2]) - z)
+    return max(gap_of_balls(shape, a, b), abs(u) - x, abs(v) - y, abs(w) - z)
 
 
 @law
@@ -111,6 +117,7 @@ def wind_odometers(shape: Array) -> None:
         gone = norm(subtract(centre, vector(shape, SHAPE.last_centre, s))) + swing
         put_vector(shape, SHAPE.last_centre, s, centre)
         put_quaternion(shape, SHAPE.last_turn, s, turn)
+        put_vector(shape, SHAPE.extent, s, _extent(shape, s, turn))
         shape[SHAPE.odometer, s] += gone
         ahead = norm(vector(shape, SHAPE.travel, s)) + number(shape, SHAPE.margin, s)
         shape[SHAPE.horizon, s] = shape[SHAPE.odometer, s] + ahead
@@ -125,10 +132,14 @@ def place_shapes(
     for s in each(0, shape.shape[1]):
         n, kind = shapes.index[SHAPE_INDEX.node, s], shapes.index[SHAPE_INDEX.kind, s]
         turn, spin = quaternion(node, MOTION.orientation, n), vector(speeds, 3, n)
-        arm = rotate(turn, vector(shape, SHAPE.offset, s))
-        centre = add(vector(node, MOTION.position, n), arm)
-        travel = scale(add(vector(speeds, 0, n), cross(spin, arm)), step)
-        turn = multiply(turn, quaternion(shape, SHAPE.own_turn, s))
+        centre, velocity = vector(node, MOTION.position, n), vector(speeds, 0, n)
+        offset, own_turn = vector(shape, SHAPE.offset, s), quaternion(shape, SHAPE.own_turn, s)
+        if has_length(offset):
+            arm = rotate(turn, offset)
+            centre, velocity = add(centre, arm), add(velocity, cross(spin, arm))
+        if has_length(vector_part(own_turn)):
+            turn = multiply(turn, own_turn)
+        travel = scale(velocity, step)
         if afresh:
             least = sag + _LEAST_MARGIN * number(shape, SHAPE.inner, s)
             shape[SHAPE.allowance, s] = where((kind < PLANE) | (kind == CONCAVE), least, 0.0)
@@ -137,13 +148,12 @@ def place_shapes(
         put_quaternion(shape, SHAPE.turn, s, turn)
         put_vector(shape, SHAPE.travel, s, travel)
         shape[SHAPE.margin, s] = margin
-        if shapes.near.shape[1] > FEW_PAIRS:
-            put_vector(shape, SHAPE.extent, s, _extent(shape, s, turn))
 
-        turned = _chord(turn, quaternion(shape, SHAPE.listed_turn, s))
-        swing = turned * number(shape, SHAPE.corner, s)
-        strayed = norm(subtract(centre, vector(shape, SHAPE.listed_centre, s)))
-        reach = strayed + where(kind > PLANE, swing, 0.0) + norm(travel) + margin
+        reach = norm(subtract(centre, vector(shape, SHAPE.listed_centre, s)))
+        if any_of(kind > PLANE):
+            turned = _chord(turn, quaternion(shape, SHAPE.listed_turn, s))
+            reach = reach + where(kind > PLANE, turned * number(shape, SHAPE.corner, s), 0.0)
+        reach = reach + norm(travel) + margin
         is_present = number(shape, SHAPE.presence, s) > 0.0
         serves = serves and not any_of(is_present & (reach > number(shape, SHAPE.skin, s)))
     return serves

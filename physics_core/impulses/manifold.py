@@ -30,6 +30,7 @@ from ..laws.vectors import (
     cross,
     direction_of,
     dot,
+    has_length,
     larger,
     norm,
     put_vector,
@@ -128,21 +129,18 @@ def _aim(items: Items, lightness: Array, count: int, step: float) -> None:
             vector(items.node, NODE.idle_spin, a),
             vector(items.node, NODE.idle_spin, b),
         )
-        past_a, past_b = idle_a, idle_b
-        if any_of(dot(idle_a, idle_a) + dot(idle_b, idle_b) > 0.0):
-            past_a, past_b = (
-                _rolling_past(idle_a, arm_a, normal),
-                _rolling_past(idle_b, arm_b, normal),
-            )
-        # The point of contact goes with the shape that rolls more. This is its speed over A.
-        b_rolls = dot(past_b, past_b) > dot(past_a, past_a)
-        over_a = choose(b_rolls, subtract(apart, past_b), scale(past_a, -1.0))
-        bias = subtract(
-            cross(spin_b, add(round_b, subtract(over_a, apart))),
-            cross(spin_a, add(round_a, over_a)),
-        )
+        lead_a, lead_b, carrier = round_a, subtract(round_b, apart), spin_b
+        if has_length(idle_a) or has_length(idle_b):
+            past_a = _rolling_past(idle_a, arm_a, normal)
+            past_b = _rolling_past(idle_b, arm_b, normal)
+            # The point of contact goes with the shape that rolls more. This is its speed over A.
+            b_rolls = dot(past_b, past_b) > dot(past_a, past_a)
+            over_a = choose(b_rolls, subtract(apart, past_b), scale(past_a, -1.0))
+            lead_a, lead_b = add(lead_a, over_a), add(lead_b, over_a)
+            carrier = choose(b_rolls, spin_a, spin_b)
+        bias = subtract(cross(spin_b, lead_b), cross(spin_a, lead_a))
         # The bias turns with the carrier: by h/2 as `apart` lags, and by h/3 within the step.
-        bias = add(bias, scale(cross(choose(b_rolls, spin_a, spin_b), bias), 5.0 / 6.0 * step))
+        bias = add(bias, scale(cross(carrier, bias), 5.0 / 6.0 * step))
         aside = where(abs(normal[0]) < 0.7, 1.0, 0.0)
         tangent = direction_of(cross(normal, (aside, 1.0 - aside, 0.0)))
         put_vector(table, ITEM.tangent, c, tangent)
@@ -234,8 +232,10 @@ def complete(
 
 @kernel
 def touches_sleeper(items: Items, held: Held, count: int) -> bool:
-    status, found = held.body[HELD_BODY.status], False
-    for c in span(0, count):
+    status, found, sleeps = held.body[HELD_BODY.status], False, False
+    for b in span(0, len(status)):
+        sleeps = sleeps or any_of(status[b] == ASLEEP)
+    for c in span(0, count if sleeps else 0):
         a, b = items.ends[c, END.a], items.ends[c, END.b]
         b = where(b < len(status), b, a)
         found = found or any_of((status[a] == ASLEEP) | (status[b] == ASLEEP))

@@ -33,7 +33,8 @@ einsum = unwrap(np.einsum).__globals__.get("c_einsum", np.einsum)
 ROOM_ROWS, ROOM_COLUMNS = 16, 64
 _BLOCK = 32  # rows of a band matrix that LAPACK takes at once
 _MOST_BORDERED = 63  # rows: beyond this, bordering a block costs more than inverting its factor
-_MANY = (slice, np.ndarray)
+_ARRAY = np.ndarray
+_MANY = (slice, _ARRAY)
 _FEW, _FEWER = 8, 2  # up to here a Python loop beats the overhead of NumPy's calls
 
 
@@ -98,21 +99,21 @@ def room() -> Array:
 
 
 def where(condition: Any, if_true: Real, if_false: Real) -> Real:
-    if type(condition) is np.ndarray:
+    if type(condition) is _ARRAY:
         return np.where(condition, if_true, if_false)
     return if_true if condition else if_false
 
 
 def any_of(condition: Any) -> bool:
-    return bool(np.count_nonzero(condition) if type(condition) is np.ndarray else condition)
+    return bool(np.count_nonzero(condition) if type(condition) is _ARRAY else condition)
 
 
 def total(value: Real) -> float:
-    return value.sum() if type(value) is np.ndarray else value
+    return value.sum() if type(value) is _ARRAY else value
 
 
 def sqrt(value: Real) -> Real:
-    return np.sqrt(value) if type(value) is np.ndarray else math.sqrt(value)
+    return np.sqrt(value) if type(value) is _ARRAY else math.sqrt(value)
 
 
 def sin(angle: Real) -> Real:
@@ -137,7 +138,7 @@ def arctan2(y: Real, x: Real) -> Real:
 def number(table: Array, row: int, item: Index) -> Real:
     if type(item) is slice:
         return table[row, item]
-    return table[row][item] if type(item) is np.ndarray else table.item(row, item)
+    return table[row][item] if type(item) is _ARRAY else table.item(row, item)
 
 
 def _rows(table: Array, row: int, count: int, items: Index) -> Any:
@@ -163,18 +164,16 @@ def quaternion(table: Array, row: int, item: Index) -> Quaternion:
     return table[row : row + 4, item].tolist()
 
 
-def _run(flat: Array, start: Index, count: int) -> Any:
-    if type(start) is np.ndarray:
-        return [flat[offset:][start] for offset in range(count)]
-    return flat[start : start + count].tolist()
-
-
 def vector_at(flat: Array, start: Index) -> Vector:
-    return _run(flat, start, 3)
+    if type(start) is _ARRAY:
+        return (flat[start], flat[1:][start], flat[2:][start])
+    return flat[start : start + 3].tolist()
 
 
 def quaternion_at(flat: Array, start: Index) -> Quaternion:
-    return _run(flat, start, 4)
+    if type(start) is _ARRAY:
+        return (flat[start], flat[1:][start], flat[2:][start], flat[3:][start])
+    return flat[start : start + 4].tolist()
 
 
 def blend(weights: Array, table: Array, offset: int, out: Array) -> None:
@@ -184,7 +183,7 @@ def blend(weights: Array, table: Array, offset: int, out: Array) -> None:
 
 def add_at(table: Array, row: int, item: Index, value: Vector) -> None:
     """Add a vector to three rows; `item` may name a column many times."""
-    if type(item) is np.ndarray:
+    if type(item) is _ARRAY:
         for offset, component in enumerate(value):
             table[row + offset] += np.bincount(item, component, table.shape[1])
     else:
@@ -195,7 +194,7 @@ def add_at(table: Array, row: int, item: Index, value: Vector) -> None:
 
 def raise_at(table: Array, row: int, item: Index, value: Real) -> None:
     """Raise entries to at least `value`; `item` is sorted and may name a column many times."""
-    if type(item) is not np.ndarray:
+    if type(item) is not _ARRAY:
         if value > table[row, item]:
             table[row, item] = value
         return
@@ -207,7 +206,7 @@ def raise_at(table: Array, row: int, item: Index, value: Real) -> None:
 def add_into(table: Array, entry: Index, value: Real) -> None:
     """Add to a table's entries, counted row by row; `entry` may name one many times."""
     flat = table.reshape(-1)
-    if type(entry) is np.ndarray:
+    if type(entry) is _ARRAY:
         flat += np.bincount(entry, value, len(flat))
     else:
         flat[entry] += value

@@ -46,9 +46,9 @@ def _axis_spin(orientation: Quaternion, momentum: Vector, axis: Vector, gain: Re
 def spin_of(orientation: Quaternion, momentum: Vector, inertia: Inertia) -> Vector:
     """ω = J⁻¹·L, both in world axes."""
     spin = scale(momentum, inertia.mean)
-    if any_of(inertia.slim_gain != 0.0):
+    if any_of(inertia.slim_gain):
         spin = add(spin, _axis_spin(orientation, momentum, inertia.slim_axis, inertia.slim_gain))
-    if any_of(inertia.wide_gain != 0.0):
+    if any_of(inertia.wide_gain):
         spin = add(spin, _axis_spin(orientation, momentum, inertia.wide_axis, inertia.wide_gain))
     return spin
 
@@ -67,7 +67,13 @@ def momentum_of(orientation: Quaternion, spin: Vector, inertia: Inertia) -> Vect
 @law
 def orientation_rate(orientation: Quaternion, spin: Vector) -> Quaternion:
     """dq/dt = ½·ω·q."""
-    return multiply((0.0, 0.5 * spin[0], 0.5 * spin[1], 0.5 * spin[2]), orientation)
+    (w, x, y, z), (a, b, c) = orientation, scale(spin, 0.5)
+    return (
+        -(a * x + b * y + c * z),
+        a * w + b * z - c * y,
+        b * w - a * z + c * x,
+        a * y - b * x + c * w,
+    )
 
 
 @law
@@ -89,7 +95,7 @@ def spin_between(start: Quaternion, end: Quaternion, step: Real) -> Vector:
 
 @law
 def _turn_about(orientation: Quaternion, momentum: Vector, axis: Vector, gain: Real) -> Quaternion:
-    if not any_of(gain != 0.0):
+    if not any_of(gain):
         return orientation
     own = turn_about(axis, gain * dot(rotate(orientation, axis), momentum))
     return multiply(orientation, own)

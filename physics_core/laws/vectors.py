@@ -8,6 +8,7 @@ from ..kernels.primitives import (
     Quaternion,
     Real,
     Vector,
+    any_of,
     compiled_as,
     cos,
     law,
@@ -83,6 +84,12 @@ def norm(a: Vector) -> Real:
 
 
 @law
+def has_length(a: Vector) -> bool:
+    """Whether it is not zero, for any of the items."""
+    return bool(any_of(a[0]) or any_of(a[1]) or any_of(a[2]))
+
+
+@law
 def direction_of(a: Vector) -> Vector:
     """The unit vector along `a`; zero when `a` is zero."""
     return scale(a, 1.0 / (norm(a) + TINY))
@@ -99,9 +106,11 @@ def _choose(condition: Real, a: Vector, b: Vector) -> Vector:
 
 @compiled_as(_choose)
 def choose(condition: Real, a: Vector, b: Vector) -> Vector:
+    """Where all items choose alike, the result is `a` or `b` itself."""
     if type(condition) is not _ARRAY:
         return a if condition else b
-    return _choose(condition, a, b)
+    count = np.count_nonzero(condition)
+    return a if count == condition.size else _choose(condition, a, b) if count else b
 
 
 @law
@@ -177,22 +186,22 @@ def turn_by(rotation: Vector) -> Quaternion:
 
 # These four have twins in `backends/compiled.py`.
 def put_vector(table: Array, row: int, item: Index, value: Vector) -> None:
-    table[row, item] = value[0]
-    table[row + 1, item] = value[1]
-    table[row + 2, item] = value[2]
+    table[row, item], table[row + 1, item], table[row + 2, item] = value
 
 
 def put_quaternion(table: Array, row: int, item: Index, value: Quaternion) -> None:
-    table[row, item] = value[0]
-    put_vector(table, row + 1, item, vector_part(value))
+    table[row, item], table[row + 1, item], table[row + 2, item], table[row + 3, item] = value
 
 
 def put_vector_at(flat: Array, start: Index, value: Vector) -> None:
-    flat[start] = value[0]
-    flat[start + 1] = value[1]
-    flat[start + 2] = value[2]
+    if type(start) is _ARRAY:
+        flat[start], flat[1:][start], flat[2:][start] = value
+    else:
+        flat[start], flat[start + 1], flat[start + 2] = value
 
 
 def put_quaternion_at(flat: Array, start: Index, value: Quaternion) -> None:
-    flat[start] = value[0]
-    put_vector_at(flat, start + 1, vector_part(value))
+    if type(start) is _ARRAY:
+        flat[start], flat[1:][start], flat[2:][start], flat[3:][start] = value
+    else:
+        flat[start], flat[start + 1], flat[start + 2], flat[start + 3] = value

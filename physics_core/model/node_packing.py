@@ -120,7 +120,9 @@ def pack_nodes(model: Model, layout: Layout, rigs: Rigs, shapes: Shapes, reach: 
     sprung = np.isin(model.row[ROW.role], (SPRING, CORD))
     node[NODE.linked, model.row_index[[ROW_INDEX.a, ROW_INDEX.b]][:, sprung]] = 1.0
     node[NODE.tied] = (node[NODE.linked] > 0) | (reach[:, REACH.rig] >= 0)
-    node[NODE.symmetry : NODE.symmetry + 4] = symmetry = _shape_symmetry(shapes, size)
+    symmetry = _shape_symmetry(shapes, size)
+    symmetry[:, np.setdiff1d(np.arange(bodies, len(size)), model.guide_node)] = 0.0  # never spin
+    node[NODE.symmetry : NODE.symmetry + 4] = symmetry
     _narrow(symmetry, *_tie_arms(model, layout), size)
     node[NODE.tied_symmetry : NODE.tied_symmetry + 4] = symmetry
     return node

@@ -21,7 +21,7 @@ from ...laws.vectors import (
     add,
     choose,
     choose_turn,
-    dot,
+    has_length,
     magnitude,
     multiply,
     norm,
@@ -162,7 +162,7 @@ def drift(
                     free > 0.0, scale(vector(now, 3, b), 1.0 / inertia.mean), momentum
                 )
             position = add(position, vector(shift, 0, b))
-            if any_of(norm(vector(shift, 3, b)) > 0.0):
+            if has_length(vector(shift, 3, b)):
                 nudge = turn_by(vector(shift, 3, b))
                 turn = multiply(nudge, turn)
                 if model.uses.lopsided:  # or the same momentum would be more energy
@@ -171,7 +171,7 @@ def drift(
             put_vector_at(after, at + MOTION.velocity, velocity)
             put_vector_at(after, at + MOTION.spin, momentum)
         position = add(position, scale(velocity, step * free))
-        spins = any_of(dot(momentum, momentum) != 0.0)
+        spins = has_length(momentum)
         if spins and model.uses.lopsided:
             turn = coast(turn, momentum, inertia, step * free)
         elif spins:
@@ -179,7 +179,8 @@ def drift(
         put_vector_at(after, at + MOTION.position, position)
         put_quaternion_at(after, at + MOTION.orientation, normalise(turn))
         state.blame[b] = lost = where(norm(position) + magnitude(turn) < FARTHEST, 0.0, 1.0)
-        raise_at(trial, TRIAL.error, model.body_index[BODY_INDEX.island, b], lost)
+        if any_of(lost):
+            raise_at(trial, TRIAL.error, model.body_index[BODY_INDEX.island, b], lost)
 
 
 @kernel

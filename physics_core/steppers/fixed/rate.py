@@ -23,7 +23,7 @@ from ...kernels.primitives import (
     where,
 )
 from ...kernels.reductions import greatest
-from ...laws.vectors import add, dot, larger, norm, put_vector, rotate, scale, subtract
+from ...laws.vectors import add, dot, has_length, larger, norm, put_vector, rotate, scale, subtract
 from ...model.impulse_tables import (
     BEFORE,
     BLOWS,
@@ -72,8 +72,11 @@ def is_lopsided(body: Array, b: Index) -> Real:
 @law
 def _idle_spin(table: Array, row: int, node: Array, n: Index, spin: Vector) -> Vector:
     """The part of a spin that a symmetry hides."""
-    axis = rotate(quaternion(node, MOTION.orientation, n), vector(table, row, n))
-    return add(scale(axis, dot(axis, spin)), scale(spin, number(table, row + 3, n)))
+    axis, idle = vector(table, row, n), scale(spin, number(table, row + 3, n))
+    if not (has_length(axis) and has_length(spin)):
+        return idle
+    axis = rotate(quaternion(node, MOTION.orientation, n), axis)
+    return add(scale(axis, dot(axis, spin)), idle)
 
 
 @kernel
