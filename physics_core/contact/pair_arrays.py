@@ -116,7 +116,7 @@ def _touch(form: int, pairs: Pairs, geometry: Geometry) -> tuple[Points | None, 
 
 def touch_pairs(shapes: Shapes) -> tuple[list[Points], list[int]]:
     """The points of hard pairs, by column of `Shapes.near`, and the columns that need the loop."""
-    placed, geometry = Placed(shapes.shape, shapes.index), shapes.geometry
+    placed, geometry = Placed(shapes.shape[: SHAPE.allowance], shapes.index), shapes.geometry
     placed.find_axes()
     listed, margin = _within_reach(shapes)
     a, b, part = shapes.near[: NEAR.springy].take(listed, 1)

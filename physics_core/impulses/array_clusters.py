@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..kernels.primitives import Array
+from ..kernels.primitives import Array, any_of, einsum
+from ..kernels.reductions import greatest
 from ..laws.vectors import TINY
 from ..model.node_packing import components
 from .array_methods import Solution, descend, newton
@@ -12,7 +13,7 @@ from .array_problem import Problem
 
 _FEW_BODIES, _MOST_BODIES = 12, 128  # of a cluster that always gets Newton's method, or ever does
 _ROUNDS, _NEWTON_STEPS, _DESCENT = 3, 7, 40
-_FIRST_DESCENT, _JARRED_DESCENT = 28, 120
+_FIRST_DESCENT, _JARRED_DESCENT = 20, 100
 _MOST_PARCELS = 8
 _FAIR = 300.0  # tolerances
 PASSABLE, _STILL = 0.3, 1e-4  # of a jarring error: what loose bodies may keep, moving and at rest
@@ -29,15 +30,22 @@ class Leeway(NamedTuple):
 def clusters_of(problem: Problem) -> tuple[Array, Array]:
     """For each item and for each body, the first body of its cluster."""
     count = len(problem.response.own) - 1
-    a, b = problem.ends.min(axis=0), problem.ends.max(axis=0)
+    a, b = problem.ends[0], problem.ends[1]
+    a, b = np.minimum(a, b), np.maximum(a, b)
     ties = [(a, np.where(b < count, b, a))]
     ties += [(pushed, 0 * pushed + pushed[0]) for _, pushed, _ in problem.response.rigs]
-    label = components(count + 1, *np.hstack(ties))
+    label = components(count + 1, *map(np.concatenate, zip(*ties, strict=True)))
     return label[a], label[:-1]
 
 
+def _with_any(cluster: Array, flags: Array, count: int) -> Array:
+    marked = np.zeros(count, dtype=bool)
+    marked[cluster[flags]] = True
+    return marked
+
+
 def _tolerance(free: Array, share: float) -> float:
-    return share * float(1e-3 * np.abs(free).max() - min(free[0].min(), 0.0)) + TINY
+    return share * (1e-3 * greatest(np.abs(free).ravel()) + max(greatest(-free[0]), 0.0)) + TINY
 
 
 def _solve_exactly(
@@ -80,39 +88,46 @@ def solve(problem: Problem, free: Array, guess: Array, leeway: Leeway, share: fl
     count = len(of_body) + 1
     # What bore a blow in the last step would throw the bodies apart in this one.
     work, spring = (
-        np.bincount(cluster, (guess * u).sum(axis=0), count) for u in (free, problem.effect(guess))
+        np.bincount(cluster, einsum("kn,kn->n", guess, u), count)
+        for u in (free, problem.effect(guess))
     )
     guess *= np.minimum(np.maximum(-work / (spring + TINY), 0.0), 1.0)[cluster]
     impulses, errors = descend(problem, free, guess, _FIRST_DESCENT, tolerance)
-    is_lively, is_tied, is_jarred = (
-        np.bincount(cluster, flags, count) > 0
-        for flags in (leeway.lively, leeway.tied, errors > leeway.jarring)
+    is_lively, is_tied = (
+        _with_any(cluster, leeway.lively, count),
+        _with_any(cluster, leeway.tied, count),
     )
     allowed = np.where(is_tied, 0.0, np.where(is_lively, PASSABLE, _STILL))
     enough = np.maximum(allowed[cluster] * leeway.jarring, tolerance)
-    is_open = np.bincount(cluster, errors > enough, count) > 0
-    moved = np.flatnonzero(np.bincount(problem.ends.ravel(), minlength=count)[:-1])
+    if not any_of(is_open := _with_any(cluster, errors > enough, count)):
+        return impulses
+    is_jarred = _with_any(cluster, errors > leeway.jarring, count)
+    moved = np.bincount(problem.ends.ravel(), minlength=count)[:-1].nonzero()[0]
     sizes = np.bincount(of_body[moved], minlength=count)
     is_few = (sizes <= _FEW_BODIES) & (sizes[is_open].sum() <= _MOST_PARCELS * _FEW_BODIES)
     is_exact = is_open & (is_few | (~is_lively & (sizes <= _MOST_BODIES)))
-    clusters = np.flatnonzero(is_exact)
+    clusters = is_exact.nonzero()[0]
     for parcel in _parcels(clusters[allowed[clusters].argsort(kind="stable")], sizes):
         is_chosen = np.zeros(count, dtype=bool)
         is_chosen[parcel] = True
-        chosen = np.flatnonzero(is_chosen[cluster])
+        chosen = is_chosen[cluster].nonzero()[0]
         part, rounds = problem.part(chosen), _ROUNDS if sizes[parcel[0]] <= _FEW_BODIES else 1
         impulses[:, chosen] = _solve_exactly(
             part,
-            free[:, chosen],
-            impulses[:, chosen],
+            free.take(chosen, 1),
+            impulses.take(chosen, 1),
             float(enough[chosen].min()),
             _FAIR * tolerance,
             rounds,
         ).impulses
-    if len(chosen := np.flatnonzero((is_jarred & ~is_exact)[cluster])):
+    if len(chosen := (is_jarred & ~is_exact)[cluster].nonzero()[0]):
         bearable = 0.5 * float(leeway.jarring[chosen].min())
         found = descend(
-            problem.part(chosen), free[:, chosen], impulses[:, chosen], _JARRED_DESCENT, bearable
+            problem.part(chosen),
+            free.take(chosen, 1),
+            impulses.take(chosen, 1),
+            _JARRED_DESCENT,
+            bearable,
         )
         impulses[:, chosen] = found.impulses
     return impulses

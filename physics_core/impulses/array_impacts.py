@@ -24,8 +24,10 @@ def _strike(problem: Problem, rates: Array, leaving: Array, gained: Array) -> Ar
     """The impulses. `gained` is what forces add to the closing speeds by the moment of the blow."""
     free, none = rates.copy(), np.zeros(problem.count)
     free[0] -= leaving
-    guess = -problem.inertia * free / problem.sharing
-    impulses = solve(problem, free, guess, Leeway(none, none + 1.0, none + NEVER), _TOLERANCE)
+    guess = -problem.inertia * free / problem.sharing()
+    impulses = solve(
+        problem, free, guess, Leeway(none > 0.0, none == 0.0, none + NEVER), _TOLERANCE
+    )
     before = rates - gained
     work = impact_work(impulses, before, before + problem.effect(impulses)).sum(axis=0)
     at_first = (impulses * before).sum(axis=0)

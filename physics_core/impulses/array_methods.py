@@ -14,9 +14,12 @@ from ..laws.vectors import TINY
 from .array_problem import Problem
 
 _LOOK = 4  # iterations between two looks at the error
-_BOLD = 1.7  # times the step that is safe whatever the geometry
+_BOLD, _SPARE = 2.6, 3.0  # an item's stride is _BOLD / (those that share its body + _SPARE)
+_OPEN = 0.45  # of an item is counted among those, while it is open and bears no load
+_HEAD_START, _BRAKING = 12, 7  # iterations: the momentum is age / (age + _BRAKING)
 _TRUST = 100.0  # Newton's step changes an impulse by at most about this many times its size
 _STIFFEST = 1e10  # of an item's own inertia
+_ASSEMBLY = 10  # items more cost as much to solve for as the bodies' matrix does to put together
 _UNIT = np.eye(2)[:, :, None]
 
 
@@ -34,25 +37,28 @@ def descend(problem: Problem, free: Array, guess: Array, most: int, tolerance: f
     Each item takes its share of a body's inertia, so that all can move at once. Progress is judged
     only every few iterations, as that costs as much as one.
     """
-    strides, age = problem.inertia * (_BOLD / (problem.sharing + _BOLD)), 0
+    sharing = problem.sharing(np.where((guess[0] != 0.0) | (free[0] < 0.0), 1.0, _OPEN))
+    strides, age = problem.inertia * (_BOLD / (sharing + _SPARE)), _HEAD_START
     weights, ahead, impulses = 1.0 / (strides + TINY), guess, guess
-    rates = free + problem.effect(guess)
-    for _ in range(most // _LOOK):
+    rates, end = free + problem.effect(guess), most - 1
+    for first in range(0, most, _LOOK):
         judged = new = change = before = rates_before = impulses
-        for _ in range(_LOOK):
+        for k in range(first, first + _LOOK):
             new, age = problem.project(ahead - strides * rates), age + 1
             change, impulses, before, rates_before = new - impulses, new, ahead, rates
-            ahead = new + age / (age + 3) * change
+            ahead = new + age / (age + _BRAKING) * change if k < end else new
             rates = free + problem.effect(ahead)
         misses, way = (new - before) * weights, ahead - before
         if greatest(np.abs(misses).ravel()) <= tolerance:
             break
         if np.vdot(way, rates - rates_before) > 1.3 * np.vdot(way, way * weights):
             strides, weights, impulses = 0.7 * strides, weights / 0.7, judged
-        elif np.vdot(misses, change) >= 0.0:
+        elif np.vdot(misses, change) >= 0.0 or ahead is impulses:
             continue
-        ahead, rates, age = impulses, free + problem.effect(impulses), 0
-    return Solution(impulses, problem.errors(impulses, free + problem.effect(impulses)).max(axis=0))
+        ahead, rates, age = impulses, free + problem.effect(impulses), _HEAD_START
+    if ahead is not impulses:
+        rates = free + problem.effect(impulses)
+    return Solution(impulses, problem.errors(impulses, rates).max(axis=0))
 
 
 def _linearised(
@@ -86,21 +92,36 @@ def _linearised(
     return base, matrix
 
 
-def _newton_step(problem: Problem, impulses: Array, rates: Array, error: float) -> Array:
-    """Solved for the bodies' speeds, which are few however many points touch."""
-    base, matrix = _linearised(problem, impulses, rates, error)
+def _solve_by_items(problem: Problem, matrix: Array, change: Array) -> Array:
+    """Solves (1 + G·J·W·Jᵀ)·δ = change for the impulses δ."""
+    count, system = problem.count, np.empty_like(problem.matrix)
+    rows = [whole.reshape(3, count, -1).swapaxes(0, 1) for whole in (problem.matrix, system)]
+    np.matmul(matrix, *rows)
+    system.ravel()[:: 3 * count + 1] += 1.0
+    return np.linalg.solve(system, change.ravel()).reshape(3, -1)
+
+
+def _solve_by_bodies(problem: Problem, matrix: Array, change: Array) -> Array:
+    """The same by way of the bodies' speeds, which are few however many points touch."""
     (_, response, entries), (each, pairs) = problem.moved, problem.by_item
     size, stiff = len(response) + 6, matrix @ each
     parts = each.transpose(0, 2, 1) @ stiff
     system = response @ np.bincount(pairs, parts.ravel(), size * size).reshape(size, size)[:-6, :-6]
     system.ravel()[:: len(system) + 1] += 1.0
-    change = base - impulses - einsum("nij,jn->in", matrix, rates)
     wrenches = np.bincount(
         entries.ravel(), einsum("kin,kn->in", problem.jacobian, change).ravel(), size
     )
     speeds = np.zeros(size)
     speeds[:-6] = np.linalg.solve(system, response @ wrenches[:-6])
-    return impulses + change - einsum("nki,in->kn", stiff, speeds[entries])
+    return change - einsum("nki,in->kn", stiff, speeds[entries])
+
+
+def _newton_step(problem: Problem, impulses: Array, rates: Array, error: float) -> Array:
+    base, matrix = _linearised(problem, impulses, rates, error)
+    change = base - impulses - einsum("nij,jn->in", matrix, rates)
+    has_few_items = problem.is_small and problem.count <= 2 * len(problem.moved[0]) + _ASSEMBLY
+    method = _solve_by_items if has_few_items else _solve_by_bodies
+    return impulses + method(problem, matrix, change)
 
 
 def newton(problem: Problem, free: Array, guess: Array, most: int, tolerance: float) -> Solution:
@@ -111,7 +132,7 @@ def newton(problem: Problem, free: Array, guess: Array, most: int, tolerance: fl
         errors = problem.errors(impulses, rates)
         error = greatest(errors.ravel())
         if error <= tolerance:
-            last = impulses - problem.inertia / problem.sharing * rates  # exact for a lone item
+            last = impulses - problem.inertia / problem.sharing() * rates  # exact for a lone item
             return Solution(problem.project(last), errors.max(axis=0))
         if (merit := np.vdot(errors * errors, problem.inertia)) < least:
             best, least = impulses, merit

@@ -16,11 +16,17 @@ from .items import LOCKED
 
 _DENSE = 40  # items: up to here J·W·Jᵀ is kept as one matrix
 _SIX = np.arange(6)
+_TWICE_SIX = np.tile(_SIX, 2)[:, None]
 _ONE = np.array(1.0)  # NumPy takes this quicker than a float
 
 
 def _freedoms(bodies: Array) -> Array:
     return (6 * bodies[:, None] + _SIX).ravel()
+
+
+def _entries_of(ends: Array) -> Array:
+    """Where the twelve speeds of each item's two bodies stand among those of all."""
+    return (6 * ends).repeat(6, axis=0) + _TWICE_SIX
 
 
 class HeldBack(NamedTuple):
@@ -79,21 +85,22 @@ class Problem:
         """`jacobian` is (3, 12, items) and `ends` (2, items). `parent` is None if none rolls."""
         self.jacobian, self.ends, self.response = jacobian, ends, response
         self.bounds, self.parent, self.count = bounds, parent, ends.shape[1]
-        self._entries = (6 * ends[:, None] + _SIX[:, None]).reshape(12, -1)
+        self._entries = _entries_of(ends)
+        self._scatter = self._entries.ravel()
         self.is_small, self.yields = self.count <= _DENSE, any_of(bounds.compliance)
 
     def part(self, chosen: Array) -> "Problem":
         """Of some items, which are sorted and include the parents of any that roll."""
         parent = None if self.parent is None else chosen.searchsorted(self.parent[chosen])
-        bounds = Bounds(*(bound[chosen] for bound in self.bounds))
-        jacobian = self.jacobian.take(chosen, axis=2)
-        return Problem(jacobian, self.ends[:, chosen], self.response, bounds, parent)
+        bounds = Bounds(*[bound[chosen] for bound in self.bounds])
+        jacobian, ends = self.jacobian.take(chosen, 2), self.ends.take(chosen, 1)
+        return Problem(jacobian, ends, self.response, bounds, parent)
 
     def wrenches(self, impulses: Array) -> Array:
         """Jᵀ·λ, as (bodies + 1, 6)."""
         each = einsum("kin,kn->in", self.jacobian, impulses)
         size = 6 * len(self.response.own)
-        return np.bincount(self._entries.ravel(), each.ravel(), size).reshape(-1, 6)
+        return np.bincount(self._scatter, each.ravel(), size).reshape(-1, 6)
 
     def rates(self, speeds: Array) -> Array:
         """J·v, for speeds (bodies + 1, 6)."""
@@ -108,9 +115,8 @@ class Problem:
         is_moved = np.zeros(len(self.response.own), dtype=bool)
         is_moved[self.ends] = True
         is_moved[-1] = True
-        bodies, place = np.flatnonzero(is_moved)[:-1], is_moved.cumsum() - 1
-        entries = (6 * place[self.ends][:, None] + _SIX[:, None]).reshape(12, -1)
-        return bodies, self.response.among(bodies), entries
+        bodies = is_moved.nonzero()[0][:-1]
+        return bodies, self.response.among(bodies), _entries_of(bodies.searchsorted(self.ends))
 
     @cached_property
     def by_item(self) -> tuple[Array, Array]:
@@ -120,7 +126,8 @@ class Problem:
         return np.ascontiguousarray(self.jacobian.transpose(2, 0, 1)), pairs.ravel()
 
     @cached_property
-    def _matrix(self) -> Array:
+    def matrix(self) -> Array:
+        """J·W·Jᵀ, with the normals of all items first. It is for a problem that `is_small`."""
         _, response, entries = self.moved
         dense = np.zeros((3, self.count, len(response) + 6))
         dense[:, np.arange(self.count), entries] = self.jacobian
@@ -137,19 +144,19 @@ class Problem:
     def effect(self, impulses: Array) -> Array:
         """What impulses add to the rates, with what the items themselves yield."""
         if self.is_small:
-            rates = (self._matrix @ impulses.ravel()).reshape(3, -1)
+            rates = (self.matrix @ impulses.ravel()).reshape(3, -1)
         elif self.response.rigs:
             rates = self.rates(self.response.to(self.wrenches(impulses)))
         else:
             each = einsum("kin,kn->in", self._gives, impulses).ravel()
-            rates = self.rates(np.bincount(self._entries.ravel(), each))
+            rates = self.rates(np.bincount(self._scatter, each))
         if self.yields:
             rates[0] += self.bounds.compliance * impulses[0]
         return rates
 
     def _diagonal(self) -> Array:
         if self.is_small:
-            return self._matrix.diagonal().reshape(3, -1)
+            return self.matrix.diagonal().reshape(3, -1)
         halves = self.jacobian.reshape(3, 2, 6, -1).transpose(1, 3, 0, 2)
         diagonal = einsum("kin,kin->kn", self._gives, self.jacobian)
         for first, pushed, matrix in self.response.rigs:
@@ -174,16 +181,18 @@ class Problem:
         mobility[1:] = np.maximum(diagonal[1], diagonal[2])
         return (mobility > floor) / (np.maximum(mobility, floor) + TINY)
 
-    @cached_property
-    def sharing(self) -> Array:
-        """For each item, how many act on the busier of its bodies or rigs."""
-        leader = np.arange(len(self.response.own))
-        for first, pushed, _ in self.response.rigs:
-            leader[pushed] = first
-        ends = leader[self.ends]
-        counts = np.bincount(ends.ravel(), minlength=len(leader))
+    def sharing(self, weights: Array | None = None) -> Array:
+        """For each item, how many act on the busier of its bodies or rigs, each by its weight."""
+        ends, count = self.ends, len(self.response.own)
+        if self.response.rigs:
+            leader = np.arange(count)
+            for first, pushed, _ in self.response.rigs:
+                leader[pushed] = first
+            ends = leader[ends]
+        a, b = ends[0], ends[1]
+        counts = np.bincount(a, weights, count) + np.bincount(b, weights, count)
         counts[-1] = 1
-        return counts[ends].max(axis=0)
+        return np.maximum(counts[a], counts[b])
 
     def limit(self, push: Array) -> Array:
         """Put impulses along the normals within their bounds. Returns what the tangents hold."""
@@ -198,9 +207,11 @@ class Problem:
 
     def project(self, impulses: Array) -> Array:
         """Put impulses within their bounds, in place."""
-        most, across = self.limit(impulses[0]), impulses[1:]
-        most /= np.sqrt(einsum("kn,kn->n", across, across))
-        across *= np.fmin(most, _ONE)  # which also stands for 0 / 0
+        most, x, y = self.limit(impulses[0]), impulses[1], impulses[2]
+        most /= np.sqrt(x * x + y * y)
+        share = np.fmin(most, _ONE)  # which also stands for 0 / 0
+        x *= share
+        y *= share
         return impulses
 
     @cached_property
@@ -210,3 +221,16 @@ class Problem:
     def errors(self, impulses: Array, rates: Array) -> Array:
         """By how much each rate (3, items) misses its law."""
         return np.abs(self.project(impulses - self.inertia * rates) - impulses) * self._mobility
+
+
+class Frictionless(Problem):
+    """The normals of a large problem alone, whose impulses are (1, items) and only push."""
+
+    def __init__(self, whole: Problem, greatest: Array) -> None:
+        bounds = whole.bounds._replace(least=np.zeros(whole.count), greatest=greatest)
+        super().__init__(whole.jacobian[:1], whole.ends, whole.response, bounds, None)
+        self.inertia, self._gives = whole.inertia[:1], whole._gives[:1]
+
+    def project(self, impulses: Array) -> Array:
+        self.limit(impulses[0])
+        return impulses

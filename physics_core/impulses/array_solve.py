@@ -5,7 +5,7 @@ import numpy as np
 from ..constraints.runs import principal_axes
 from ..contact.narrow_phase import SLOP
 from ..kernels.arrays import crossed, rotations
-from ..kernels.primitives import Array, compiled_as, einsum, vector
+from ..kernels.primitives import Array, any_of, compiled_as, einsum, vector
 from ..laws.vectors import norm
 from ..model.impulse_tables import (
     BEFORE,
@@ -33,7 +33,7 @@ from ..model.tables import BODY, BOUNDS, ISLAND, MOTION, SOLVE, Model, Work
 from .array_clusters import PASSABLE, Leeway, solve
 from .array_impacts import bounce
 from .array_methods import descend, newton
-from .array_problem import Bounds, HeldBack, Problem, Response
+from .array_problem import Bounds, Frictionless, HeldBack, Problem, Response
 from .manifold import closing_target
 from .rig_items import add_rows, held_back
 from .rows import meet_targets
@@ -42,7 +42,7 @@ from .sweeps import TOLERANCE, parting_shift
 from .warm_start import frames_of, recalled
 
 _FEW = 2  # contacts of unjointed bodies are quicker in the loop form
-_PARTING_DESCENT = 8
+_PARTING_STEPS, _PARTING_DESCENT = 3, 8
 _JARRED = 1e-3  # of the smaller shape's size, in a step: descent mends an error slower than sweeps
 _AIMS = np.array([ITEM.target, ITEM.slip, ITEM.slip + 1])
 _BOUNDS = np.array(
@@ -76,7 +76,7 @@ def _response(
 ) -> tuple[Response, bool]:
     """The flag says that an item acts on a rig so large that its response is not worked out."""
     response, loose = Response(_own_responses(model, work, bodies)), False
-    if not rigs.engaged.any():
+    if not any_of(rigs.engaged):
         return response, loose
     pushed = np.flatnonzero(np.bincount(ends.ravel(), minlength=len(response.own))[:-1])
     reach = items.reach[bodies][pushed]
@@ -111,7 +111,7 @@ def _jacobian(items: Items, frames: Array, first_rolling: int, rolls: Array) -> 
 
 def _add_rolling(items: Items, contacts: int, first: int) -> Array:
     """The array form of `manifold.add_rolling`. Returns the contacts that resist rolling."""
-    rolls = np.flatnonzero(items.item[: contacts * items.surfaces.resist_rolling, ITEM.rolling])
+    rolls = items.item[: contacts * items.surfaces.resist_rolling, ITEM.rolling].nonzero()[0]
     items.counts[FIRST_ROLLING], items.counts[ITEMS] = first, first + len(rolls)
     if len(rolls):
         item, ends = items.item[first : first + len(rolls)], items.ends[first : first + len(rolls)]
@@ -134,24 +134,22 @@ def _part(
     """Overlap is undone by a shift, which leaves no velocity behind, once one is not `let_be`."""
     item, speeds = items.item[:contacts].T, items.speeds
     is_hard = item[ITEM.compliance] == 0.0
-    if not (is_hard & (item[ITEM.gap] < -let_be[:contacts])).any():
+    if not any_of(is_hard & (item[ITEM.gap] < -let_be[:contacts])):
         return
     opening = _rates(whole, nodes, step * speeds[NOW] + speeds[SHIFT])[0, :contacts]
-    free, wanted = (
-        np.zeros((3, whole.count)),
-        parting_shift(item[ITEM.gap] + opening, item[ITEM.size], step),
-    )
+    wanted = parting_shift(item[ITEM.gap] + opening, item[ITEM.size], step)
     if not (most := wanted[is_hard].max()) > 0.0:
         return
-    zero, free[0, :contacts] = np.zeros(whole.count), -wanted
-    greatest = zero.copy()
-    greatest[:contacts] = UNBOUNDED * is_hard
-    whole.bounds, whole.parent = (
-        whole.bounds._replace(least=zero, greatest=greatest, friction=zero),
-        None,
-    )
-    method, tries = (newton, 3) if whole.is_small else (descend, _PARTING_DESCENT)
-    impulses = method(whole, free, 0.0 * free, tries, 0.05 * most).impulses
+    free, greatest = np.zeros((3, whole.count)), np.zeros(whole.count)
+    free[0, :contacts], greatest[:contacts] = -wanted, UNBOUNDED * is_hard
+    if whole.is_small:
+        zero = np.zeros(whole.count)
+        whole.bounds = whole.bounds._replace(least=zero, greatest=greatest, friction=zero)
+        whole.parent = None
+        impulses = newton(whole, free, 0.0 * free, _PARTING_STEPS, 0.05 * most).impulses
+    else:
+        whole, free = Frictionless(whole, greatest), free[:1]
+        impulses = descend(whole, free, 0.0 * free, _PARTING_DESCENT, 0.05 * most).impulses
     speeds[SHIFT, :, : len(whole.response.own) - 1] += whole.response.to(whole.wrenches(impulses))[
         :-1
     ].T
@@ -180,7 +178,11 @@ def solve_items(
         slice(*model.bounds[BOUNDS.body, g : g + 2].tolist()),
         slice(contacts, first_rolling),
     )
-    item, nodes, frames = items.item[:count].T, items.ends[:count, :2].T, frames_of(items, contacts)
+    item, nodes, frames = (
+        items.item[:count].T,
+        items.ends[:count, :2].T.copy(),
+        frames_of(items, contacts),
+    )
     ends = np.minimum(nodes, bodies.stop) - bodies.start
     response, loose = _response(model, work, rigs, items, bodies, ends)
     parent = np.append(np.arange(first_rolling), rolls) if len(rolls) else None
@@ -201,15 +203,14 @@ def solve_items(
         item[ITEM.clearance, :contacts], shifted, pace.step
     )
     aims, impulses = item[_AIMS], np.zeros((3, count))
-    impulses[:, :contacts], torques = recalled(items, frames, held, pace.kick)
-    impulses[0, rows], impulses[:, first_rolling:] = (
-        items.amounts[IMPULSE, ::3][rows],
-        torques[:, rolls],
-    )
+    known = recalled(items, frames, held, pace.kick)
+    impulses[:, :contacts], impulses[0, rows] = known[:3], items.amounts[IMPULSE, ::3][rows]
+    if parent is not None:
+        impulses[:, first_rolling:] = known[3:, rolls]
 
     size = np.where(item[ITEM.size] > 0.0, item[ITEM.size], UNBOUNDED)
-    lively = np.abs(speeds[BEFORE, :3, nodes[0]]).max(axis=1) > CALM * size
-    tied = items.node[NODE.tied][nodes].any(axis=0)
+    lively = np.abs(speeds[BEFORE, :3]).max(axis=0)[nodes[0]] > CALM * size
+    tied = items.node[NODE.tied][nodes[0]] + items.node[NODE.tied][nodes[1]] > 0.0
     leeway, applied = Leeway(lively, tied, _JARRED * size / pace.step), np.zeros((3, count))
     for _ in range(LOOSE_ROUNDS if loose else 1):
         if loose:  # the rig's rows answer the impulses so far, and then the items answer them

@@ -18,6 +18,7 @@ from ..kernels.primitives import (
     span,
     vector_at,
 )
+from ..kernels.reductions import greatest
 from ..laws.vectors import add, dot, put_vector_at, scale, subtract
 from ..model.contact_tables import SHAPE, Shapes
 from ..model.impulse_tables import (
@@ -43,6 +44,7 @@ _MOST_COMPARED = 32  # contacts of one pair
 _FEW = 4  # touches are quicker in the loop form
 _SHAPES = 2.0**26  # more than any scene has
 _ZERO = (0.0, 0.0, 0.0)
+_ROWS = np.arange(6)[:, None]
 
 
 @law
@@ -151,28 +153,59 @@ def frames_of(items: Items, contacts: int) -> Array:
     return frames
 
 
-def recalled(items: Items, frames: Array, held: Held, kick: float) -> tuple[Array, Array]:
-    """The array form of `recall`: the impulses (3, contacts), and those against rolling.
+def recalled(items: Items, frames: Array, held: Held, kick: float) -> Array:
+    """The array form of `recall`: the impulses (3, contacts), and then any against rolling.
 
     Each touch goes whole to its nearest contact. A share for the next one would load an open gap.
     """
-    count, touch = frames.shape[2], held.touch[: int(held.timing[TIMING.touches])]
-    if not (count and len(touch)):
-        return np.zeros((3, count)), np.zeros((3, count))
-    known = touch[:, TOUCH.source] * _SHAPES + touch[:, TOUCH.other]
+    count, touches = frames.shape[2], int(held.timing[TIMING.touches])
+    rows = 6 if items.surfaces.resist_rolling else 3
+    if not (count and touches):
+        return np.zeros((rows, count))
+    touch, item = held.touch[:touches].T, items.item[:count].T
+    known = touch[TOUCH.source] * _SHAPES + touch[TOUCH.other]
     pair = items.ends[:count, END.source] * _SHAPES + items.ends[:count, END.other]
-    first, stop = pair.searchsorted(known), pair.searchsorted(known, "right")
-    width = min(max((stop - first).max(), 1), _MOST_COMPARED)
-    near = np.minimum(first + np.arange(width)[:, None], count - 1)
-    item = items.item[:count]
-    apart = item[:, ITEM.arm : ITEM.arm + 3].take(near, 0) - touch[:, TOUCH.arm : TOUCH.force]
-    squares = np.where(pair[near] == known, einsum("kni,kni->kn", apart, apart), np.inf)
-    best = near[squares.argmin(axis=0), np.arange(len(touch))]
-    share = kick * (squares.min(axis=0) < (_SAME * item[best, ITEM.size]) ** 2)
-    loads = touch[:, TOUCH.force :] * share[:, None]
-    loads = np.bincount((6 * best[:, None] + np.arange(6)).ravel(), loads.ravel(), 6 * count)
-    force, torque = einsum("kin,nli->lkn", frames, loads.reshape(count, 2, 3))
-    return force, torque
+    first = pair.searchsorted(known)
+    width = min(max(greatest(pair.searchsorted(known, "right") - first), 1), _MOST_COMPARED)
+    near = np.minimum(first + np.arange(int(width))[:, None], count - 1)
+    apart = item[ITEM.arm : ITEM.arm + 3].take(near, 1)
+    apart -= touch[TOUCH.arm : TOUCH.force, None].copy()
+    squares = einsum("ikn,ikn->kn", apart, apart)
+    squares[pair[near] != known] = np.inf
+    best = np.minimum(first + squares.argmin(axis=0), count - 1)
+    share = kick * (squares.min(axis=0) < (_SAME * item[ITEM.size][best]) ** 2)
+    loads, entries = touch[TOUCH.force : TOUCH.force + rows] * share, best + count * _ROWS[:rows]
+    loads = np.bincount(entries.ravel(), loads.ravel(), rows * count).reshape(-1, 3, count)
+    return einsum("kin,lin->lkn", frames, loads).reshape(rows, count)
+
+
+def _loaded(items: Items, held: Held, kick: float, time: float) -> Array:
+    """Add the contacts' forces to the bodies'. Returns a touch for each that bears a load."""
+    contacts, first_rolling, count, _ = items.counts.tolist()
+    item, ends, body = items.item[:contacts].T, items.ends[:contacts].T, held.body
+    frames, impulses = frames_of(items, contacts), items.amounts[KEPT, : 3 * count].reshape(-1, 3)
+    own = whole = impulses[:contacts].T / kick
+    force = whole_force = einsum("kin,kn->in", frames, own)
+    if items.surfaces.bounce:
+        whole = own + items.amounts[SPENT, : 3 * contacts].reshape(-1, 3).T / kick
+        whole_force = einsum("kin,kn->in", frames, whole)
+    pushes = (whole[0] > 0.0) | (item[ITEM.gap] < -SLOP * item[ITEM.size])
+    pushed, nodes = ends[:2].compress(pushes, 1).ravel(), items.node.shape[1]
+    body[HELD_BODY.pushed_at][pushed[pushed < body.shape[1]]] = time
+    on_a, on_b = (
+        np.bincount((ends[end] + nodes * _ROWS[:3]).ravel(), whole_force.ravel(), 3 * nodes)
+        for end in (END.a, END.b)
+    )
+    summed = (on_b - on_a).reshape(3, -1)[:, : body.shape[1]]
+    body[HELD_BODY.contact_force : HELD_BODY.contact_force + 3] += summed
+    touch = np.zeros((held.touch.shape[1], contacts))
+    touch[: TOUCH.arm], touch[TOUCH.force : TOUCH.torque] = ends[END.source :], force
+    touch[TOUCH.arm : TOUCH.force] = item[ITEM.arm : ITEM.arm + 3]
+    if first_rolling < count:
+        rolls = items.ends[first_rolling:count, END.source]
+        torques = impulses[first_rolling:] / kick
+        touch[TOUCH.torque :, rolls] = einsum("kin,nk->in", frames.take(rolls, 2), torques)
+    return touch.compress(own[0] > 0.0, 1).T
 
 
 @compiled_as(remember_in_loops)
@@ -181,31 +214,16 @@ def remember(shapes: Shapes, items: Items, held: Held, kick: float, time: float)
 
     Those beyond the room start the next step from nothing.
     """
-    contacts, first_rolling, count, _ = items.counts.tolist()
-    touch = held.touch[: int(held.timing[TIMING.touches])]
+    contacts, touch = items.counts[CONTACTS], held.touch[: int(held.timing[TIMING.touches])]
     if max(contacts, len(touch)) <= _FEW:
         return remember_in_loops(shapes, items, held, kick, time)
-    presence = shapes.shape[SHAPE.presence][touch[:, : TOUCH.arm].astype(np.int64)]
-    touch = touch[presence[:, 0] * presence[:, 1] == STILL]
+    presence = shapes.shape[SHAPE.presence][touch[:, : TOUCH.arm].T.astype(np.int64)]
+    touch = resting = touch.compress(presence[0] * presence[1] == STILL, 0)
     if contacts:
-        item, ends, body = items.item[:contacts], items.ends[:contacts], held.body
-        impulses = items.amounts[KEPT, : 3 * count].reshape(-1, 3)
-        own = np.zeros((contacts, 3, 3))
-        own[:, 0] = own[:, 2] = impulses[:contacts]
-        own[items.ends[first_rolling:count, END.source], 1] = impulses[first_rolling:]
-        own[:, 2] += items.amounts[SPENT, : 3 * contacts].reshape(-1, 3)
-        loads = own @ frames_of(items, contacts).transpose(2, 0, 1) / kick
-        pushed = ends[(own[:, 2, 0] > 0.0) | (item[:, ITEM.gap] < -SLOP * item[:, ITEM.size]), :2]
-        body[HELD_BODY.pushed_at, pushed[pushed < body.shape[1]]] = time
-        nodes = items.node.shape[1]
-        entries = ends[:, :2, None] + nodes * np.arange(3)
-        forces = loads[:, 2:] * np.array([[-1.0], [1.0]])
-        summed = np.bincount(entries.ravel(), forces.ravel(), 3 * nodes).reshape(3, -1)
-        body[HELD_BODY.contact_force : HELD_BODY.contact_force + 3] += summed[:, : body.shape[1]]
-        parts = (ends[:, END.source :], item[:, ITEM.arm : ITEM.arm + 3], loads[:, 0], loads[:, 1])
-        touch = np.concatenate([touch, np.concatenate(parts, axis=1)[own[:, 0, 0] > 0.0]])
-        touch = touch[
-            (touch[:, TOUCH.source] * _SHAPES + touch[:, TOUCH.other]).argsort(kind="stable")
-        ]
+        touch = _loaded(items, held, kick, time)
+    if contacts and len(resting):
+        touch = np.concatenate([resting, touch])
+        pair = touch[:, TOUCH.source] * _SHAPES + touch[:, TOUCH.other]
+        touch = touch.take(pair.argsort(kind="stable"), 0)
     held.timing[TIMING.touches] = kept = min(len(touch), len(held.touch))
     held.touch[:kept] = touch[:kept]

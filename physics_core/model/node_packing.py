@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..kernels.primitives import Array
+from ..kernels.primitives import Array, any_of
 from ..laws.vectors import conjugate, normalise, rotate
 from ..scene.joints import Joint
 from ..scene.ropes import Rope
@@ -18,14 +18,13 @@ _ON_AXIS = 1e-5  # of a body's size
 def components(count: int, a: Array, b: Array) -> Array:
     """For each of `count` things, the lowest one that the pairs (a, b) join it to."""
     label = np.arange(count)
-    while True:
-        low, high = np.minimum(label[a], label[b]), np.maximum(label[a], label[b])
-        apart = low < high
-        if not apart.any():
-            return label
-        label[high[apart]] = low[apart]
-        while ((onward := label[label]) != label).any():
+    while len(apart := (a != b).nonzero()[0]):
+        a, b = a[apart], b[apart]
+        label[np.maximum(a, b)] = np.minimum(a, b)
+        while any_of((onward := label[label]) != label):
             label = onward
+        a, b = label[a], label[b]
+    return label
 
 
 def _rig_labels(model: Model, rigs: Rigs) -> Array:
