@@ -6,19 +6,24 @@ import numpy as np
 
 from ..kernels.primitives import Array, einsum
 from ..laws.vectors import TINY
-from ..model.contact_tables import Geometry
+from ..model.contact_tables import SHAPE, Geometry
 from .arrays import Pairs, Placed, Points, cross, direction_of, dot, inwards, joined, outwards
 from .clipping import SAME_POINT
 from .narrow_phase import DEEPEST, FAST, SLOP
 from .nearest import between_segments, corners_of
 
 _NEXT, _LAST = np.array([1, 2, 0]), np.array([2, 0, 1])
+_EDGE_AXES = np.array(np.divmod(np.arange(9), 3))
 _PREFERRED = 0.1 * np.array([4.0, 5.0, 3.0, 1.0, 2.0, 0.0])[:, None]  # slops: B first, and Z first
 _PARALLEL = 1e-12  # the squared sine between two edges that have no cross product to speak of
 _RIM = 10.0  # slops around a face that count as on it
 _SQUARE = np.array([[1.0, -1.0, -1.0, 1.0], [1.0, 1.0, -1.0, -1.0]])[:, :, None]
 _SIDES = np.roll(_SQUARE, -1, axis=1) - _SQUARE
-_AROUND = np.array([[0], [1], [2]])
+_AROUND = (np.arange(3) + np.arange(3)[:, None]) % 3
+_FROM_AXIS = np.vstack(
+    [*(SHAPE.axes + 3 * _AROUND[:, None] + _AROUND[0, :, None]), SHAPE.half + _AROUND]
+)
+"""For each of a box's axes, the rows of it and the next two, and of their half extents."""
 
 
 class _Faces(NamedTuple):
@@ -27,12 +32,23 @@ class _Faces(NamedTuple):
     sides: Array  # (2, 3, faces): from the middle to two sides
 
 
-def _facing(centre: Array, axes: Array, half: Array, direction: Array) -> _Faces:
-    own, items = inwards(axes, direction), np.arange(half.shape[1])
-    k = (np.abs(own).argmax(axis=0) + _AROUND) % 3
-    edges, half = axes[k, :, items].swapaxes(1, 2), half[k, items]
-    normal = edges[0] * np.copysign(1.0, own[k[0], items])
-    return _Faces(normal, centre + normal * half[0], edges[1:] * half[1:, None])
+def _facing(box: Placed, direction: Array) -> tuple[Array, Array]:
+    """The rows (4, 3, boxes) of `_Faces`, and the cosine between each face's normal and it."""
+    own, count = inwards(box.axes, direction), direction.shape[1]
+    k, items = np.abs(own).argmax(axis=0), np.arange(count)
+    faces = np.empty((5, 3, count))
+    box.shape.take(
+        (count * _FROM_AXIS).take(k, 1) + items, out=faces[1:].reshape(12, -1), mode="clip"
+    )
+    cosine, half = own.ravel()[count * k + items], faces[4]
+    faces[0] = normal = faces[1] * np.copysign(1.0, cosine)
+    faces[1] = box.centre + normal * half[0]
+    faces[2:4] *= half[1:, None]
+    return faces[:4], np.abs(cosine)
+
+
+def _faces(rows: Array) -> _Faces:
+    return _Faces(rows[0], rows[1], rows[2:])
 
 
 def _around(steps: Array, sides: Array) -> Array:
@@ -46,13 +62,14 @@ def _corners(face: _Faces) -> Array:
 
 def _pressed(pairs: Pairs, normal: Array, on_b: Array) -> tuple[Array, Array]:
     """The corners (3, 4, pairs) of the face that A shows to a plane, and their gaps."""
-    corners = _corners(_facing(pairs.a.centre, pairs.a.axes, pairs.a.half, normal))
+    corners = _corners(_faces(_facing(pairs.a, normal)[0]))
     return corners, dot(on_b[:, None] - corners, normal[:, None])
 
 
 def _chosen(points: Array, gaps: Array, normal: Array, kept: Array) -> Points:
     pair, k = kept.T.nonzero()
-    point, gap, normal = points[:, k, pair], gaps[k, pair], normal.take(pair, 1)
+    k = k * gaps.shape[1] + pair
+    point, gap, normal = points.reshape(3, -1).take(k, 1), gaps.ravel()[k], normal.take(pair, 1)
     return Points(pair, point, point + normal * gap, normal, gap)
 
 
@@ -89,17 +106,24 @@ def _face_axis(pairs: Pairs, axes: Array, gaps: Array) -> tuple[Array, Array, Ar
 def _edge_gaps(mixed: Array, own: Array, half_a: Array, half_b: Array) -> Array:
     """Along the nine cross products. `mixed` has the dot products of A's axes with B's."""
     p, q, sizes = mixed.take(_NEXT, 0), mixed.take(_LAST, 0), np.abs(mixed)
-    gaps = np.abs(own[_LAST, None] * p - own[_NEXT, None] * q)
-    gaps -= half_a[_NEXT, None] * np.abs(q) + half_a[_LAST, None] * np.abs(p)
-    gaps -= half_b[_NEXT] * sizes.take(_LAST, 1) + half_b[_LAST] * sizes.take(_NEXT, 1)
+    gaps = np.abs(own.take(_LAST, 0)[:, None] * p - own.take(_NEXT, 0)[:, None] * q)
+    gaps -= half_a.take(_NEXT, 0)[:, None] * np.abs(q) + half_a.take(_LAST, 0)[:, None] * np.abs(p)
+    gaps -= half_b.take(_NEXT, 0) * sizes.take(_LAST, 1) + half_b.take(_LAST, 0) * sizes.take(
+        _NEXT, 1
+    )
     squares = p * p + q * q
     return np.where(squares > _PARALLEL, gaps / np.sqrt(squares + TINY), DEEPEST).reshape(9, -1)
 
 
-def _edge_towards(box: Placed, k: Array, direction: Array) -> tuple[Array, Array]:
-    """The start and the way of the edge along axis `k` that lies farthest out."""
-    own, items = np.copysign(box.half, inwards(box.axes, direction)), np.arange(len(k))
-    return box.centre + outwards(box.axes, own), -2.0 * own[k, items] * box.axes[k, :, items].T
+def _crossing_edges(both: Placed, edge: Array, offset: Array) -> tuple[Array, Array, Array]:
+    """Their normal, and the start and the way of each. All boxes A come before all B in `both`."""
+    count, items = len(edge), np.arange(2 * len(edge))
+    k = _EDGE_AXES.take(edge, 1).ravel()
+    along = both.axes[k, :, items].T
+    across = direction_of(cross(along[:, :count], along[:, count:]))
+    across *= np.copysign(1.0, dot(across, offset))
+    own = np.copysign(both.half, inwards(both.axes, np.concatenate([across, -across], 1)))
+    return across, both.centre + outwards(both.axes, own), -2.0 * own[k, items] * along
 
 
 def _overlap(middle: Array, sides: Array, rim: Array) -> tuple[Array, Array]:
@@ -124,17 +148,19 @@ def _overlap(middle: Array, sides: Array, rim: Array) -> tuple[Array, Array]:
     return points, np.concatenate([enters <= leaves, ends, covered])
 
 
-def _clip(pairs: Pairs, normal: Array) -> tuple[Array, Array, Array]:
+def _clip(pairs: Pairs, both: Placed, normal: Array) -> tuple[Array, Array, Array]:
     """Points on A (3, 12, pairs), their gaps, and which of them there are."""
-    a, b, count = pairs.a, pairs.b, len(pairs.size)
-    on_b = np.abs(inwards(b.axes, normal)).max(0) >= np.abs(inwards(a.axes, normal)).max(0) - 1e-6
-    # The frame is the face that lies more squarely to the normal, and is first in `both`.
-    order = np.arange(count) + count * np.array([on_b, ~on_b])
-    both = Placed(np.concatenate([a.shape, b.shape], 1).take(order.ravel(), 1), a.index)
-    out = np.where(on_b, -normal, normal)
-    faces = _facing(both.centre, both.axes, both.half, np.concatenate([out, -out], 1))
-    frame, face = (_Faces(*(f[..., s] for f in faces)) for s in (slice(count), slice(count, None)))
-    rise, squares = frame.normal / dot(frame.normal, out), (frame.sides**2).sum(axis=1)
+    count = len(pairs.size)
+    faces, cosine = _facing(both, np.concatenate([normal, -normal], 1))
+    # The frame is the face that lies more squarely to the normal.
+    on_b = cosine[count:] >= cosine[:count] - 1e-6
+    first = np.arange(count) + count * on_b
+    frame, face = _faces(faces.take(first, 2)), _faces(faces.take(first - count, 2))
+    out = normal * np.where(on_b, -1.0, 1.0)
+    rise, squares = (
+        frame.normal / dot(frame.normal, out),
+        einsum("sin,sin->sn", frame.sides, frame.sides),
+    )
     readers = (frame.sides - rise * inwards(frame.sides, out)[:, None]) / squares[:, None]
     readers = np.concatenate([readers, rise[None]])
     sides = einsum("ijn,sjn->sin", readers, face.sides)
@@ -157,23 +183,24 @@ def touch_boxes(pairs: Pairs, geometry: Geometry) -> tuple[Points, Array]:
     edge, edge_gap = edges.argmax(axis=0), np.where(passes, DEEPEST, edges.max(axis=0))
     near = (np.maximum(gaps.max(axis=0), edge_gap) <= pairs.margin).nonzero()[0]
     if len(near) < len(gap):
-        pairs, offset, normal = pairs.take(near), offset[:, near], normal[:, near]
+        pairs, offset, normal = pairs.take(near), offset.take(near, 1), normal.take(near, 1)
         gap, passes, edge, edge_gap = gap[near], passes[near], edge[near], edge_gap[near]
     a, b, slop, deepest = pairs.a, pairs.b, SLOP * pairs.size, np.full(len(near), DEEPEST)
+    both = Placed(np.concatenate([a.shape, b.shape], 1), a.index)
     is_open, single = np.zeros(len(near), dtype=bool), None
     if len(own := (edge_gap > gap + slop).nonzero()[0]):
-        i, j = np.divmod(edge[own], 3)
-        across = direction_of(cross(a.axes[i, :, own].T, b.axes[j, :, own].T))
-        across *= np.copysign(1.0, dot(across, offset[:, own]))
+        edges, count = both.shape.take(np.concatenate([own, own + len(near)]), 1), len(own)
+        across, starts, ways = _crossing_edges(
+            Placed(edges, a.index), edge[own], offset.take(own, 1)
+        )
         normal[:, own], gap[own] = across, edge_gap[own]
         deepest[own] = edge_gap[own] - SAME_POINT * slop[own]
-        start, way = _edge_towards(a.take(own), i, across)
-        end, other = _edge_towards(b.take(own), j, -across)
-        s, t = between_segments(end - start, way, other)
+        start, way = starts[:, :count], ways[:, :count]
+        s, t = between_segments(starts[:, count:] - start, way, ways[:, count:])
         is_fast = (dot(pairs.travel, pairs.travel) >= (FAST * pairs.size) ** 2) & (gap > slop)
         is_open[own] = (np.maximum(np.abs(s - 0.5), np.abs(t - 0.5)) == 0.5) | is_fast[own]
         single = start + s * way
-    points, gaps, kept = _clip(pairs, normal)
+    points, gaps, kept = _clip(pairs, both, normal)
     kept &= gaps >= deepest
     lacks = ~passes & ~(kept & (gaps <= gap + slop)).any(axis=0)
     is_open |= lacks & (deepest == DEEPEST)
@@ -186,7 +213,7 @@ def touch_boxes(pairs: Pairs, geometry: Geometry) -> tuple[Points, Array]:
         point, way = point[:, lone], normal[:, lone]
         found.append(Points(lone, point, point + way * gap[lone], way, gap[lone]))
     found = joined(found)
-    return found._replace(pair=near[found.pair]), near[is_open]
+    return Points(near[found.pair], *found[1:]), near[is_open]
 
 
 def _lone_points(pairs: Pairs, normal: Array) -> Array:

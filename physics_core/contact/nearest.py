@@ -51,7 +51,9 @@ def between_segments(offset: Array, way: Array, other: Array) -> tuple[Array, Ar
     """The shares of two ways at which they are nearest. The other starts at `offset`."""
     own, mixed, others = dot(way, way) + TINY, dot(way, other), dot(other, other) + TINY
     ahead, behind = dot(offset, way), dot(offset, other)
-    s = within((ahead * others - behind * mixed) / (np.abs(own * others - mixed**2) + TINY), 0, 1)
+    s = within(
+        (ahead * others - behind * mixed) / (np.abs(own * others - mixed**2) + TINY), 0.0, 1.0
+    )
     t = within((s * mixed - behind) / others, 0.0, 1.0)
     return within((t * mixed + ahead) / own, 0.0, 1.0), t
 

@@ -136,7 +136,7 @@ def touch_pairs(shapes: Shapes) -> tuple[list[Points], list[int]]:
             pairs = Pairs.of(placed, a[own], b[own], part[own], margin[own])
             points, left = _touch(form, pairs, geometry)
             if points is not None:
-                found.append(points._replace(pair=listed[own[points.pair]]))
+                found.append(Points(listed[own][points.pair], *points[1:]))
             own = own[:0] if left is None else own[left]
         alone += listed[own].tolist()
     return found, alone

@@ -13,7 +13,7 @@ from ..kernels.reductions import greatest
 from ..laws.vectors import TINY
 from .array_problem import Problem
 
-_LOOK = 4  # iterations between two looks at the error
+_LOOK = 5  # iterations between two looks at the error
 _BOLD, _SPARE = 2.6, 3.0  # an item's stride is _BOLD / (those that share its body + _SPARE)
 _OPEN = 0.45  # of an item is counted among those, while it is open and bears no load
 _HEAD_START, _BRAKING = 12, 7  # iterations: the momentum is age / (age + _BRAKING)

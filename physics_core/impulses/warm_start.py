@@ -6,7 +6,6 @@ What bodies bore as they fell asleep is kept until they wake.
 import numpy as np
 
 from ..contact.narrow_phase import SLOP
-from ..kernels.arrays import crossed
 from ..kernels.primitives import (
     Array,
     Vector,
@@ -19,7 +18,7 @@ from ..kernels.primitives import (
     vector_at,
 )
 from ..kernels.reductions import greatest
-from ..laws.vectors import add, dot, put_vector_at, scale, subtract
+from ..laws.vectors import add, cross, dot, put_vector_at, scale, subtract
 from ..model.contact_tables import SHAPE, Shapes
 from ..model.impulse_tables import (
     CONTACTS,
@@ -149,7 +148,7 @@ def frames_of(items: Items, contacts: int) -> Array:
     """Each contact's normal and tangents, as (3 directions, 3, contacts)."""
     frames = np.empty((3, 3, contacts))
     frames[:2] = items.item[:contacts, ITEM.normal : ITEM.arm].T.reshape(2, 3, -1)
-    frames[2] = crossed(frames[0], frames[1])
+    frames[2] = cross(frames[0], frames[1])
     return frames
 
 

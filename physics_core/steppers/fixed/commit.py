@@ -17,7 +17,7 @@ from ...kernels.primitives import (
     vector_at,
     where,
 )
-from ...laws.vectors import larger, norm, put_vector, scale, subtract
+from ...laws.vectors import choose, dot, larger, norm, put_vector, scale, subtract
 from ...model.contact_tables import Shapes
 from ...model.impulse_tables import (
     ASLEEP,
@@ -139,8 +139,11 @@ def note_openings(
 def _sinks(items: Items, c: Index) -> Real:
     """Bodies that start overlapping part. Those that sink bear a load and still close in."""
     item, size = items.item.T, items.item[c, ITEM.size]
-    is_deep = (item[ITEM.gap, c] < -_SUNK * size) & (item[ITEM.compliance, c] == 0.0)
-    return is_deep & (item[ITEM.closing, c] > 0.01 * size) & (items.amounts[KEPT, ::3][c] > 0.0)
+    is_deep = item[ITEM.gap, c] < -_SUNK * size
+    if not any_of(is_deep):
+        return is_deep
+    closes = (item[ITEM.closing, c] > 0.01 * size) & (item[ITEM.compliance, c] == 0.0)
+    return is_deep & closes & (items.amounts[KEPT, ::3][c] > 0.0)
 
 
 @kernel
@@ -168,14 +171,14 @@ def keep_contacts(
     if not pace.frozen:
         _note_sinking(items, held, time)
     for b in span(0, body.shape[1]):
-        moves, pressed = items.node[NODE.presence, b] == MOVING, 0.0 * body[HELD_BODY.status, b]
-        for k in range(3):
-            pressure, force = items.node[NODE.pressure + k, b], body[HELD_BODY.contact_force + k, b]
-            body[HELD_BODY.contact_force + k, b] = where(
-                moves, pressure, force * (body[HELD_BODY.status, b] == ASLEEP)
-            )
-            pressed = pressed + abs(pressure)
-        body[HELD_BODY.pushed_at, b] = where(pressed > 0.0, end, body[HELD_BODY.pushed_at, b])
+        moves = items.node[NODE.presence, b] == MOVING
+        kept = where(moves, 0.0, 1.0) * (body[HELD_BODY.status, b] == ASLEEP)
+        force = scale(vector(body, HELD_BODY.contact_force, b), kept)
+        if items.surfaces.yield_softly:
+            pressure = vector(items.node, NODE.pressure, b)
+            force, pressed = choose(moves, pressure, force), dot(pressure, pressure) > 0.0
+            body[HELD_BODY.pushed_at, b] = where(pressed, end, number(body, HELD_BODY.pushed_at, b))
+        put_vector(body, HELD_BODY.contact_force, b, force)
     remember(shapes, items, held, pace.kick, end)
     held.timing[TIMING.blows] = blows = min(items.counts[BLOWS], len(items.blow))
     for n in span(0, blows):
