@@ -10,6 +10,7 @@ from ..kernels.primitives import (
     kernel,
     law,
     number,
+    span,
     vector,
 )
 from ..laws import contacts
@@ -19,6 +20,7 @@ from ..laws.vectors import (
     choose,
     cross,
     dot,
+    has_length,
     norm,
     put_vector,
     scale,
@@ -50,27 +52,27 @@ def sense(
 @law
 def press(node: Array, wrench: Array, n: Index, point: Vector, force: Vector) -> None:
     add_at(wrench, WRENCH.force, n, force)
-    add_at(
-        wrench, WRENCH.torque, n, cross(subtract(point, vector(node, MOTION.position, n)), force)
-    )
+    arm = subtract(point, vector(node, MOTION.position, n))
+    if has_length(arm):
+        add_at(wrench, WRENCH.torque, n, cross(arm, force))
 
 
 @kernel
 def press_balls(shapes: Shapes, work: Work) -> None:
     """Clear what is sensed, and add the contacts between soft balls."""
     shape, nodes = shapes.shape, shapes.index[SHAPE_INDEX.node]
-    for s in each(0, shape.shape[1]):
+    for s in span(0, shape.shape[1]):
         put_vector(shapes.sensed, 0, s, (0.0, 0.0, 0.0))
     for p in each(0, shapes.near_balls.shape[1]):
         a, b = shapes.near_balls[NEAR.a, p], shapes.near_balls[NEAR.b, p]
-        centre = vector(shape, SHAPE.centre, a)
-        offset = subtract(vector(shape, SHAPE.centre, b), centre)
+        centre_a, centre_b = vector(shape, SHAPE.centre, a), vector(shape, SHAPE.centre, b)
+        offset = subtract(centre_b, centre_a)
         distance, stiffness = norm(offset), pair_stiffness(shape, a, b) * can_meet(shape, a, b)
         normal = choose(distance > 0.0, scale(offset, 1.0 / (distance + TINY)), (1.0, 0.0, 0.0))
         gap = distance - number(shape, SHAPE.radius, a) - number(shape, SHAPE.radius, b)
         force = scale(normal, contacts.soft_push(gap, stiffness))
-        press(work.node, work.wrench, nodes[a], centre, scale(force, -1.0))
-        press(work.node, work.wrench, nodes[b], centre, force)
+        press(work.node, work.wrench, nodes[a], centre_a, scale(force, -1.0))
+        press(work.node, work.wrench, nodes[b], centre_b, force)
         sense(shape, shapes.sensed, a, b, normal, gap, stiffness)
 
 

@@ -10,6 +10,7 @@ from .vectors import (
     add,
     conjugate,
     dot,
+    has_length,
     magnitude,
     multiply,
     norm,
@@ -46,6 +47,8 @@ def _axis_spin(orientation: Quaternion, momentum: Vector, axis: Vector, gain: Re
 def spin_of(orientation: Quaternion, momentum: Vector, inertia: Inertia) -> Vector:
     """ω = J⁻¹·L, both in world axes."""
     spin = scale(momentum, inertia.mean)
+    if not has_length(momentum):
+        return spin
     if any_of(inertia.slim_gain):
         spin = add(spin, _axis_spin(orientation, momentum, inertia.slim_axis, inertia.slim_gain))
     if any_of(inertia.wide_gain):

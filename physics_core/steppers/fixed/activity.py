@@ -94,7 +94,12 @@ def keep_inputs(model: Model, held: Held) -> None:
 
 @kernel
 def time_stillness(model: Model, items: Items, held: Held, step: float) -> bool:
-    """After a step. True if a body has lain still for long enough to sleep."""
+    """After a step. True if a body has lain still for long enough to sleep.
+
+    A soft contact is a plain force, which could wake nobody, so a scene that has one stays awake.
+    """
+    if items.surfaces.yield_softly:
+        return False
     least = _STILL * norm(vector(model.island, ISLAND.gravity, 0))
     now, shift, drowsy = items.speeds[NOW], items.speeds[SHIFT], False
     for b in each(0, model.body.shape[1]):

@@ -7,6 +7,7 @@ from ...kernels.primitives import (
     Array,
     Index,
     Real,
+    Vector,
     any_of,
     each,
     kernel,
@@ -53,29 +54,46 @@ def _size(rates: Array, at: Index, lever: Real) -> Real:
     )
 
 
-@kernel
-def _judge_slopes(
-    model: Model, state: State, items: Items, held: Held, first: int, stop: int, kick: float
+@law
+def _judge_slope(
+    model: Model,
+    state: State,
+    items: Items,
+    held: Held,
+    b: Index,
+    acceleration: tuple[Vector, Vector],
+    kick: float,
 ) -> None:
     """A blow or a landing is no slope: to follow it back to the step's start would overshoot.
 
     A slope that passes through zero is told from one by its trend.
     """
-    now, before, node = items.speeds[NOW], items.speeds[BEFORE], items.node
+    at, radius = model.body_index[BODY_INDEX.state, b], number(model.body, BODY.radius, b)
+    (linear, angular), lever = acceleration, radius * number(model.body, BODY.inertia_mean, b)
+    size, jolts = norm(linear) + radius * norm(angular), number(held.body, HELD_BODY.jolts, b)
+    known = _size(state.slope, at, lever) + kick * _size(held.trend, at, lever)
+    is_jolt = size > _SUDDEN * known + 1e-9
+    if any_of(is_jolt & (jolts >= _LANDING)):
+        change = norm(subtract(linear, vector(held.acceleration, 0, b)))
+        change = change + radius * norm(subtract(angular, vector(held.acceleration, 3, b)))
+        is_jolt = is_jolt & ((jolts < _LANDING) | (change > _STEADY * size))
+    held.body[HELD_BODY.jolts, b] = where(is_jolt, jolts + 1.0, 0.0)
+    is_rough = is_jolt | (number(items.node, NODE.struck, b) >= 0.0)
+    items.node[NODE.is_smooth, b] = where(is_rough, 0.0, 1.0)
+
+
+@kernel
+def _keep_accelerations(
+    model: Model, state: State, items: Items, held: Held, first: int, stop: int, pace: Pace
+) -> None:
+    now, before = items.speeds[NOW], items.speeds[BEFORE]
     for b in each(first, stop):
-        at, radius = model.body_index[BODY_INDEX.state, b], number(model.body, BODY.radius, b)
-        size = change = 0.0 * radius
-        for row, reach in ((0, 1.0 + size), (3, radius)):
-            new = scale(subtract(vector(now, row, b), vector(before, row, b)), 1.0 / kick)
-            size = size + reach * norm(new)
-            change = change + reach * norm(subtract(new, vector(held.acceleration, row, b)))
-            put_vector(held.acceleration, row, b, new)
-        lever = radius * number(model.body, BODY.inertia_mean, b)
-        known = _size(state.slope, at, lever) + kick * _size(held.trend, at, lever)
-        jolts = number(held.body, HELD_BODY.jolts, b)
-        is_jolt = (size > _SUDDEN * known + 1e-9) & ((jolts < _LANDING) | (change > _STEADY * size))
-        held.body[HELD_BODY.jolts, b] = where(is_jolt, jolts + 1.0, 0.0)
-        node[NODE.is_smooth, b] = where(is_jolt | (number(node, NODE.struck, b) >= 0.0), 0.0, 1.0)
+        linear = scale(subtract(vector(now, 0, b), vector(before, 0, b)), 1.0 / pace.kick)
+        angular = scale(subtract(vector(now, 3, b), vector(before, 3, b)), 1.0 / pace.kick)
+        if pace.leaps:
+            _judge_slope(model, state, items, held, b, (linear, angular), pace.kick)
+        put_vector(held.acceleration, 0, b, linear)
+        put_vector(held.acceleration, 3, b, angular)
 
 
 @kernel
@@ -98,7 +116,7 @@ def keep_motion(
     if pace.leaps and state.clock[CLOCK.end, first] == 0.0:
         for k in span(start, end):
             state.slope[k] = work.stages[0, k]
-    _judge_slopes(model, state, items, held, bodies[first], bodies[stop], pace.kick)
+    _keep_accelerations(model, state, items, held, bodies[first], bodies[stop], pace)
     now, after, slopes, trend = state.vector, work.vector, state.slope, held.trend
     smooth, body_of = items.node[NODE.is_smooth], items.entry_body
     is_rate, jump = rigs.is_rate, held.jump

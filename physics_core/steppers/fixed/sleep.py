@@ -45,14 +45,9 @@ def _driven(model: Model, work: Work, rigs: Rigs) -> Array:
 
 
 def fall_asleep(model: Model, work: Work, rigs: Rigs, items: Items, held: Held) -> Array:
-    """After a step. Marks the bodies that have been put to sleep.
-
-    A soft contact is a plain force, which could wake nobody, so a scene that has one stays awake.
-    """
+    """After a step. Marks the bodies that have been put to sleep."""
     count, body = model.body.shape[1], held.body
     awake = body[HELD_BODY.status] == AWAKE
-    if items.surfaces.yield_softly:
-        return np.zeros(count, dtype=bool)
     pairs = items.ends[: items.counts[CONTACTS], :2]
     pairs = pairs[pairs[:, 1] < count]
     rig = items.node[NODE.rig, :count].astype(np.int64)
