@@ -9,7 +9,7 @@ way, as these may carry their other end. Where the shape is round, they get the 
 
 import numpy as np
 
-from ..kernels.primitives import Array, kernel, law, vector
+from ..kernels.primitives import Array, any_of, kernel, law, vector
 from ..laws import vectors
 from ..model.contact_tables import CYLINDER, FOUND, NEAR, PLANE, ROUND, SHAPE, SHAPE_INDEX, Shapes
 from .arrays import Placed, dot, firsts_of, least_of
@@ -96,12 +96,14 @@ def hide_seams(shapes: Shapes, count: int) -> int:
 
 def without_seams(shapes: Shapes, found: Array) -> Array:
     """`hide_seams` for a table of the points of all pairs, which is sorted by pair."""
-    pair, placed = found[FOUND.pair].astype(np.int64), Placed(shapes.shape, shapes.index)
+    movers, placed = shapes.index[SHAPE_INDEX.mover], Placed(shapes.shape, shapes.index)
+    if not (any_of(movers[1:] == movers[:-1]) or any_of(placed.kind > PLANE)):
+        return found  # no two shapes move as one, and none has triangles
+    pair = found[FOUND.pair].astype(np.int64)
     (a, b, part), up = shapes.near[: NEAR.springy].take(pair, 1), -found[FOUND.normal : FOUND.gap]
-    mover = shapes.index[SHAPE_INDEX.mover][b]
-    starts = firsts_of(pair)
-    movers = np.sort(a[starts] * (len(placed.kind) + 1) + mover[starts])
-    if not (movers[1:] == movers[:-1]).any():
+    mover, starts = movers[b], firsts_of(pair)
+    met = np.sort(a[starts] * (len(placed.kind) + 1) + mover[starts])
+    if not any_of(met[1:] == met[:-1]):
         return found
     is_open, is_left = found[FOUND.hard] > 0.0, np.ones(len(pair), dtype=bool)
     alike = np.where(placed.kind[a] > CYLINDER, _CARRIES, _PARALLEL)
