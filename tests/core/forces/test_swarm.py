@@ -91,3 +91,11 @@ def test_a_circuit_emerges(count, least, seed):
     r, v = (np.array([read(body) for body in pucks]) for read in (motion.position, motion.velocity))
     sines = np.cross(r, v)[..., 2] / np.linalg.norm(r, axis=-1) / np.linalg.norm(v, axis=-1)
     assert abs(sines.mean()) > least
+
+
+def test_pucks_that_glance_off_each_other_and_the_walls_gain_no_spin():
+    scene = arena()
+    pucks = [puck(scene, 0.21 * n - 1.1, 0.07 * (n % 3), heading=n) for n in range(11)]
+    motion = pc.simulate(scene, np.arange(13) / 4)
+    assert max(np.abs(motion.contact_force(body)).max() for body in pucks) > 0
+    assert not any(motion.angular_velocity(body).any() for body in pucks)
