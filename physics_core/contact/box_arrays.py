@@ -19,11 +19,10 @@ _PARALLEL = 1e-12  # the squared sine between two edges that have no cross produ
 _RIM = 10.0  # slops around a face that count as on it
 _SQUARE = np.array([[1.0, -1.0, -1.0, 1.0], [1.0, 1.0, -1.0, -1.0]])[:, :, None]
 _SIDES = np.roll(_SQUARE, -1, axis=1) - _SQUARE
-_AROUND = (np.arange(3) + np.arange(3)[:, None]) % 3
-_FROM_AXIS = np.vstack(
-    [*(SHAPE.axes + 3 * _AROUND[:, None] + _AROUND[0, :, None]), SHAPE.half + _AROUND]
-)
-"""For each of a box's axes, the rows of it and the next two, and of their half extents."""
+_AROUND = np.array([np.arange(3), _NEXT, _LAST])
+_FROM_AXIS = np.vstack([SHAPE.axes + 3 * k + np.arange(3)[:, None] for k in _AROUND])
+_FROM_AXIS = np.vstack([_FROM_AXIS, SHAPE.half + _AROUND])
+"""A column for each of a box's axes: the rows of it and the next two, and of their half extents."""
 
 
 class _Faces(NamedTuple):
@@ -31,24 +30,18 @@ class _Faces(NamedTuple):
     middle: Array
     sides: Array  # (2, 3, faces): from the middle to two sides
 
+    def take(self, chosen: Array) -> "_Faces":
+        return _Faces(*[rows.take(chosen, -1) for rows in self])
 
-def _facing(box: Placed, direction: Array) -> tuple[Array, Array]:
-    """The rows (4, 3, boxes) of `_Faces`, and the cosine between each face's normal and it."""
+
+def _facing(box: Placed, direction: Array) -> tuple[_Faces, Array]:
+    """The faces that look most in a direction, and the cosines by which they do."""
     own, count = inwards(box.axes, direction), direction.shape[1]
     k, items = np.abs(own).argmax(axis=0), np.arange(count)
-    faces = np.empty((5, 3, count))
-    box.shape.take(
-        (count * _FROM_AXIS).take(k, 1) + items, out=faces[1:].reshape(12, -1), mode="clip"
-    )
-    cosine, half = own.ravel()[count * k + items], faces[4]
-    faces[0] = normal = faces[1] * np.copysign(1.0, cosine)
-    faces[1] = box.centre + normal * half[0]
-    faces[2:4] *= half[1:, None]
-    return faces[:4], np.abs(cosine)
-
-
-def _faces(rows: Array) -> _Faces:
-    return _Faces(rows[0], rows[1], rows[2:])
+    rows = box.shape.take((count * _FROM_AXIS).take(k, 1) + items).reshape(4, 3, count)
+    cosine, half = own[k, items], rows[3]
+    normal = rows[0] * np.copysign(1.0, cosine)
+    return _Faces(normal, box.centre + normal * half[0], rows[1:3] * half[1:, None]), np.abs(cosine)
 
 
 def _around(steps: Array, sides: Array) -> Array:
@@ -62,7 +55,7 @@ def _corners(face: _Faces) -> Array:
 
 def _pressed(pairs: Pairs, normal: Array, on_b: Array) -> tuple[Array, Array]:
     """The corners (3, 4, pairs) of the face that A shows to a plane, and their gaps."""
-    corners = _corners(_faces(_facing(pairs.a, normal)[0]))
+    corners = _corners(_facing(pairs.a, normal)[0])
     return corners, dot(on_b[:, None] - corners, normal[:, None])
 
 
@@ -106,24 +99,31 @@ def _face_axis(pairs: Pairs, axes: Array, gaps: Array) -> tuple[Array, Array, Ar
 def _edge_gaps(mixed: Array, own: Array, half_a: Array, half_b: Array) -> Array:
     """Along the nine cross products. `mixed` has the dot products of A's axes with B's."""
     p, q, sizes = mixed.take(_NEXT, 0), mixed.take(_LAST, 0), np.abs(mixed)
-    gaps = np.abs(own.take(_LAST, 0)[:, None] * p - own.take(_NEXT, 0)[:, None] * q)
-    gaps -= half_a.take(_NEXT, 0)[:, None] * np.abs(q) + half_a.take(_LAST, 0)[:, None] * np.abs(p)
-    gaps -= half_b.take(_NEXT, 0) * sizes.take(_LAST, 1) + half_b.take(_LAST, 0) * sizes.take(
-        _NEXT, 1
-    )
+    own, half_a = own[:, None], half_a[:, None]
+    gaps = np.abs(own.take(_LAST, 0) * p - own.take(_NEXT, 0) * q)
+    gaps -= half_a.take(_NEXT, 0) * np.abs(q) + half_a.take(_LAST, 0) * np.abs(p)
+    gaps -= half_b.take(_NEXT, 0) * sizes.take(_LAST, 1)
+    gaps -= half_b.take(_LAST, 0) * sizes.take(_NEXT, 1)
     squares = p * p + q * q
     return np.where(squares > _PARALLEL, gaps / np.sqrt(squares + TINY), DEEPEST).reshape(9, -1)
 
 
-def _crossing_edges(both: Placed, edge: Array, offset: Array) -> tuple[Array, Array, Array]:
-    """Their normal, and the start and the way of each. All boxes A come before all B in `both`."""
-    count, items = len(edge), np.arange(2 * len(edge))
-    k = _EDGE_AXES.take(edge, 1).ravel()
-    along = both.axes[k, :, items].T
+def _crossing(both: Placed, chosen: Array, edge: Array, offset: Array) -> tuple[Array, ...]:
+    """Of some pairs of edges: the normal, the nearest point on A, and whether an end is nearest.
+
+    `both` has all the boxes A, and then all B.
+    """
+    count, k = len(chosen), _EDGE_AXES.take(edge[chosen], 1).ravel()
+    ends = np.concatenate([chosen, chosen + len(edge)])
+    boxes, items = Placed(both.shape.take(ends, 1), both.index), np.arange(2 * count)
+    along = boxes.axes[k, :, items].T
     across = direction_of(cross(along[:, :count], along[:, count:]))
-    across *= np.copysign(1.0, dot(across, offset))
-    own = np.copysign(both.half, inwards(both.axes, np.concatenate([across, -across], 1)))
-    return across, both.centre + outwards(both.axes, own), -2.0 * own[k, items] * along
+    across *= np.copysign(1.0, dot(across, offset.take(chosen, 1)))
+    own = np.copysign(boxes.half, inwards(boxes.axes, np.concatenate([across, -across], 1)))
+    starts, ways = boxes.centre + outwards(boxes.axes, own), -2.0 * own[k, items] * along
+    start, way = starts[:, :count], ways[:, :count]
+    s, t = between_segments(starts[:, count:] - start, way, ways[:, count:])
+    return across, start + s * way, np.maximum(np.abs(s - 0.5), np.abs(t - 0.5)) == 0.5
 
 
 def _overlap(middle: Array, sides: Array, rim: Array) -> tuple[Array, Array]:
@@ -154,13 +154,10 @@ def _clip(pairs: Pairs, both: Placed, normal: Array) -> tuple[Array, Array, Arra
     faces, cosine = _facing(both, np.concatenate([normal, -normal], 1))
     # The frame is the face that lies more squarely to the normal.
     on_b = cosine[count:] >= cosine[:count] - 1e-6
-    first = np.arange(count) + count * on_b
-    frame, face = _faces(faces.take(first, 2)), _faces(faces.take(first - count, 2))
-    out = normal * np.where(on_b, -1.0, 1.0)
-    rise, squares = (
-        frame.normal / dot(frame.normal, out),
-        einsum("sin,sin->sn", frame.sides, frame.sides),
-    )
+    items, out = np.arange(count), normal * np.where(on_b, -1.0, 1.0)
+    frame, face = faces.take(items + count * on_b), faces.take(items + count * ~on_b)
+    rise = frame.normal / dot(frame.normal, out)
+    squares = einsum("sin,sin->sn", frame.sides, frame.sides)
     readers = (frame.sides - rise * inwards(frame.sides, out)[:, None]) / squares[:, None]
     readers = np.concatenate([readers, rise[None]])
     sides = einsum("ijn,sjn->sin", readers, face.sides)
@@ -189,17 +186,11 @@ def touch_boxes(pairs: Pairs, geometry: Geometry) -> tuple[Points, Array]:
     both = Placed(np.concatenate([a.shape, b.shape], 1), a.index)
     is_open, single = np.zeros(len(near), dtype=bool), None
     if len(own := (edge_gap > gap + slop).nonzero()[0]):
-        edges, count = both.shape.take(np.concatenate([own, own + len(near)]), 1), len(own)
-        across, starts, ways = _crossing_edges(
-            Placed(edges, a.index), edge[own], offset.take(own, 1)
-        )
-        normal[:, own], gap[own] = across, edge_gap[own]
+        normal[:, own], single, is_at_end = _crossing(both, own, edge, offset)
+        gap[own] = edge_gap[own]
         deepest[own] = edge_gap[own] - SAME_POINT * slop[own]
-        start, way = starts[:, :count], ways[:, :count]
-        s, t = between_segments(starts[:, count:] - start, way, ways[:, count:])
         is_fast = (dot(pairs.travel, pairs.travel) >= (FAST * pairs.size) ** 2) & (gap > slop)
-        is_open[own] = (np.maximum(np.abs(s - 0.5), np.abs(t - 0.5)) == 0.5) | is_fast[own]
-        single = start + s * way
+        is_open[own] = is_at_end | is_fast[own]
     points, gaps, kept = _clip(pairs, both, normal)
     kept &= gaps >= deepest
     lacks = ~passes & ~(kept & (gaps <= gap + slop)).any(axis=0)

@@ -15,11 +15,12 @@ from .array_problem import Problem
 
 _LOOK = 5  # iterations between two looks at the error
 _BOLD, _SPARE = 2.6, 3.0  # an item's stride is _BOLD / (those that share its body + _SPARE)
-_OPEN = 0.45  # of an item is counted among those, while it is open and bears no load
+_OPEN = 0.45  # what an item counts for among those while it is open and bears no load
 _HEAD_START, _BRAKING = 12, 7  # iterations: the momentum is age / (age + _BRAKING)
+_MOST_FAILURES = 5  # make a stride safe whatever the geometry
 _TRUST = 100.0  # Newton's step changes an impulse by at most about this many times its size
 _STIFFEST = 1e10  # of an item's own inertia
-_ASSEMBLY = 10  # items more cost as much to solve for as the bodies' matrix does to put together
+_ASSEMBLY = 10  # items: so many more are solved in the time that the bodies' matrix takes to build
 _UNIT = np.eye(2)[:, :, None]
 
 
@@ -35,25 +36,27 @@ def descend(problem: Problem, free: Array, guess: Array, most: int, tolerance: f
     """Nesterov's method, which starts afresh when it overshoots and shortens a stride that fails.
 
     Each item takes its share of a body's inertia, so that all can move at once. Progress is judged
-    only every few iterations, as that costs as much as one.
+    only every few iterations, as that costs as much as one. Those of a failed stride are free.
     """
     sharing = problem.sharing(np.where((guess[0] != 0.0) | (free[0] < 0.0), 1.0, _OPEN))
     strides, age = problem.inertia * (_BOLD / (sharing + _SPARE)), _HEAD_START
     weights, ahead, impulses = 1.0 / (strides + TINY), guess, guess
-    rates, end = free + problem.effect(guess), most - 1
-    for first in range(0, most, _LOOK):
+    rates, left = free + problem.effect(guess), most
+    for _ in range(most // _LOOK + _MOST_FAILURES):
         judged = new = change = before = rates_before = impulses
-        for k in range(first, first + _LOOK):
-            new, age = problem.project(ahead - strides * rates), age + 1
+        for _ in range(_LOOK):
+            new, age, left = problem.project(ahead - strides * rates), age + 1, left - 1
             change, impulses, before, rates_before = new - impulses, new, ahead, rates
-            ahead = new + age / (age + _BRAKING) * change if k < end else new
+            ahead = new + age / (age + _BRAKING) * change if left else new
             rates = free + problem.effect(ahead)
         misses, way = (new - before) * weights, ahead - before
         if greatest(np.abs(misses).ravel()) <= tolerance:
             break
         if np.vdot(way, rates - rates_before) > 1.3 * np.vdot(way, way * weights):
-            strides, weights, impulses = 0.7 * strides, weights / 0.7, judged
-        elif np.vdot(misses, change) >= 0.0 or ahead is impulses:
+            strides, weights, impulses, left = 0.7 * strides, weights / 0.7, judged, left + _LOOK
+        elif left <= 0:
+            break
+        elif np.vdot(misses, change) >= 0.0:
             continue
         ahead, rates, age = impulses, free + problem.effect(impulses), _HEAD_START
     if ahead is not impulses:

@@ -150,9 +150,8 @@ def _part(
     else:
         whole, free = Frictionless(whole, greatest), free[:1]
         impulses = descend(whole, free, 0.0 * free, _PARTING_DESCENT, 0.05 * most).impulses
-    speeds[SHIFT, :, : len(whole.response.own) - 1] += whole.response.to(whole.wrenches(impulses))[
-        :-1
-    ].T
+    shifts = whole.response.to(whole.wrenches(impulses))[:-1]
+    speeds[SHIFT, :, : len(shifts)] += shifts.T
 
 
 @compiled_as(solve_in_loops)

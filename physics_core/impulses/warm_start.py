@@ -168,7 +168,7 @@ def recalled(items: Items, frames: Array, held: Held, kick: float) -> Array:
     width = min(max(greatest(pair.searchsorted(known, "right") - first), 1), _MOST_COMPARED)
     near = np.minimum(first + np.arange(int(width))[:, None], count - 1)
     apart = item[ITEM.arm : ITEM.arm + 3].take(near, 1)
-    apart -= touch[TOUCH.arm : TOUCH.force, None].copy()
+    apart -= touch[TOUCH.arm : TOUCH.force, None]
     squares = einsum("ikn,ikn->kn", apart, apart)
     squares[pair[near] != known] = np.inf
     best = np.minimum(first + squares.argmin(axis=0), count - 1)

@@ -20,7 +20,7 @@ def components(count: int, a: Array, b: Array) -> Array:
     label = np.arange(count)
     while len(apart := (a != b).nonzero()[0]):
         a, b = a[apart], b[apart]
-        label[np.maximum(a, b)] = np.minimum(a, b)
+        np.minimum.at(label, np.maximum(a, b), np.minimum(a, b))  # or a hub gains one a round
         while any_of((onward := label[label]) != label):
             label = onward
         a, b = label[a], label[b]

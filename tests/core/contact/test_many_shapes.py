@@ -1,6 +1,7 @@
 """So many shapes that NumPy takes them as whole arrays, though they differ in what they need."""
 
 import numpy as np
+import pytest
 from numpy.testing import assert_allclose
 
 import physics_core as pc
@@ -8,11 +9,11 @@ import physics_core as pc
 ON_SIDE = (0.5**0.5, 0.5**0.5, 0, 0)
 
 
-def over_a_floor(heights_and_shapes):
+def over_a_floor(heights_and_shapes, **body):
     scene = pc.Scene()
     scene.add(pc.Anchor(shape=pc.Plane()))
     return scene, [
-        scene.add(pc.Body(position=(3 * n, 0, height), shape=shape))
+        scene.add(pc.Body(position=(3 * n, 0, height), shape=shape, **body))
         for n, (height, shape) in enumerate(heights_and_shapes)
     ]
 
@@ -31,9 +32,12 @@ def test_plain_shifted_and_turned_shapes_side_by_side_each_rest_at_their_height(
     assert_allclose(found, [height for height, _ in resting], atol=2e-5)
 
 
-def test_stacks_that_start_sunk_rise_out_of_each_other_and_are_not_thrown():
-    scene, lower = over_a_floor(8 * [(0.49, pc.Box())])
-    upper = [scene.add(pc.Body(position=(3 * n, 0, 1.47), shape=pc.Box())) for n in range(8)]
+@pytest.mark.parametrize("body", [{}, {"inertia": (1e3, 1e3, 1e3)}], ids=["solid", "unturning"])
+def test_stacks_that_start_sunk_rise_out_of_each_other_and_are_not_thrown(body):
+    scene, lower = over_a_floor(8 * [(0.49, pc.Box())], **body)
+    upper = [
+        scene.add(pc.Body(position=(3 * n, 0, 1.47), shape=pc.Box(), **body)) for n in range(8)
+    ]
     motion = pc.simulate(scene, np.arange(25) / 24)
     for bodies, height in ((lower, 0.5), (upper, 1.5)):
         for n, body in enumerate(bodies):

@@ -10,7 +10,7 @@ from scipy.sparse.csgraph import connected_components
 
 from physics_core.impulses import array_methods
 from physics_core.impulses.array_problem import Bounds, Frictionless, Problem, Response
-from physics_core.model.node_packing import components
+from physics_core.model import node_packing
 
 pytestmark = pytest.mark.parametrize("each_backend", ["numpy"], indirect=True)
 
@@ -81,4 +81,12 @@ def test_descent_stops_bodies_whose_points_all_push_alike(points):
 def test_clusters_are_named_by_the_first_of_their_connected_bodies(pairs):
     a, b = np.random.default_rng(pairs).integers(200, size=(2, pairs))
     part = connected_components(coo_array((np.ones(pairs), (a, b)), (200, 200)), directed=False)[1]
-    assert_array_equal(components(200, a, b), np.unique(part, return_index=True)[1][part])
+    firsts = np.unique(part, return_index=True)[1]
+    assert_array_equal(node_packing.components(200, a, b), firsts[part])
+
+
+def test_the_boxes_on_a_tray_that_comes_last_are_joined_in_a_few_rounds(monkeypatch):
+    looks = []
+    monkeypatch.setattr(node_packing, "any_of", lambda flags: looks.append(0) or flags.any())
+    assert not node_packing.components(1001, np.arange(1000), np.full(1000, 1000)).any()
+    assert 0 < len(looks) < 10
