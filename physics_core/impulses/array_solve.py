@@ -42,7 +42,7 @@ from .sweeps import TOLERANCE, parting_shift
 from .warm_start import frames_of, recalled
 
 _FEW = 2  # contacts of unjointed bodies are quicker in the loop form
-_PARTING_STEPS, _PARTING_DESCENT = 3, 5
+_PARTING_STEPS, _PARTING_DESCENT = 3, 10
 _JARRED = 1e-3  # of the smaller shape's size, in a step: descent mends an error slower than sweeps
 _AIMS = np.array([ITEM.target, ITEM.slip, ITEM.slip + 1])
 _BOUNDS = np.array(
