@@ -3,13 +3,15 @@
 import os
 from importlib.util import find_spec
 
+import core_springworks
 import numpy as np
+from core_rigs import Rig
 from measuring import cost_of, in_own_process, show
 
 import physics_core as pc
 
 _FRAMES, _STEPS, _ROUNDS, _EDGE = 96, 10, 3, 0.5
-_TIMES = np.arange(_FRAMES + 1) / 24
+_FRAME = 1 / 24
 
 
 def _boxes() -> list[pc.Body]:
@@ -33,12 +35,11 @@ def _jolt() -> float:
 
 def _ours() -> float:
     os.environ["SPRINGWORKS_BACKEND"] = "numba"
-    scene = pc.Scene()
-    for item in (pc.Anchor(position=(0, 0, -1), shape=pc.Box((60, 60, 2))), *_boxes()):
-        scene.add(item)
-    pc.simulate(scene, _TIMES)  # loads the kernels
-    building = cost_of(lambda: pc.simulate(scene, []))[0].processor  # Jolt's is not timed either
-    return cost_of(lambda: pc.simulate(scene, _TIMES))[0].processor - building
+    slab = pc.Anchor(position=(0, 0, -1), shape=pc.Box((60, 60, 2)))
+    rig = Rig(_boxes(), [slab], [], [])
+    core_springworks.build(rig, _FRAME)(_FRAMES)  # loads the kernels
+    run = core_springworks.build(rig, _FRAME)
+    return cost_of(lambda: run(_FRAMES))[0].processor
 
 
 def main() -> None:

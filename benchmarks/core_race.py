@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 import core_exudyn
 import core_mujoco
 import core_rigs
+import core_springworks
 import numpy as np
-from core_rigs import GRAVITY, Rig
+from core_rigs import Rig
 from measuring import Cost, cost_of, in_own_process, watch_memory
 
-import physics_core as pc
 from physics_core.backends import load_optional_kernels
 
 WITHIN = 1e-4  # m, for every body at every sample
@@ -47,29 +47,13 @@ class Result(NamedTuple):
     positions: Any  # (samples + 1, bodies, 3)
 
 
-def _ours(
-    rig: Rig, interval: float, steps: int | None = None, tolerance: float | None = None
-) -> Callable[[int], Any]:
-    scene, rate = pc.Scene(GRAVITY), steps and steps / interval
-    for items in rig:
-        for item in items:
-            scene.add(item)
-
-    def run(samples: int) -> Any:
-        times = interval * np.arange(samples + 1)
-        motion = pc.simulate(scene, times, tolerance=tolerance, steps_per_second=rate)
-        return np.stack([motion.position(body) for body in rig.bodies], axis=1)
-
-    return run
-
-
 def builder(course: Course, entrant: Entrant) -> Callable[[], Callable[[int], Any]]:
     """A function that builds the model. The peers are not charged for making the core's items."""
     if entrant.engine in _PEERS:
         rig = course.make()
         return lambda: _PEERS[entrant.engine](rig, course.interval, **entrant.setting)
     os.environ["SPRINGWORKS_BACKEND"] = entrant.engine
-    return lambda: _ours(course.make(), course.interval, **entrant.setting)
+    return lambda: core_springworks.build(course.make(), course.interval, **entrant.setting)
 
 
 def warm_up(engine: str) -> None:
@@ -93,19 +77,13 @@ def _measure(course: Course, entrant: Entrant) -> Result:
     build, samples = builder(course, entrant), entrant.samples or course.samples
     added = watch_memory()
     building, run = cost_of(build)
-    whole, positions = cost_of(lambda: run(samples))
+    running, positions = cost_of(lambda: run(samples))
     megabytes = added()
-    # `simulate` checks and packs its scene on each call. That is building, as a peer's compiler is.
-    starting = cost_of(lambda: run(0))[0]
-    for _ in range(
-        min(_MOST_REPEATS, int(_PATIENCE / (whole.processor + starting.processor + _TICK)))
-    ):
-        whole = _least(whole, lambda: run(samples))
-        starting = _least(starting, lambda: run(0))
+    for _ in range(min(_MOST_REPEATS, int(_PATIENCE / (running.processor + _TICK)))):
+        running = _least(running, lambda: run(samples))
     for _ in range(min(_MOST_REPEATS, int(_PATIENCE / 6 / (building.processor + _TICK)))):
         building = _least(building, build)
-    running = Cost(whole.processor - starting.processor, whole.wall - starting.wall)
-    return Result(building.processor + starting.processor, running, megabytes, positions)
+    return Result(building.processor, running, megabytes, positions)
 
 
 def measure_in_turns(runs: list[tuple[Course, Entrant]]) -> list[Result]:
