@@ -216,8 +216,8 @@ def factorise(band: Array, padding: Array, factor: Array, first: int, stop: int)
             reach -= 1
         for d in range(reach, -1, -1):
             rest, left, above = given[d], own[d + 1 :], factor[i - d, 1:]
-            for k in range(reach - d):
-                rest -= left[k] * above[k]
+            for k in range(reach - d - 1, -1, -1):  # the entry that was just found comes last
+                rest -= left[unsigned(k)] * above[unsigned(k)]
             own[d] = rest * factor[i - d, 0] if d else 1.0 / math.sqrt(rest + padding[i])
 
 
