@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..contact.pair_search import Search
 from ..model.tables import Model, State, Work
 from ..steppers.fixed import step
 from ..steppers.precise import drive
@@ -22,6 +23,7 @@ class Backend(NamedTuple):
     advance: Callable[[Model, State, Work, int, int, float, int], bool]
     observe: Callable[[Model, State, Work, int, int, float], None]
     advance_fixed: Callable[..., tuple[int, int]]
+    search_pairs: Search | None
 
 
 def _quietly(function: Callable) -> Callable:
@@ -34,7 +36,7 @@ def _quietly(function: Callable) -> Callable:
     return call
 
 
-PLAIN = Backend("numpy", *map(_quietly, (drive.advance, drive.observe, step.advance)))
+PLAIN = Backend("numpy", *map(_quietly, (drive.advance, drive.observe, step.advance)), None)
 
 
 def forced_backend() -> str | None:
@@ -79,9 +81,10 @@ def load(name: str) -> Backend:
 
 def load_optional_kernels() -> None:
     """All that the compiled steppers may call, so that no run has to stop for one."""
-    from .compiled import optional_kernels
+    from .compiled import optional_kernels, pair_search
 
     optional_kernels().load(optional_kernels().kernels)
+    pair_search()
 
 
 def with_pool(backend: Backend, model: Model, work: Work) -> Work:

@@ -12,6 +12,7 @@ from numba.core import config as _config
 from numba.core.dispatcher import Dispatcher
 from numba.extending import lower_builtin, overload, type_callable
 
+from ..contact.pair_search import Search, search_in_loops
 from ..forces import attraction
 from ..kernels import blocks, calls, primitives
 from ..kernels.primitives import Array, Quaternion, Vector, unsigned
@@ -298,7 +299,18 @@ def optional_kernels() -> OnDemand:
     )
 
 
-def entry_points() -> tuple[Callable, Callable, Callable]:
+@cache
+def pair_search() -> Search:
+    """Its types are given, so that it can be loaded before any scene needs it."""
+    real, whole = numba.float64, numba.int64
+    shapes = (real[:, ::1], whole[:, ::1], real[::1], whole[::1])
+    search = _wrapped(search_in_loops)
+    search.compile((*shapes, real[:, ::1], whole[:, ::1], whole[::1], whole[:, ::1]))
+    search.disable_compile()
+    return search
+
+
+def entry_points() -> tuple[Callable, Callable, Callable, Search]:
     """Those of a `Backend`. Each compiles, or loads from the cache, at its first call."""
     optional = optional_kernels()
     for name in (
@@ -329,7 +341,7 @@ def entry_points() -> tuple[Callable, Callable, Callable]:
             optional.load(OF_PRECISE_STEPS)
         return precise(model, state, work, *run)
 
-    return advance, observe, fixed
+    return advance, observe, fixed, lambda *tables: pair_search()(*tables)
 
 
 @cache

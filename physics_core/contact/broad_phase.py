@@ -12,6 +12,7 @@ from ..model.contact_tables import (
     FOUND_ROWS,
     MOST_POINTS,
     NEAR,
+    NEAR_ROWS,
     PLANE,
     ROUND,
     SHAPE,
@@ -24,6 +25,7 @@ from ..model.tables import BODY, Model
 from ..scene.description import group_mask
 from .arrays import Placed, dot, inwards, norm
 from .concave import Concave, is_whole
+from .pair_search import Search, pairs_in_reach
 from .reduction import MOST_CONCAVE_POINTS
 from .sweep_and_prune import meeting_balls
 from .tree import Tree, with_triangles
@@ -37,7 +39,8 @@ _FEW_PAIRS = 3000  # are quicker to try than to sort
 class Candidates:
     """The pairs that are allowed to collide. A is a body's shape, and the smaller if both are."""
 
-    def __init__(self, layout: Layout, shapes: Shapes) -> None:
+    def __init__(self, layout: Layout, shapes: Shapes, search: Search | None = None) -> None:
+        self._search = search
         island, self._geometry = layout.islands[shapes.island], shapes.geometry
         kind, node, self._owner = shapes.index[: SHAPE_INDEX.owner + 1]
         number = {owner: s for s, owner in enumerate(island.colliders)}
@@ -87,13 +90,9 @@ class Candidates:
             pairs.append((bodies[a], solids[b]))
         return self._ranked(*np.hstack(pairs))
 
-    def within(
-        self, shapes: Placed, skin: Array, asked: Array | None = None
-    ) -> tuple[Array, Array, Array]:
-        """A, B and B's triangle or −1, wherever the ball around A comes within both skins of B.
-
-        With `asked`, one of the two must be, and B's mesh is split into triangles for any A.
-        """
+    def _in_reach(self, shapes: Placed, skin: Array, asked: Array | None) -> tuple[Array, Array]:
+        if self._search and asked is None and not self._all_pairs:
+            return self._allowed(*pairs_in_reach(self._search, shapes, skin, self._rank))
         centre, reach = shapes.centre, shapes.bound + skin
         if self._all_pairs:
             a, b = self._all_pairs
@@ -105,27 +104,71 @@ class Candidates:
         near = dot(offset, offset) <= (reach[a] + reach[b]) ** 2
         kept = (near if asked is None else near & (asked[a] | asked[b])).nonzero()[0]
         a, b = a[kept], b[kept]
-        own, reach = inwards(shapes.axes.take(b, 2), offset.take(kept, 1)), reach[a] + skin[b]
+        own = inwards(shapes.axes.take(b, 2), offset.take(kept, 1))
         outside = norm(np.maximum(np.abs(own) - shapes.half.take(b, 1), 0.0)) - shapes.radius[b]
-        kept = (np.where(shapes.kind[b] == PLANE, own[2], outside) <= reach).nonzero()[0]
-        a, b = a[kept], b[kept]
+        gap = np.where(shapes.kind[b] == PLANE, own[2], outside)
+        kept = (gap <= reach[a] + skin[b]).nonzero()[0]
+        return a[kept], b[kept]
+
+    def within(
+        self, shapes: Placed, skin: Array, asked: Array | None = None
+    ) -> tuple[Array, Array, Array]:
+        """A, B and B's triangle or −1, wherever the ball around A comes within both skins of B.
+
+        With `asked`, one of the two must be, and B's mesh is split into triangles for any A.
+        """
+        a, b = self._in_reach(shapes, skin, asked)
         if not self._has_meshes:
             return a, b, np.full(len(a), -1)
         splits = (shapes.kind[b] > PLANE) & ~(
             is_whole(shapes.kind[a], shapes.kind[b]) & (asked is None)
         )
         root = np.where(splits, shapes.index[SHAPE_INDEX.root, b], -1)
-        pair, part = with_triangles(self._geometry, root, own[:, kept], reach[None, kept])
+        own = inwards(shapes.axes.take(b, 2), shapes.centre.take(a, 1) - shapes.centre.take(b, 1))
+        reach = shapes.bound[a] + skin[a] + skin[b]
+        pair, part = with_triangles(self._geometry, root, own, reach[None])
         return a[pair], b[pair], part
 
 
+def _in_order(a: Array, b: Array, part: Array) -> Array:
+    """As columns of `Shapes.near`. One number holds each, as those are much quicker to sort."""
+    for_b, for_part = (int(x.max(initial=0) + 1).bit_length() for x in (b, part))
+    keys = np.sort((((a << for_b) | b) << for_part) | (part + 1))
+    pairs = np.zeros((NEAR_ROWS, len(keys)), np.int64)
+    pairs[NEAR.a] = keys >> (for_b + for_part)
+    pairs[NEAR.b] = (keys >> for_part) & (2**for_b - 1)
+    pairs[NEAR.part] = (keys & (2**for_part - 1)) - 1
+    return pairs
+
+
 class PairFinder:
-    def __init__(self, model: Model, layout: Layout, shapes: Shapes, step: float) -> None:
+    def __init__(
+        self,
+        model: Model,
+        layout: Layout,
+        shapes: Shapes,
+        step: float,
+        search: Search | None = None,
+    ) -> None:
         node, self._step = shapes.index[SHAPE_INDEX.node], step
-        self._candidates, is_body = Candidates(layout, shapes), node < len(layout.bodies)
+        self._candidates, is_body = Candidates(layout, shapes, search), node < len(layout.bodies)
         self._concave = Concave()
         self._lightness = np.zeros(len(node))
         self._lightness[is_body] = 1.0 / model.body[BODY.mass, node[is_body]]
+
+    def _with_springs(self, shapes: Placed, pairs: Array) -> tuple[Array, Array]:
+        """Mark the soft pairs that the step resolves. Those of two balls are returned apart."""
+        own, kind = shapes.shape[SHAPE.stiffness], shapes.kind
+        if own.min() == np.inf:
+            return pairs, pairs[:, :0].copy()
+        a, b, part = pairs[: NEAR.springy]
+        stiffness = np.minimum(own[a], own[b])
+        springy = self._step**2 * stiffness * (self._lightness[a] + self._lightness[b]) <= _RESOLVED
+        pairs[NEAR.springy], of_ball = springy, springy & (kind[a] == ROUND)
+        on_wall, balls = of_ball & (kind[b] == WALLS), of_ball & (kind[b] == ROUND)
+        # A ball needs only one triangle of each wall.
+        spare = on_wall & ((part - shapes.index[SHAPE_INDEX.first_triangle][b]) % 2 == 1)
+        return pairs.compress(~(balls | spare), axis=1), pairs.compress(balls, axis=1)
 
     def listed(self, shapes: Shapes) -> Shapes:
         """The same shapes with a new list of pairs."""
@@ -140,17 +183,8 @@ class PairFinder:
         shape[SHAPE.last_centre : SHAPE.odometer], shape[SHAPE.odometer] = pose, 0.0
 
         sensed = shape[SHAPE.sensing].max() * shape[SHAPE.girth]
-        a, b, part = self._candidates.within(placed, shape[SHAPE.skin] + sensed)
-        stiffness = np.minimum(shape[SHAPE.stiffness][a], shape[SHAPE.stiffness][b])
-        springy = self._step**2 * stiffness * (self._lightness[a] + self._lightness[b]) <= _RESOLVED
-        on_wall = springy & (kind[a] == ROUND) & (kind[b] == WALLS)  # needs one triangle of each
-        allowed = ~on_wall | ((part - shapes.index[SHAPE_INDEX.first_triangle][b]) % 2 == 0)
-        order = np.argsort((a * len(kind) + b) * (part.max(initial=0) + 2) + part)
-        table = np.array([a, b, part, springy, 0 * a, 0 * a], dtype=np.int64).take(
-            order[allowed[order]], 1
-        )
-        balls = (table[NEAR.springy] > 0) & (kind[table[NEAR.a]] + kind[table[NEAR.b]] == 2 * ROUND)
-        near, near_balls = (table.compress(chosen, axis=1) for chosen in (~balls, balls))
+        pairs = _in_order(*self._candidates.within(placed, shape[SHAPE.skin] + sensed))
+        near, near_balls = self._with_springs(placed, pairs)
         whole = is_whole(kind[near[NEAR.a]], kind[near[NEAR.b]])
         room = np.bincount(near[NEAR.a], np.where(whole, MOST_CONCAVE_POINTS, MOST_POINTS))
         shapes = shapes._replace(
