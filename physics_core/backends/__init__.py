@@ -23,7 +23,7 @@ class Backend(NamedTuple):
     advance: Callable[[Model, State, Work, int, int, float, int], bool]
     observe: Callable[[Model, State, Work, int, int, float], None]
     advance_fixed: Callable[..., tuple[int, int]]
-    search_pairs: Search | None
+    search_pairs: Search | None = None
 
 
 def _quietly(function: Callable) -> Callable:
@@ -36,7 +36,7 @@ def _quietly(function: Callable) -> Callable:
     return call
 
 
-PLAIN = Backend("numpy", *map(_quietly, (drive.advance, drive.observe, step.advance)), None)
+PLAIN = Backend("numpy", *map(_quietly, (drive.advance, drive.observe, step.advance)))
 
 
 def forced_backend() -> str | None:

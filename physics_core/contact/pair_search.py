@@ -66,14 +66,10 @@ def search_in_loops(
         for k in range(_list_meeting(balls, i, sweep[1, i], met)):
             one, other = unsigned(sweep[0, i]), unsigned(sweep[0, unsigned(met[k])])
             a, b = (one, other) if rank[one] < rank[other] else (other, one)
-            place, reach = (
-                unsigned(min(count, last)),
-                number(shape, SHAPE.bound, a) + skin[a] + skin[b],
-            )
+            place, is_body = unsigned(min(count, last)), number(index, SHAPE_INDEX.mover, a) >= 0
             found[0, place], found[1, place] = a, b
-            count += (number(index, SHAPE_INDEX.mover, a) >= 0) & _reaches(
-                shape, index, a, b, reach
-            )
+            reach = number(shape, SHAPE.bound, a) + skin[a] + skin[b]
+            count += is_body & _reaches(shape, index, a, b, reach)
     return count
 
 
@@ -81,9 +77,8 @@ def pairs_in_reach(search: Search, shapes: Placed, skin: Array, rank: Array) -> 
     """(2, pairs): A is a body's shape, and has the lower rank."""
     reach, along = shapes.bound + skin, shapes.centre[widest_axis(shapes.centre)]
     order = np.argsort(along - reach)
-    sweep = np.array(
-        [order, np.searchsorted((along - reach)[order], (along + reach)[order], "right")]
-    )
+    stops = np.searchsorted((along - reach)[order], (along + reach)[order], "right")
+    sweep = np.array([order, stops])
     balls, met = np.vstack([shapes.centre, reach]).take(order, 1), np.empty_like(order)
     count = _PAIRS_PER_SHAPE * len(order)
     while True:
