@@ -79,7 +79,9 @@ def _measure(course: Course, entrant: Entrant) -> Result:
     building, run = cost_of(build)
     running, positions = cost_of(lambda: run(samples))
     megabytes = added()
-    for _ in range(min(_MOST_REPEATS, int(_PATIENCE / (running.processor + _TICK)))):
+    # A first run also pays for the memory that it touches, so a large model must be repeated too.
+    patience = max(_PATIENCE, building.processor)
+    for _ in range(min(_MOST_REPEATS, int(patience / (running.processor + _TICK)))):
         running = _least(running, lambda: run(samples))
     for _ in range(min(_MOST_REPEATS, int(_PATIENCE / 6 / (building.processor + _TICK)))):
         building = _least(building, build)
