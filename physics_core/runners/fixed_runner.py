@@ -104,8 +104,10 @@ class FixedRunner:
     def _do_chore(self, chore: int, state: State, held: Held, until: float) -> None:
         model, items = self.model, self._items
         if chore == step.NEEDS_PAIRS:
-            longest = 1.0 / held.timing[TIMING.least_rate]
-            self._finder = self._finder or PairFinder(model, self._layout, self._shapes, longest)
+            longest, search = 1.0 / held.timing[TIMING.least_rate], self._backend.search_pairs
+            self._finder = self._finder or PairFinder(
+                model, self._layout, self._shapes, longest, search
+            )
             self._shapes = self._finder.listed(self._shapes)
         elif chore == step.NEEDS_ROOM:
             self._items = with_room(items, 2 * len(items.item), self._backend.name == "numba")
