@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 import tempfile
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -13,7 +14,7 @@ from checkout import ROOT
 from measuring import show
 
 RELEASE = "9502750"
-_ROUNDS = 2
+_ROUNDS, _PATIENCE = 2, 20.0  # at least, and s for which a quick scene goes on taking turns
 _COMPILED = "a joint and a contact"
 
 
@@ -48,9 +49,9 @@ def _compare(scenes: list[str], backend: str, unit: str, per_second: float) -> N
     with release_tree() as old:
         show_heading()
         for scene in scenes:
-            turns = [
-                [_seconds(core, scene, backend) for core in (old, ROOT)] for _ in range(_ROUNDS)
-            ]
+            turns, deadline = [], time.monotonic() + _PATIENCE
+            while len(turns) < _ROUNDS or time.monotonic() < deadline:
+                turns.append([_seconds(core, scene, backend) for core in (old, ROOT)])
             show_turns(scene, turns, unit, per_second)
 
 

@@ -9,7 +9,7 @@ from importlib import import_module
 from pathlib import Path
 
 _RESULT = "result: "
-_ROUNDS = 2
+_ROUNDS = 5
 
 
 def _wait(sample: Path) -> float:
