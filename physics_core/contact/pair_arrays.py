@@ -25,8 +25,8 @@ from .reduction import outstanding
 from .round_arrays import touch_rounded
 from .separation import widest_gap
 
-_ALONE, _ROUNDED, _SWAPPED, _BOXES, _ON_PLANE, _ON_FLAT, _ON_MESH, _KNOWN = range(8)
-_FEWEST = (0, 2, 2, 4, 1, 2, 3, 1)  # pairs for which arrays are quicker than a loop
+_ALONE, _ROUNDED, _SWAPPED, _BOXES, _ON_PLANE, _ON_FLAT, _ON_MESH, _KNOWN, _SIFTED = range(9)
+_FEWEST = (0, 2, 2, 4, 1, 2, 3, 1, 4)  # pairs for which arrays are quicker than a loop
 _MANY_TRIANGLES = 16  # under one box
 _FACING_BINS = 2.0
 
@@ -42,7 +42,9 @@ def _form_of(a: int, b: int) -> int:
         return _SWAPPED
     if b > PLANE:
         return _ON_MESH
-    return {BOX: _BOXES, PLANE: _ON_PLANE}.get(b, _ALONE) if a == BOX else _ALONE
+    if b == PLANE:
+        return _ON_PLANE if a == BOX else _ALONE
+    return _BOXES if a == b == BOX else _SIFTED
 
 
 _FORMS = np.array([[_form_of(a, b) for b in range(9)] for a in range(9)])
@@ -104,12 +106,18 @@ def _on_mesh(pairs: Pairs, geometry: Geometry) -> tuple[None, Array]:
     return None, np.append(near[~is_crowded], kept)
 
 
+def _sifted(pairs: Pairs, geometry: Geometry) -> tuple[None, Array]:
+    """Only sorts out the convex pairs that some axis shows to be clear."""
+    gap = widest_gap(pairs.a, pairs.b, pairs.part, geometry)[0]
+    return None, (gap <= pairs.margin).nonzero()[0]
+
+
 def _touch(form: int, pairs: Pairs, geometry: Geometry) -> tuple[Points | None, Array | None]:
     if form == _SWAPPED:
         swapped = pairs._replace(a=pairs.b, b=pairs.a, travel=-pairs.travel)
         return touch_rounded(swapped, geometry).swapped(), None
-    if form in (_BOXES, _ON_MESH):
-        return (touch_boxes if form == _BOXES else _on_mesh)(pairs, geometry)
+    if leaves_some := {_BOXES: touch_boxes, _ON_MESH: _on_mesh, _SIFTED: _sifted}.get(form):
+        return leaves_some(pairs, geometry)
     touch = {_ROUNDED: touch_rounded, _ON_PLANE: touch_planes, _ON_FLAT: touch_flat_triangles}[form]
     return touch(pairs, geometry), None
 

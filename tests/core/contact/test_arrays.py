@@ -13,7 +13,7 @@ from physics_core.contact.manifolds import find_points
 from physics_core.contact.motion import place_shapes
 from physics_core.contact.pair_arrays import touch_pairs
 from physics_core.model.contact_packing import pack_shapes
-from physics_core.model.contact_tables import BOX, BOX_LANES, FOUND
+from physics_core.model.contact_tables import BOX, BOX_LANES, CYLINDER, FOUND, HULL, PLANE
 from physics_core.model.islands import partition
 from physics_core.model.packing import pack
 
@@ -22,6 +22,8 @@ SOLIDS = {
     "ball": lambda size: pc.Sphere(size[0] / 2),
     "capsule": lambda size: pc.Capsule(size[0] / 3, size[1]),
     "box": pc.Box,
+    "can": lambda size: pc.Cylinder(size[0] / 2, size[1]),
+    "hull": lambda size: pc.Hull(np.vstack([np.diag(size), -np.diag(size)]) * 0.6),
 }
 ROOF = pc.Mesh([(-9, 0, 0), (9, 0, 0), (0, 9, -2), (0, -9, -1)], [(0, 1, 2), (1, 0, 3)])
 
@@ -68,6 +70,18 @@ def test_both_forms_find_the_same_points(kinds, twist, speed):
                 assert max(apart.min(axis=0).max(), apart.min(axis=1).max()) < 0.02
             agreed += 1
     assert agreed > 30
+
+
+@pytest.mark.parametrize("speed", [0.0, 0.05])
+@pytest.mark.parametrize("twist", [0.0, 0.5])
+def test_no_pair_that_has_points_is_sifted_out(twist, speed):
+    shapes = scattered(["can", "hull", "box", "hull", "ball", "can", "capsule"], twist, speed, 1)
+    alone = touch_pairs(shapes)[1]
+    kinds = shapes.index[0, shapes.near[:2]]
+    sifted = np.isin(kinds, (CYLINDER, HULL)).any(axis=0) & (kinds < PLANE).all(axis=0)
+    left_out = set(np.flatnonzero(sifted)) - set(alone)
+    assert len(left_out) > 30 and sifted[alone].sum() > 30
+    assert not any(find_points(shapes, None, p, 0) for p in left_out)
 
 
 @pytest.mark.parametrize("speed", [0.0, 0.05])
